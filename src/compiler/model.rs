@@ -1,0 +1,97 @@
+//! A compiled model: what its header says, and its query in the form that is analysed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Column, Digest, Name};
+
+#[derive(Clone, Debug)]
+pub struct Model {
+    pub name: Name,
+    /// The file that defines it.
+    pub file: String,
+    pub kind: Kind,
+    pub owner: Option<String>,
+    pub tags: BTreeSet<String>,
+    /// Keys that are said to identify a row. They are not enforced.
+    pub grains: Vec<Vec<String>>,
+    /// The header's `columns`: the table's types and order. Empty where the query decides.
+    pub declared_columns: Vec<Column>,
+    /// Relations that it reads without its query showing it: `depends_on`, and its statements'.
+    pub depends_on: BTreeSet<Name>,
+    pub fittings: Fittings,
+    /// The query with its macros expanded and its models under their own names. Time variables
+    /// hold fixed, distinct stand-ins. A seed has none. It is analysed and shown, never run.
+    pub query: Option<String>,
+    /// Whatever decides its rows besides `query`, by the name a reviewer knows it under: `kind`,
+    /// `stamp`, `columns`, a seed's values, statements that write.
+    pub data_properties: BTreeMap<&'static str, Digest>,
+    /// Everything else that can be edited, likewise: `owner`, `description`, `audits`, `cron`.
+    pub metadata_properties: BTreeMap<&'static str, Digest>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Kind {
+    View,
+    Full,
+    Embedded,
+    Seed(Seed),
+}
+
+impl Kind {
+    /// The kind as a header writes it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::View => "VIEW",
+            Self::Full => "FULL",
+            Self::Embedded => "EMBEDDED",
+            Self::Seed(_) => "SEED",
+        }
+    }
+
+    /// Whether its rows are stored in a table.
+    pub fn has_table(&self) -> bool {
+        !matches!(self, Self::View | Self::Embedded)
+    }
+
+    /// Whether its rows depend on what the table held before, so that a rebuild may change any.
+    pub fn keeps_state(&self) -> bool {
+        false
+    }
+}
+
+/// A seed's file, read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Seed {
+    pub file: String,
+    /// With their declared or inferred types.
+    pub columns: Vec<Column>,
+    pub rows: Vec<SeedRow>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SeedRow {
+    /// Where the row starts in its file, for errors.
+    pub line: u32,
+    /// Text that the warehouse reads as each column's type; `None` is NULL.
+    pub values: Vec<Option<String>>,
+}
+
+/// What a model's header, comments and statements put on its table and views, besides rows.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Fittings {
+    pub description: Option<String>,
+    pub column_descriptions: BTreeMap<String, String>,
+    /// Roles that may select from the environment's view. `public` is everyone.
+    pub readers: BTreeSet<String>,
+    pub indexes: Vec<Index>,
+    /// Conditions that no row may break, as SQL, from `CHECK` and `NOT NULL` constraints.
+    pub checks: Vec<String>,
+}
+
+/// From `CREATE INDEX`, or a primary key or unique constraint. Assent chooses its name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Index {
+    pub unique: bool,
+    /// What follows the table's name, such as `USING btree (id) WHERE open`.
+    pub definition: String,
+}
