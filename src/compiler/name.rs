@@ -4,7 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use utoipa::openapi::{RefOr, Schema};
+use utoipa::{PartialSchema, ToSchema};
 
 use super::lexer::{self, Token};
 
@@ -18,9 +19,8 @@ pub const RESERVED_PREFIX: &str = "_assent";
 pub const DEFAULT_SCHEMA: &str = "public";
 
 /// A model or a source, with case already folded: `shop.orders`, `shop."Order Lines"`.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-#[schema(value_type = String, examples("shop.orders"))]
 pub struct Name {
     pub schema: String,
     pub table: String,
@@ -108,6 +108,14 @@ impl From<Name> for String {
         name.to_string()
     }
 }
+
+impl PartialSchema for Name {
+    fn schema() -> RefOr<Schema> {
+        String::schema()
+    }
+}
+
+impl ToSchema for Name {}
 
 #[cfg(test)]
 mod tests {
