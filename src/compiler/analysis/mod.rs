@@ -1,0 +1,35 @@
+//! What each query reads, and from that: the model graph, lineage, fingerprints and what to rebuild.
+//!
+//! `references` finds relations in tokens, which orders the models. Each query is then parsed once
+//! (`syntax`) and reduced (`resolve`) to a `Trace` for each column and one for its rows. Everything
+//! after that works on traces; no syntax tree is kept.
+
+mod compare;
+mod diagram;
+mod difference;
+mod functions;
+mod graph;
+mod lineage;
+mod node;
+mod problem;
+mod references;
+mod resolve;
+mod retarget;
+mod selector;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod tokens;
+mod trace;
+
+pub use compare::{Category, ChangeKind, Comparison, ModelChange, Spared, Version, compare};
+pub use diagram::{dot, mermaid};
+pub use graph::Graph;
+pub use lineage::{ColumnEdge, Direction};
+pub use problem::{Problem, ProblemKind};
+pub use references::{relations, wants};
+pub use resolve::output_columns;
+pub use retarget::retarget;
+pub use selector::select;
+pub use tokens::token_digest;
+pub use trace::Transformation;

@@ -1,0 +1,286 @@
+//! One model, analysed: its query's traces, fitted to what its header says.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::problem::{Fault, Problem, ProblemKind};
+use super::references::References;
+use super::resolve::{Resolution, resolve};
+use super::syntax::Unread;
+use super::tokens;
+use super::trace::{Drift, Field, Part, Read, Shape, Trace, Tracer, Transformation};
+use crate::compiler::lexer::{self, Token};
+use crate::compiler::model::Seed;
+use crate::compiler::name::show_identifier;
+use crate::compiler::{Digest, Function, Kind, Model, Name, Severity};
+
+/// Data properties that are accounted for column by column, and so stay out of the row-set.
+const PER_COLUMN: &[&str] = &["columns"];
+
+#[derive(Clone, Debug)]
+pub(super) struct Node {
+    /// No two fields share a name, and at most one has none.
+    pub shape: Shape,
+    /// The query's tokens.
+    pub text: Digest,
+    /// Those and the header's data properties: equal means not edited.
+    pub written: Digest,
+    /// The query's meaning, parts that no output depends on included.
+    pub whole: Digest,
+    /// Columns that the query names and no output depends on.
+    pub unused: Vec<Read>,
+    pub unanalysed: Option<String>,
+    pub selects_star: bool,
+    pub has_table: bool,
+    /// Its rows depend on what its table held before.
+    pub has_history: bool,
+}
+
+/// The relations that a model's query names, each with the place of its first mention.
+pub(super) fn named_by(model: &Model) -> BTreeMap<Name, lexer::Span> {
+    let tokens = lexer::significant(model.query.as_deref().unwrap_or_default());
+    References::find(&tokens).relations.into_iter().rev().map(|it| (it.name, it.span)).collect()
+}
+
+impl Node {
+    /// Analyses a model whose query names `named`. `shape_of` describes any other relation.
+    pub fn new<'a>(
+        model: &Model,
+        named: impl Iterator<Item = &'a Name>,
+        shape_of: &dyn Fn(&Name) -> Shape,
+        functions: &BTreeMap<String, Function>,
+        problems: &mut Vec<Problem>,
+    ) -> Self {
+        let input = |name: &Name| {
+            let declared = model.declared_columns.iter().map(|column| &*column.name);
+            match *name == model.name {
+                true => Shape::of_columns(
+                    name,
+                    Some(declared).filter(|it| it.len() > 0 && !adds_columns(model)),
+                ),
+                false => shape_of(name),
+            }
+        };
+        let inputs: BTreeMap<_, _> = named.map(|name| (name, input(name))).collect();
+        let tokens = lexer::significant(model.query.as_deref().unwrap_or_default());
+        let text = tokens::digest(&tokens);
+        let resolved = match &model.kind {
+            Kind::Seed(seed) => Ok(seed_resolution(seed)),
+            _ => resolve(&tokens, &inputs, functions),
+        };
+        let mut unanalysed = None;
+        let Resolution { mut shape, whole, named, mut faults } =
+            resolved.unwrap_or_else(|unread| {
+                let (Unread::Broken(fault) | Unread::Unsupported(fault)) = &unread;
+                unanalysed = Some(fault.message.clone());
+                problems.push(unread_problem(unread, &model.name));
+                opaque(text, &inputs)
+            });
+        let unused = unused(named, &shape);
+        if unanalysed.is_none() {
+            pin_volatile(&mut shape, whole);
+        }
+        shape.rows = row_set(model, &shape, shape_of);
+        shape.fields = table_fields(model, shape.fields, &mut faults);
+        faults.extend(absent_grains(model, &shape));
+        problems.extend(faults.into_iter().map(|fault| fault.of(&model.name, Severity::Error)));
+
+        let mut written = Tracer::new("written");
+        written.mix((text, model.kind.name(), &model.data_properties, &model.depends_on));
+        written.mix(matches!(model.kind, Kind::Seed(_)).then_some(whole));
+        for column in &model.declared_columns {
+            written.mix((&column.name, &column.data_type));
+        }
+        Self {
+            shape,
+            text,
+            written: written.digest(),
+            whole,
+            unused,
+            unanalysed,
+            selects_star: selects_star(&tokens),
+            has_table: model.kind.has_table(),
+            has_history: model.kind.keeps_state() || inputs.contains_key(&model.name),
+        }
+    }
+
+    /// The model as its children see it. A table holds still; a view drifts for whoever reads it.
+    pub fn as_input(&self, name: &Name) -> Shape {
+        let drift = |trace: &Trace| if self.has_table { Drift::None } else { trace.drift };
+        Shape::of_relation(name, self.shape.parts().map(|(part, trace)| (part, drift(trace))))
+    }
+
+    /// The parts that building the table anew can change, though neither code nor inputs did.
+    pub fn unsteady(&self) -> impl Iterator<Item = Part> {
+        let is_volatile = self.shape.parts().any(|(_, trace)| trace.drift == Drift::Volatile);
+        let parts = self.shape.parts().filter(move |(part, trace)| {
+            let drifts = trace.drift > Drift::None || (is_volatile && *part != Part::Rows);
+            self.has_table && (self.has_history || drifts)
+        });
+        parts.map(|(part, _)| part)
+    }
+
+    /// The trace behind a part that a child reads.
+    pub fn trace(&self, part: &Part) -> Option<Trace> {
+        let field = |name| self.shape.fields.iter().find(|field| field.name.as_ref() == name);
+        match part {
+            Part::Rows => Some(self.shape.rows.clone()),
+            Part::Rest => field(None).map(|rest| rest.trace.clone()),
+            Part::Column(name) => match field(Some(name)) {
+                Some(field) => Some(field.trace.clone()),
+                None => field(None).map(|rest| rest.trace.narrowed(name)),
+            },
+        }
+    }
+}
+
+fn unread_problem(unread: Unread, model: &Name) -> Problem {
+    match unread {
+        Unread::Broken(fault) => fault.of(model, Severity::Error),
+        Unread::Unsupported(fault) => {
+            let message = format!("`{model}` is not analysed by column: {}", fault.message);
+            Fault { message, ..fault }
+                .hint("it still builds, and is rebuilt whenever a model that it names changes")
+                .of(model, Severity::Warning)
+        }
+    }
+}
+
+/// A query without a tree: every part of it depends on all of its text and all of its inputs.
+fn opaque(text: Digest, inputs: &BTreeMap<&Name, Shape>) -> Resolution {
+    let everything = |how| {
+        let mut tracer = Tracer::new("tokens");
+        for input in inputs.values() {
+            tracer.add(&input.rows, how).add_fields(&input.fields, how);
+        }
+        tracer.mix(text).drift(Drift::Volatile).finish()
+    };
+    let trace = everything(Transformation::Transformation);
+    let rows = everything(Transformation::Filter);
+    let shape = Shape { fields: vec![Field { name: None, trace }], rows };
+    Resolution { shape, whole: text, named: Vec::new(), faults: Vec::new() }
+}
+
+/// Row `n` of one column meets row `n` of every other, so each column can stand for itself.
+fn seed_resolution(seed: &Seed) -> Resolution {
+    let mut whole = Tracer::new("seed");
+    let mut fields = Vec::new();
+    for (at, column) in seed.columns.iter().enumerate() {
+        let mut values = Tracer::new("seed column");
+        for row in &seed.rows {
+            values.mix(row.values.get(at));
+        }
+        let trace = values.mix(&column.data_type).finish();
+        whole.mix((&column.name, trace.digest));
+        fields.push(Field { name: Some(column.name.as_str().into()), trace });
+    }
+    let shape = Shape { fields, rows: Tracer::new("seed").mix(seed.rows.len()).finish() };
+    Resolution { shape, whole: whole.digest(), named: Vec::new(), faults: Vec::new() }
+}
+
+fn unused(mut named: Vec<Read>, shape: &Shape) -> Vec<Read> {
+    let reads = shape.parts().flat_map(|(_, trace)| trace.reads.iter());
+    let used: BTreeSet<_> = reads.map(|read| (&read.relation, &read.part)).collect();
+    named.retain(|read| read.part != Part::Rows && !used.contains(&(&read.relation, &read.part)));
+    named.shrink_to_fit();
+    named
+}
+
+/// One `random()` read twice is not two calls of it, and only the whole query tells them apart.
+fn pin_volatile(shape: &mut Shape, whole: Digest) {
+    let traces = shape.fields.iter_mut().map(|field| &mut field.trace).chain([&mut shape.rows]);
+    for trace in traces.filter(|trace| trace.drift == Drift::Volatile) {
+        *trace = trace.tagged(whole);
+    }
+}
+
+fn row_set(model: &Model, query: &Shape, shape_of: &dyn Fn(&Name) -> Shape) -> Trace {
+    let mut rows = Tracer::new("model");
+    rows.mix(model.kind.name()).add(&query.rows, Transformation::Identity);
+    for property in model.data_properties.iter().filter(|(name, _)| !PER_COLUMN.contains(name)) {
+        rows.mix(property);
+    }
+    for hidden in model.depends_on.iter().filter(|name| **name != model.name).map(shape_of) {
+        rows.add(&hidden.rows, Transformation::Identity);
+        rows.add_fields(&hidden.fields, Transformation::Filter);
+    }
+    // A statement that writes can delete by any column, or copy it into any other.
+    if model.data_properties.keys().any(|name| name.contains("statement")) {
+        rows.add_fields(&query.fields, Transformation::Filter);
+    }
+    rows.finish()
+}
+
+fn adds_columns(model: &Model) -> bool {
+    model.kind.name().starts_with("SCD")
+}
+
+/// The query's fields as the table has them.
+fn table_fields(model: &Model, fields: Vec<Field>, faults: &mut Vec<Fault>) -> Vec<Field> {
+    let all = |fields: &[Field]| {
+        Tracer::new("any").add_fields(fields, Transformation::Transformation).finish()
+    };
+    let mut fields = merge_namesakes(model, fields, faults);
+    if adds_columns(model) && fields.iter().all(|field| field.name.is_some()) {
+        fields.push(Field { name: None, trace: all(&fields) });
+    }
+    if model.declared_columns.is_empty() || matches!(model.kind, Kind::Seed(_)) {
+        return fields;
+    }
+    let declared = model.declared_columns.iter().map(|column| {
+        let named = fields.iter().find(|field| field.name.as_deref() == Some(&column.name));
+        let rest = fields.iter().find(|field| field.name.is_none());
+        let trace = match (named, rest) {
+            (Some(field), _) => field.trace.clone(),
+            (None, Some(rest)) => rest.trace.narrowed(&column.name),
+            (None, None) => all(&fields),
+        };
+        let trace = trace.tagged(tokens::token_digest(&column.data_type));
+        Field { name: Some(column.name.as_str().into()), trace }
+    });
+    let added = fields.iter().filter(|field| field.name.is_none() && adds_columns(model));
+    declared.chain(added.cloned()).collect()
+}
+
+fn merge_namesakes(model: &Model, fields: Vec<Field>, faults: &mut Vec<Fault>) -> Vec<Field> {
+    let mut places = BTreeMap::new();
+    let mut merged: Vec<Field> = Vec::with_capacity(fields.len());
+    for (at, field) in fields.into_iter().enumerate() {
+        let place = *places.entry(field.name.clone()).or_insert(merged.len());
+        let Some(first) = merged.get_mut(place) else {
+            merged.push(field);
+            continue;
+        };
+        let mut both = Tracer::new("namesakes");
+        both.add(&first.trace, Transformation::Identity).mix(at);
+        first.trace = both.add(&field.trace, Transformation::Identity).finish();
+        if let Some(name) = field.name.filter(|_| !matches!(model.kind, Kind::Embedded)) {
+            let message = format!("the query has two columns called `{}`", show_identifier(&name));
+            let fault = Fault::new(ProblemKind::DuplicateColumn, None, message);
+            faults.push(fault.hint("give one of them another name with `AS`"));
+        }
+    }
+    merged
+}
+
+fn absent_grains(model: &Model, shape: &Shape) -> Vec<Fault> {
+    let Some(columns) = shape.names() else { return Vec::new() };
+    let absent = model.grains.iter().flatten().filter(|key| !columns.contains(&key.as_str()));
+    let fault = |key: &String| {
+        let (key_shown, model) = (show_identifier(key), &model.name);
+        let message = format!("the grain names `{key_shown}`, which is not a column of `{model}`");
+        Fault::new(ProblemKind::UnknownGrain, None, message).suggest(key, &columns)
+    };
+    absent.map(fault).collect()
+}
+
+/// Whether `*` or `t.*` is an item of the outermost select list.
+fn selects_star(tokens: &[Token]) -> bool {
+    let outermost = tokens.iter().take_while(|token| token.is_symbol("(")).count();
+    let mut depth = 0;
+    tokens.iter().enumerate().any(|(at, token)| {
+        depth += usize::from(token.is_symbol("("));
+        depth -= usize::from(token.is_symbol(")") && depth > 0);
+        let ends_item = |next: &Token| next.is_symbol(",") || next.is_word("from");
+        token.is_symbol("*") && depth <= outermost && tokens.get(at + 1).is_some_and(ends_item)
+    })
+}

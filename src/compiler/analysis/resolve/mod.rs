@@ -1,0 +1,131 @@
+//! Reduces a query's tree to traces, resolving names as PostgreSQL does.
+//!
+//! The tree is used up on the way: each resolved name leaves a hole, and what remains is hashed.
+//! A clause that is neither resolved nor hashed makes the whole query `Unsupported`.
+
+mod expression;
+mod from;
+mod precedence;
+mod query;
+mod scope;
+mod select;
+mod spelling;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::problem::Fault;
+use super::references::References;
+use super::syntax::{self, Unread};
+use super::trace::{Read, Shape, Tracer, Transformation};
+use crate::compiler::lexer::{self, Token};
+use crate::compiler::{Digest, Function, Name};
+use scope::Scope;
+
+type Resolved<T> = Result<T, Unread>;
+
+/// Stars can double the columns with each CTE, so the work on one query is capped.
+const MAX_FIELDS: usize = 500_000;
+
+pub(super) struct Resolution {
+    pub shape: Shape,
+    /// Covers every part of the query, also those that no output depends on.
+    pub whole: Digest,
+    /// Likewise, everything that it reads.
+    pub named: Vec<Read>,
+    pub faults: Vec<Fault>,
+}
+
+/// Resolves a query against `inputs`, the relations that its tokens name.
+pub(super) fn resolve(
+    tokens: &[Token],
+    inputs: &BTreeMap<&Name, Shape>,
+    functions: &BTreeMap<String, Function>,
+) -> Resolved<Resolution> {
+    syntax::with_tree(tokens, |query| {
+        let mut resolver = Resolver {
+            inputs,
+            functions,
+            unseen: inputs.keys().copied().collect(),
+            scopes: Vec::new(),
+            ctes: HashMap::new(),
+            recursions: 0,
+            outer_aggregates: 0,
+            fields: 0,
+            digests: Vec::new(),
+            named: Tracer::new("named"),
+            faults: Vec::new(),
+        };
+        let shape = resolver.query(query)?;
+        if let Some(name) = resolver.unseen.first() {
+            return Err(Unread::unsupported(format!("its use of `{name}` is not understood")));
+        }
+        resolver.digests.sort();
+        let named = resolver.named.finish().reads;
+        Ok(Resolution {
+            shape,
+            whole: Digest::of_parts(resolver.digests),
+            named: named.iter().filter(|it| inputs.contains_key(&*it.relation)).cloned().collect(),
+            faults: resolver.faults,
+        })
+    })
+}
+
+/// The names of a query's columns, given those of its relations. `None` where they cannot be known.
+pub fn output_columns(
+    sql: &str,
+    columns: &dyn Fn(&Name) -> Option<Vec<String>>,
+) -> Option<Vec<String>> {
+    let tokens = lexer::significant(sql);
+    let found = References::find(&tokens).relations;
+    let names: BTreeSet<_> = found.iter().map(|reference| &reference.name).collect();
+    let shape = |name| {
+        let known = columns(name);
+        (name, Shape::of_columns(name, known.as_ref().map(|it| it.iter().map(String::as_str))))
+    };
+    let resolved = resolve(&tokens, &names.into_iter().map(shape).collect(), &BTreeMap::new());
+    Some(resolved.ok()?.shape.names()?.into_iter().map(String::from).collect())
+}
+
+struct Resolver<'a> {
+    inputs: &'a BTreeMap<&'a Name, Shape>,
+    functions: &'a BTreeMap<String, Function>,
+    /// The tokens and the tree must agree on what is read.
+    unseen: BTreeSet<&'a Name>,
+    /// One for each `SELECT` that is being read, innermost last.
+    scopes: Vec<Scope>,
+    /// By name, innermost last.
+    ctes: HashMap<String, Vec<query::Cte>>,
+    /// How many recursive CTEs are being read.
+    recursions: usize,
+    /// How many calls so far may aggregate a query further out than their own.
+    outer_aggregates: usize,
+    fields: usize,
+    digests: Vec<Digest>,
+    named: Tracer,
+    faults: Vec<Fault>,
+}
+
+impl Resolver<'_> {
+    /// Records the output of a subquery, whether or not anything goes on to use it.
+    fn note(&mut self, shape: &Shape) {
+        let mut digest = Tracer::new("output");
+        for (_, trace) in shape.parts() {
+            digest.mix(trace.digest);
+            self.named.read(trace, Transformation::Unused);
+        }
+        self.digests.push(digest.digest());
+    }
+
+    fn count_fields(&mut self, count: usize) -> Resolved<()> {
+        self.fields += count;
+        require(self.fields <= MAX_FIELDS, "so many columns")
+    }
+}
+
+fn require(understood: bool, what: &str) -> Resolved<()> {
+    if understood { Ok(()) } else { Err(unsupported(what)) }
+}
+
+fn unsupported(what: &str) -> Unread {
+    Unread::unsupported(format!("the analysis does not cover {what}"))
+}

@@ -1,0 +1,252 @@
+//! Parses a query with `sqlparser`, and tells broken SQL from SQL that it merely cannot read.
+//!
+//! The parser is fed this crate's tokens, so strings, comments and operators end where PostgreSQL
+//! ends them, and words arrive already folded.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use sqlparser::ast::{Ident, Query};
+use sqlparser::dialect::PostgreSqlDialect;
+use sqlparser::parser::{Parser, ParserError};
+use sqlparser::tokenizer::{self, Location, Token as Parsed, TokenWithSpan};
+
+use super::problem::{Fault, ProblemKind};
+use super::tokens::{is_any, is_glued, is_label, spelling};
+use crate::compiler::lexer::{self, Span, Token, TokenKind};
+use crate::compiler::name::MAX_IDENTIFIER_BYTES;
+
+/// A longer query is not parsed: its tree would take hundreds of megabytes.
+const MAX_TOKENS: usize = 100_000;
+const MAX_NESTING: usize = 100;
+
+/// Why a query has no analysis.
+pub(super) enum Unread {
+    /// PostgreSQL would refuse it too.
+    Broken(Fault),
+    /// It may well be valid.
+    Unsupported(Fault),
+}
+
+impl Unread {
+    pub fn unsupported(reason: impl Into<String>) -> Self {
+        Self::Unsupported(Fault::new(ProblemKind::Syntax, None, reason))
+    }
+}
+
+/// Parses the query and lends its tree to `read`, on a stack that is deep enough to drop it.
+pub(super) fn with_tree<T>(
+    tokens: &[Token],
+    read: impl FnOnce(&mut Query) -> Result<T, Unread>,
+) -> Result<T, Unread> {
+    check_outline(tokens).map_err(Unread::Broken)?;
+    if tokens.len() > MAX_TOKENS {
+        return Err(Unread::unsupported(format!("it is longer than {MAX_TOKENS} tokens")));
+    }
+    let stack = 512 * 1024 + 1024 * tokens.len();
+    stacker::maybe_grow(stack, 2 * stack, || {
+        let mut query = parse(tokens).map_err(Unread::Unsupported)?;
+        if let Some(token) = dropped(tokens, &query) {
+            return Err(Unread::Unsupported(unreadable(Some(token))));
+        }
+        read(&mut query)
+    })
+}
+
+/// Where an identifier of the tree stands in the query's text.
+pub(super) fn span_of(ident: &Ident) -> Span {
+    ident.span.start.column as usize..ident.span.end.column as usize
+}
+
+/// A column's or an alias's name as PostgreSQL keeps it.
+pub(super) fn name_of(ident: &Ident) -> &str {
+    &ident.value[..ident.value.floor_char_boundary(MAX_IDENTIFIER_BYTES)]
+}
+
+fn parse(tokens: &[Token]) -> Result<Box<Query>, Fault> {
+    let mut parser = Parser::new(&PostgreSqlDialect {})
+        .with_recursion_limit(MAX_NESTING)
+        .with_tokens_with_locations(translate(tokens)?);
+    let parsed = parser.parse_query();
+    let stop = parser.peek_token_ref();
+    let offset = match parsed {
+        Ok(query) if stop.token == Parsed::EOF => return Ok(query),
+        Ok(_) => Some(stop.span.start.column as usize),
+        Err(ParserError::RecursionLimitExceeded) => {
+            return Err(Fault::new(ProblemKind::Syntax, None, "it is nested too deeply"));
+        }
+        Err(error) => error.to_string().rsplit("Column: ").next().and_then(|it| it.parse().ok()),
+    };
+    Err(unreadable(tokens.iter().find(|token| Some(token.start) == offset)))
+}
+
+fn unreadable(token: Option<&Token>) -> Fault {
+    let message = match token {
+        Some(token) => format!("the SQL at `{:.40}` is not understood", token.text),
+        None => "its SQL is not understood".to_owned(),
+    };
+    Fault::new(ProblemKind::Syntax, token.map(Token::span), message)
+}
+
+/// The parser's tokens. Each is on "line 1", with byte offsets for columns.
+fn translate(tokens: &[Token]) -> Result<Vec<TokenWithSpan>, Fault> {
+    let mut translated = Vec::with_capacity(tokens.len());
+    let mut at = 0;
+    while let Some(token) = tokens.get(at) {
+        let location = |offset: usize| Location::new(1, offset as u64);
+        let span = tokenizer::Span::new(location(token.start), location(token.span().end));
+        let mut push = |parsed| translated.push(TokenWithSpan::new(parsed, span));
+        match token.kind {
+            _ if is_glued(tokens, at) => {
+                at += if token.is_word("u") { 2 } else { 1 };
+                if tokens[at].kind != TokenKind::String {
+                    return Err(unreadable(Some(token)));
+                }
+                push(Parsed::EscapedStringLiteral(spelling(token).into_owned() + tokens[at].text));
+            }
+            TokenKind::Word if is_any(token, &["isnull", "notnull"]) && !is_label(tokens, at) => {
+                let words = if token.is_word("isnull") { "is null" } else { "is not null" };
+                words.split(' ').for_each(|word| push(Parsed::make_word(word, None)));
+            }
+            TokenKind::Word => push(Parsed::make_word(&spelling(token), None)),
+            TokenKind::Quoted => {
+                push(Parsed::make_word(&token.identifier().unwrap_or_default(), Some('"')));
+            }
+            TokenKind::String => push(string(token.text)),
+            TokenKind::Number => push(Parsed::Number(token.text.to_owned(), false)),
+            _ => push(symbol(token).ok_or_else(|| unreadable(Some(token)))?),
+        }
+        at += 1;
+    }
+    Ok(translated)
+}
+
+fn string(text: &str) -> Parsed {
+    if text.starts_with('\'') {
+        return Parsed::SingleQuotedString(text[1..text.len() - 1].replace("''", "'"));
+    }
+    match text.strip_prefix('$').and_then(|rest| rest.find('$')) {
+        Some(tag) => Parsed::SingleQuotedString(text[tag + 2..text.len() - tag - 2].to_owned()),
+        // Escapes stay as written: two spellings of one text only cost a rebuild.
+        None => Parsed::EscapedStringLiteral(text[1..].to_owned()),
+    }
+}
+
+fn symbol(token: &Token) -> Option<Parsed> {
+    Some(match token.text {
+        "(" => Parsed::LParen,
+        ")" => Parsed::RParen,
+        "[" => Parsed::LBracket,
+        "]" => Parsed::RBracket,
+        "," => Parsed::Comma,
+        "." => Parsed::Period,
+        ":" => Parsed::Colon,
+        "::" => Parsed::DoubleColon,
+        ":=" | "=>" => Parsed::RArrow,
+        "=" => Parsed::Eq,
+        "<>" | "!=" => Parsed::Neq,
+        "<" => Parsed::Lt,
+        ">" => Parsed::Gt,
+        "<=" => Parsed::LtEq,
+        ">=" => Parsed::GtEq,
+        "+" => Parsed::Plus,
+        "-" => Parsed::Minus,
+        "*" => Parsed::Mul,
+        "/" => Parsed::Div,
+        "%" => Parsed::Mod,
+        "^" => Parsed::Caret,
+        "~" => Parsed::Tilde,
+        "@" => Parsed::AtSign,
+        "|/" => Parsed::PGSquareRoot,
+        "||/" => Parsed::PGCubeRoot,
+        // PostgreSQL gives all other operators one precedence, and so does the parser this way.
+        text if text.bytes().all(|b| b"+-*/<>=~!@#%^&|`?".contains(&b)) => {
+            Parsed::CustomBinaryOperator(text.to_owned())
+        }
+        _ => return None,
+    })
+}
+
+/// A word or number that the parser took in and left out of its tree. The printed tree is only a
+/// witness here: a false alarm costs precision, never correctness.
+fn dropped<'t, 'a>(tokens: &'t [Token<'a>], query: &Query) -> Option<&'t Token<'a>> {
+    const NOISE: &[&str] =
+        &["as", "outer", "all", "row", "rows", "first", "next", "isnull", "notnull", "array"];
+    let counts = |token: &Token| matches!(token.kind, TokenKind::Word | TokenKind::Number);
+    let mut printed = query.to_string();
+    printed.make_ascii_lowercase();
+    let mut kept: HashMap<Cow<str>, usize> = HashMap::new();
+    for token in lexer::lex(&printed).filter(counts) {
+        *kept.entry(token.text.into()).or_default() += 1;
+    }
+    let mut written =
+        tokens.iter().enumerate().filter(|(at, it)| counts(it) && !is_glued(tokens, *at));
+    let lost = written.find(|(_, token)| match kept.get_mut(&*spelling(token)) {
+        Some(count @ 1..) => {
+            *count -= 1;
+            false
+        }
+        _ => !is_any(token, NOISE),
+    });
+    lost.map(|(_, token)| token)
+}
+
+/// Finds faults that no PostgreSQL query has.
+fn check_outline(tokens: &[Token]) -> Result<(), Fault> {
+    let fault = |token: &Token, message: String| {
+        Err(Fault::new(ProblemKind::Syntax, Some(token.span()), message))
+    };
+    match tokens.iter().find(|token| !token.is_symbol("(")) {
+        Some(first) if is_any(first, &["select", "with", "values", "table"]) => {}
+        Some(first) => {
+            return fault(first, format!("expected a query, found `{:.40}`", first.text));
+        }
+        None => return Err(Fault::new(ProblemKind::Syntax, None, "the query is empty")),
+    }
+    let mut open = Vec::new();
+    for (at, token) in tokens.iter().enumerate() {
+        match (token.kind, token.text) {
+            (TokenKind::Unclosed, _) => {
+                return fault(token, "this quote or comment is never closed".into());
+            }
+            (TokenKind::Symbol, ";") => return fault(token, "a model has one query".into()),
+            (TokenKind::Symbol, "(" | "[") => open.push(token),
+            (TokenKind::Symbol, ")" | "]") => {
+                let opener = if token.text == ")" { "(" } else { "[" };
+                if open.pop().is_none_or(|last| last.text != opener) {
+                    return fault(token, format!("this `{}` closes nothing", token.text));
+                }
+            }
+            _ if needs_more(tokens, at) && tokens.get(at + 1).is_none_or(cannot_start) => {
+                return fault(token, format!("something is missing after `{}`", token.text));
+            }
+            _ => {}
+        }
+    }
+    open.pop().map_or(Ok(()), |last| fault(last, format!("this `{}` is never closed", last.text)))
+}
+
+/// Whether an expression or a relation has to follow. Words that could be a column's alias without
+/// `AS`, such as `and`, count only at the very end.
+fn needs_more(tokens: &[Token], at: usize) -> bool {
+    let token = &tokens[at];
+    match token.kind {
+        TokenKind::Symbol => matches!(token.text, "," | "=" | "+" | "-" | "/" | "||" | "::"),
+        TokenKind::Word if is_label(tokens, at) => false,
+        TokenKind::Word => {
+            let ends_item = |it: &Token| it.is_symbol(",") || it.is_word("from");
+            let after_group = at > 0 && is_any(&tokens[at - 1], &["group", "order"]);
+            is_any(token, &["from", "where", "having", "on", "limit", "offset"])
+                || (token.is_word("by") && after_group)
+                || (is_any(token, &["and", "or", "join"])
+                    && !tokens.get(at + 1).is_some_and(ends_item))
+        }
+        _ => false,
+    }
+}
+
+fn cannot_start(token: &Token) -> bool {
+    let clauses =
+        ["from", "where", "group", "having", "order", "limit", "union", "on", "and", "or"];
+    token.is_symbol(")") || token.is_symbol(",") || is_any(token, &clauses)
+}

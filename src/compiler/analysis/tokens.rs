@@ -1,0 +1,68 @@
+//! What can be told about SQL from its tokens alone.
+
+use std::borrow::Cow;
+
+use crate::compiler::Digest;
+use crate::compiler::lexer::{self, Token, TokenKind};
+
+/// A digest of SQL by its tokens, blind to comments, spacing and letter case.
+pub fn token_digest(sql: &str) -> Digest {
+    digest(&lexer::significant(sql))
+}
+
+pub(super) fn digest(tokens: &[Token]) -> Digest {
+    let mut text = String::with_capacity(tokens.len() * 6);
+    for (at, token) in tokens.iter().enumerate() {
+        text.push_str(&spelling(token));
+        // No bundle holds a NUL, so no token can pass for two.
+        if !is_glued(tokens, at) {
+            text.push('\0');
+        }
+    }
+    Digest::of(text)
+}
+
+/// The one spelling of a token that has several.
+pub(super) fn spelling<'a>(token: &Token<'a>) -> Cow<'a, str> {
+    match token.kind {
+        TokenKind::Word => token.identifier().unwrap_or_default(),
+        TokenKind::Symbol if token.text == "!=" => "<>".into(),
+        _ => token.text.into(),
+    }
+}
+
+/// Whether PostgreSQL reads this token and the next as one: `X'1F'`, `U&'a'`, `1_000`.
+pub(super) fn is_glued(tokens: &[Token], at: usize) -> bool {
+    let touch = |a: &Token, b: &Token| a.span().end == b.start;
+    match &tokens[at..] {
+        [a, b, ..] if !touch(a, b) => false,
+        [a, b, ..] if a.kind == TokenKind::Number => b.kind == TokenKind::Word,
+        [a, b, ..] if b.text.starts_with('\'') => is_any(a, &["b", "x", "n"]),
+        [a, b, c, ..] => {
+            a.is_word("u") && b.is_symbol("&") && touch(b, c) && c.text.starts_with(['\'', '"'])
+        }
+        _ => false,
+    }
+}
+
+pub(super) fn is_any(token: &Token, words: &[&str]) -> bool {
+    words.iter().any(|word| token.is_word(word))
+}
+
+/// After a dot or `AS`, even a reserved word is only a name.
+pub(super) fn is_label(tokens: &[Token], at: usize) -> bool {
+    tokens[..at].last().is_some_and(|before| before.is_symbol(".") || before.is_word("as"))
+}
+
+/// The parts of the dotted name that starts at `at`. It takes up `2 * parts - 1` tokens.
+pub(super) fn dotted<'a>(tokens: &[Token<'a>], at: usize) -> Vec<Cow<'a, str>> {
+    let mut parts = Vec::new();
+    for pair in tokens.get(at..).unwrap_or_default().chunks(2) {
+        let Some(part) = pair[0].identifier() else { break };
+        parts.push(part);
+        if !pair.get(1).is_some_and(|next| next.is_symbol(".")) {
+            break;
+        }
+    }
+    parts
+}
