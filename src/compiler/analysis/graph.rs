@@ -7,6 +7,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::node::{Node, named_by};
 use super::problem::{Fault, Problem, ProblemKind};
+use super::syntax::AMPLE_STACK;
 use super::trace::{Part, Read, Shape, Tracer};
 use crate::compiler::diagnostic::nearest;
 use crate::compiler::lexer::Span;
@@ -49,14 +50,17 @@ impl Graph {
         }
         let mut problems = graph.near_misses(&mentions);
         graph.order = graph.sort(models, &mentions, &mut problems);
-        for name in graph.order.clone() {
-            let (named, shape_of) = (mentions[&name].keys(), |input: &Name| graph.shape_of(input));
-            let node =
-                Node::new(&models[&name], named, &shape_of, &catalog.functions, &mut problems);
-            let fingerprints = graph.fingerprints_of(&node);
-            graph.fingerprints.insert(name.clone(), fingerprints);
-            graph.nodes.insert(name, node);
-        }
+        stacker::grow(AMPLE_STACK, || {
+            for name in graph.order.clone() {
+                let (named, shape_of) =
+                    (mentions[&name].keys(), |input: &Name| graph.shape_of(input));
+                let node =
+                    Node::new(&models[&name], named, &shape_of, &catalog.functions, &mut problems);
+                let fingerprints = graph.fingerprints_of(&node);
+                graph.fingerprints.insert(name.clone(), fingerprints);
+                graph.nodes.insert(name, node);
+            }
+        });
         problems.dedup();
         (graph, problems)
     }

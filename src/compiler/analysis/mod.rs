@@ -11,6 +11,7 @@ mod functions;
 mod graph;
 mod lineage;
 mod node;
+mod outline;
 mod problem;
 mod references;
 mod resolve;

@@ -76,9 +76,7 @@ impl Node {
                 opaque(text, &inputs)
             });
         let unused = unused(named, &shape);
-        if unanalysed.is_none() {
-            pin_volatile(&mut shape, whole);
-        }
+
         shape.rows = row_set(model, &shape, shape_of);
         shape.fields = table_fields(model, shape.fields, &mut faults);
         faults.extend(absent_grains(model, &shape));
@@ -183,14 +181,6 @@ fn unused(mut named: Vec<Read>, shape: &Shape) -> Vec<Read> {
     named.retain(|read| read.part != Part::Rows && !used.contains(&(&read.relation, &read.part)));
     named.shrink_to_fit();
     named
-}
-
-/// One `random()` read twice is not two calls of it, and only the whole query tells them apart.
-fn pin_volatile(shape: &mut Shape, whole: Digest) {
-    let traces = shape.fields.iter_mut().map(|field| &mut field.trace).chain([&mut shape.rows]);
-    for trace in traces.filter(|trace| trace.drift == Drift::Volatile) {
-        *trace = trace.tagged(whole);
-    }
 }
 
 fn row_set(model: &Model, query: &Shape, shape_of: &dyn Fn(&Name) -> Shape) -> Trace {

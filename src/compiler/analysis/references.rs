@@ -42,6 +42,16 @@ const AFTER_RELATION: &[&str] = &[
     "with",
 ];
 
+/// Functions without parentheses, which can stand in a `FROM` too.
+const CONSTANTS: &[&str] = &[
+    "current_date",
+    "current_time",
+    "current_timestamp",
+    "current_user",
+    "localtime",
+    "localtimestamp",
+];
+
 /// Relations that a query or statement names. Outside a query a dotted name may be anything, so
 /// there it counts only if it `is_model`.
 pub fn relations(sql: &str, is_model: &dyn Fn(&Name) -> bool) -> BTreeSet<Name> {
@@ -207,9 +217,8 @@ impl<'a> Scanner<'_, 'a> {
         }
         let word = token.identifier()?;
         let clause = self.level.clause;
-        let starts_statement = self.before(at, 1).is_none_or(|before| {
-            before.is_symbol(";") || before.is_symbol("(") || before.is_symbol(")")
-        });
+        let opens = self.before(at, 1).is_some_and(|before| before.is_symbol("("));
+        let starts_statement = self.starts_statement(at);
         match &*word {
             "select" if self.level.in_query || !self.is_privilege(at) => self.begin(Clause::Other),
             "values" if self.is(at + 1, "(") => self.begin(Clause::Other),
@@ -220,7 +229,13 @@ impl<'a> Scanner<'_, 'a> {
                 return Some(at + 2);
             }
             "with" => self.with(at + 1),
-            "table" if self.level.in_query || starts_statement || is_label(self.tokens, at) => {
+            "table" if self.tokens.get(at + 1).is_none_or(ends_select_list) => return None,
+            "table"
+                if self.level.in_query
+                    || opens
+                    || starts_statement
+                    || is_label(self.tokens, at) =>
+            {
                 return Some(self.table(at));
             }
             "from" if clause == Clause::Item => {}
@@ -346,7 +361,7 @@ impl<'a> Scanner<'_, 'a> {
         let opens_clause = ["set", "select", "values", "default", "overriding", "table"];
         let is_bare = self.tokens.get(end).is_some_and(|next| is_any(next, &opens_clause));
         let aliased = !(is_target && is_bare) && self.alias(end);
-        if is_target || !self.is_cte(&parts) {
+        if is_target || !(self.is_cte(&parts) || is_any(&self.tokens[at], CONSTANTS)) {
             self.record(&parts, at..end, Place::From { aliased });
         } else if !aliased {
             self.found.aliases.extend(parts.into_iter().map(|name| (self.level.scope, name)));
@@ -382,6 +397,14 @@ impl<'a> Scanner<'_, 'a> {
         matches!(parts, [name] if self.ctes.get(&**name).is_some_and(|count| *count > 0))
     }
 
+    /// At the very start, after a `WITH` list, or as the body of a CTE.
+    fn starts_statement(&self, at: usize) -> bool {
+        match &self.tokens[..at] {
+            [.., word, open] if open.is_symbol("(") => is_any(word, &["as", "materialized"]),
+            before => before.last().is_none_or(|last| last.is_symbol(";") || last.is_symbol(")")),
+        }
+    }
+
     fn is_distinct_from(&self, at: usize) -> bool {
         self.before(at, 1).is_some_and(|word| word.is_word("distinct"))
             && self.before(at, 2).is_some_and(|word| is_any(word, &["is", "not"]))
@@ -412,6 +435,10 @@ impl<'a> Scanner<'_, 'a> {
     fn word(&self, at: usize, word: &str) -> bool {
         self.tokens.get(at).is_some_and(|token| token.is_word(word))
     }
+}
+
+fn ends_select_list(token: &Token) -> bool {
+    token.kind == TokenKind::Symbol || token.is_word("from") || is_any(token, AFTER_FROM)
 }
 
 fn is_dot(token: &Token) -> bool {

@@ -117,11 +117,15 @@ impl<'a> Names<'a> {
     }
 
     /// The items that go by `name`, nearest first.
-    fn visible(&self, scope: usize, name: &str) -> std::vec::IntoIter<Option<&'a Name>> {
+    fn visible<'s>(
+        &'s self,
+        scope: usize,
+        name: &'s str,
+    ) -> impl Iterator<Item = Option<&'a Name>> + 's {
         let outward = |scope: &usize| (*scope > 0).then(|| self.scopes[*scope]);
         let scopes = std::iter::successors(Some(scope), outward).take(MAX_SCOPES);
-        let items = scopes.filter_map(|scope| self.items.get(&(scope, name)));
-        items.flatten().copied().collect::<Vec<_>>().into_iter()
+        let items = scopes.filter_map(move |scope| self.items.get(&(scope, name)));
+        items.flatten().copied()
     }
 
     fn is_contested(&self, name: &Name) -> bool {

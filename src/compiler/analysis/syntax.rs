@@ -1,4 +1,4 @@
-//! Parses a query with `sqlparser`, and tells broken SQL from SQL that it merely cannot read.
+//! Parses a query with `sqlparser`, and makes sure that the tree holds all of it.
 //!
 //! The parser is fed this crate's tokens, so strings, comments and operators end where PostgreSQL
 //! ends them, and words arrive already folded.
@@ -11,6 +11,7 @@ use sqlparser::dialect::PostgreSqlDialect;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{self, Location, Token as Parsed, TokenWithSpan};
 
+use super::outline;
 use super::problem::{Fault, ProblemKind};
 use super::tokens::{is_any, is_glued, is_label, spelling};
 use crate::compiler::lexer::{self, Span, Token, TokenKind};
@@ -19,6 +20,12 @@ use crate::compiler::name::MAX_IDENTIFIER_BYTES;
 /// A longer query is not parsed: its tree would take hundreds of megabytes.
 const MAX_TOKENS: usize = 100_000;
 const MAX_NESTING: usize = 100;
+
+/// How deep a tree is walked. A run of operators is as deep as it is long.
+pub(super) const MAX_DEPTH: usize = 1000;
+
+/// Room for any ordinary query. Setting it aside once spares a new stack for each.
+pub(super) const AMPLE_STACK: usize = 64 * 1024 * 1024;
 
 /// Why a query has no analysis.
 pub(super) enum Unread {
@@ -34,17 +41,22 @@ impl Unread {
     }
 }
 
-/// Parses the query and lends its tree to `read`, on a stack that is deep enough to drop it.
+/// Parses the query and lends its tree to `read`, on a stack that is deep enough for it.
 pub(super) fn with_tree<T>(
     tokens: &[Token],
     read: impl FnOnce(&mut Query) -> Result<T, Unread>,
 ) -> Result<T, Unread> {
-    check_outline(tokens).map_err(Unread::Broken)?;
+    outline::check(tokens).map_err(Unread::Broken)?;
     if tokens.len() > MAX_TOKENS {
         return Err(Unread::unsupported(format!("it is longer than {MAX_TOKENS} tokens")));
     }
-    let stack = 512 * 1024 + 1024 * tokens.len();
-    stacker::maybe_grow(stack, 2 * stack, || {
+    // Joins can nest without parentheses, which the parser's own limit does not see.
+    let joins = tokens.iter().filter(|token| token.is_word("join")).count();
+    if joins > MAX_DEPTH {
+        return Err(Unread::unsupported(format!("it has more than {MAX_DEPTH} joins")));
+    }
+    let stack = 1024 * (512 + 2 * tokens.len() + 32 * tokens.len().min(MAX_DEPTH) + 128 * joins);
+    stacker::maybe_grow(stack, stack, || {
         let mut query = parse(tokens).map_err(Unread::Unsupported)?;
         if let Some(token) = dropped(tokens, &query) {
             return Err(Unread::Unsupported(unreadable(Some(token))));
@@ -156,6 +168,9 @@ fn symbol(token: &Token) -> Option<Parsed> {
         "%" => Parsed::Mod,
         "^" => Parsed::Caret,
         "~" => Parsed::Tilde,
+        "~*" => Parsed::TildeAsterisk,
+        "!~" => Parsed::ExclamationMarkTilde,
+        "!~*" => Parsed::ExclamationMarkTildeAsterisk,
         "@" => Parsed::AtSign,
         "|/" => Parsed::PGSquareRoot,
         "||/" => Parsed::PGCubeRoot,
@@ -189,64 +204,4 @@ fn dropped<'t, 'a>(tokens: &'t [Token<'a>], query: &Query) -> Option<&'t Token<'
         _ => !is_any(token, NOISE),
     });
     lost.map(|(_, token)| token)
-}
-
-/// Finds faults that no PostgreSQL query has.
-fn check_outline(tokens: &[Token]) -> Result<(), Fault> {
-    let fault = |token: &Token, message: String| {
-        Err(Fault::new(ProblemKind::Syntax, Some(token.span()), message))
-    };
-    match tokens.iter().find(|token| !token.is_symbol("(")) {
-        Some(first) if is_any(first, &["select", "with", "values", "table"]) => {}
-        Some(first) => {
-            return fault(first, format!("expected a query, found `{:.40}`", first.text));
-        }
-        None => return Err(Fault::new(ProblemKind::Syntax, None, "the query is empty")),
-    }
-    let mut open = Vec::new();
-    for (at, token) in tokens.iter().enumerate() {
-        match (token.kind, token.text) {
-            (TokenKind::Unclosed, _) => {
-                return fault(token, "this quote or comment is never closed".into());
-            }
-            (TokenKind::Symbol, ";") => return fault(token, "a model has one query".into()),
-            (TokenKind::Symbol, "(" | "[") => open.push(token),
-            (TokenKind::Symbol, ")" | "]") => {
-                let opener = if token.text == ")" { "(" } else { "[" };
-                if open.pop().is_none_or(|last| last.text != opener) {
-                    return fault(token, format!("this `{}` closes nothing", token.text));
-                }
-            }
-            _ if needs_more(tokens, at) && tokens.get(at + 1).is_none_or(cannot_start) => {
-                return fault(token, format!("something is missing after `{}`", token.text));
-            }
-            _ => {}
-        }
-    }
-    open.pop().map_or(Ok(()), |last| fault(last, format!("this `{}` is never closed", last.text)))
-}
-
-/// Whether an expression or a relation has to follow. Words that could be a column's alias without
-/// `AS`, such as `and`, count only at the very end.
-fn needs_more(tokens: &[Token], at: usize) -> bool {
-    let token = &tokens[at];
-    match token.kind {
-        TokenKind::Symbol => matches!(token.text, "," | "=" | "+" | "-" | "/" | "||" | "::"),
-        TokenKind::Word if is_label(tokens, at) => false,
-        TokenKind::Word => {
-            let ends_item = |it: &Token| it.is_symbol(",") || it.is_word("from");
-            let after_group = at > 0 && is_any(&tokens[at - 1], &["group", "order"]);
-            is_any(token, &["from", "where", "having", "on", "limit", "offset"])
-                || (token.is_word("by") && after_group)
-                || (is_any(token, &["and", "or", "join"])
-                    && !tokens.get(at + 1).is_some_and(ends_item))
-        }
-        _ => false,
-    }
-}
-
-fn cannot_start(token: &Token) -> bool {
-    let clauses =
-        ["from", "where", "group", "having", "order", "limit", "union", "on", "and", "or"];
-    token.is_symbol(")") || token.is_symbol(",") || is_any(token, &clauses)
 }

@@ -51,7 +51,13 @@ pub(super) fn is_any(token: &Token, words: &[&str]) -> bool {
 
 /// After a dot or `AS`, even a reserved word is only a name.
 pub(super) fn is_label(tokens: &[Token], at: usize) -> bool {
-    tokens[..at].last().is_some_and(|before| before.is_symbol(".") || before.is_word("as"))
+    match &tokens[..at] {
+        // That goes for `as` itself.
+        [.., first, _] if first.is_symbol(".") || first.is_word("as") => {
+            tokens[at - 1].is_symbol(".")
+        }
+        before => before.last().is_some_and(|last| last.is_symbol(".") || last.is_word("as")),
+    }
 }
 
 /// The parts of the dotted name that starts at `at`. It takes up `2 * parts - 1` tokens.

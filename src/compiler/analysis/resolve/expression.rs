@@ -1,22 +1,21 @@
 //! Expressions: each name and subquery is resolved and leaves a hole, then the rest is hashed.
 
-use std::collections::HashMap;
 use std::hash::Hash;
 use std::mem::{replace, take};
 use std::ops::ControlFlow;
 
 use sqlparser::ast::{
-    AccessExpr, Expr, Function, FunctionArg, FunctionArgExpr, FunctionArgumentClause,
-    FunctionArguments, Ident, InTarget, ObjectName, OrderByExpr, Query, Value, ValueWithSpan,
-    VisitMut, VisitorMut, WindowSpec, WindowType,
+    AccessExpr, Expr, Function, FunctionArg, FunctionArgExpr, FunctionArgOperator,
+    FunctionArgumentClause, FunctionArguments, Ident, InTarget, ObjectName, OrderByExpr, Query,
+    SetExpr, Value, ValueWithSpan, VisitMut, VisitorMut, WindowType,
 };
 
 use super::query::take_query;
 use super::scope::whole_row;
 use super::spelling::{self, identifiers};
-use super::{Resolved, Resolver, precedence, unsupported};
+use super::{Resolved, Resolver, precedence, require, unsupported};
 use crate::compiler::analysis::functions;
-use crate::compiler::analysis::syntax::{Unread, name_of};
+use crate::compiler::analysis::syntax::{MAX_DEPTH, Unread, name_of};
 use crate::compiler::analysis::trace::{Drift, Trace, Tracer, Transformation};
 
 /// Texts that PostgreSQL reads as a time relative to the present.
@@ -35,6 +34,9 @@ impl Resolver<'_> {
             Expr::CompoundIdentifier(parts) => self.column(parts),
             _ => return self.reduce(expr),
         };
+        // Passing over a field costs far less than copying a read.
+        let searched: usize = self.scopes.iter().map(|scope| scope.fields.len()).sum();
+        self.spend(trace.reads.len() + searched / 256)?;
         *expr = hole();
         Ok(Reduced { trace, shapes_rows: false })
     }
@@ -45,15 +47,13 @@ impl Resolver<'_> {
             resolver: self,
             tracer: Tracer::new("expression"),
             frames: Vec::new(),
-            depth: 0,
+
             shapes_rows: false,
         };
         if let ControlFlow::Break(unread) = node.visit(&mut walk) {
             return Err(*unread);
         }
-        let stack = 64 * 1024 + 1024 * walk.depth;
-        let trace = stacker::maybe_grow(stack, 2 * stack, || walk.tracer.mix(&*node).finish());
-        Ok(Reduced { trace, shapes_rows: walk.shapes_rows })
+        Ok(Reduced { trace: walk.tracer.mix(&*node).finish(), shapes_rows: walk.shapes_rows })
     }
 }
 
@@ -62,7 +62,7 @@ struct Walk<'r, 'a> {
     resolver: &'r mut Resolver<'a>,
     tracer: Tracer,
     frames: Vec<Frame>,
-    depth: usize,
+
     shapes_rows: bool,
 }
 
@@ -83,6 +83,7 @@ impl VisitorMut for Walk<'_, '_> {
     }
 
     fn post_visit_expr(&mut self, _: &mut Expr) -> ControlFlow<Self::Break> {
+        self.resolver.depth -= 1;
         if let Some((hits, escapes)) = self.frames.pop().and_then(|frame| frame.aggregate) {
             // An aggregate of outer columns alone belongs to an outer query, and collapses that.
             let scope = self.resolver.scope();
@@ -133,7 +134,8 @@ impl Walk<'_, '_> {
         }
         let drops_parentheses = precedence::is_operator(expr).then_some(drops);
         self.frames.push(Frame { how: self.how(), drops_parentheses, aggregate: None });
-        self.depth = self.depth.max(self.frames.len());
+        self.resolver.depth += 1;
+        require(self.resolver.depth <= MAX_DEPTH, "an expression this deep")?;
         spelling::respell(expr, drops);
         match expr {
             Expr::Identifier(_) | Expr::CompoundIdentifier(_) => self.apart(expr, self.how())?,
@@ -172,6 +174,7 @@ impl Walk<'_, '_> {
     fn row(&mut self, qualifier: &ObjectName) -> Resolved<()> {
         let row = whole_row(&self.resolver.fields_of(&identifiers(qualifier)?));
         let how = self.how();
+        self.resolver.spend(row.reads.len())?;
         self.tracer.mix("star").add(&row, how);
         Ok(())
     }
@@ -240,7 +243,11 @@ impl Walk<'_, '_> {
             self.apart(filter, Transformation::Conditional)?;
         }
         if let Some(over) = &mut function.over {
-            self.window(over)?;
+            let window =
+                self.resolver.window(replace(over, WindowType::NamedWindow(Ident::new(""))))?;
+            self.shapes_rows |= window.shapes_rows;
+            let how = self.how().over(Transformation::Window);
+            self.tracer.add(&window.trace, how);
         }
         let FunctionArguments::List(list) = &mut function.args else { return Ok(()) };
         if name == "age" && list.args.len() == 1 {
@@ -258,10 +265,8 @@ impl Walk<'_, '_> {
     fn argument(&mut self, argument: &mut FunctionArg) -> Resolved<()> {
         let value = match argument {
             FunctionArg::ExprNamed { name, arg, operator } => {
-                if let (
-                    Expr::Identifier(parameter),
-                    sqlparser::ast::FunctionArgOperator::RightArrow,
-                ) = (&*name, operator)
+                if let (Expr::Identifier(parameter), FunctionArgOperator::RightArrow) =
+                    (&*name, operator)
                 {
                     *name = label(parameter);
                 }
@@ -277,40 +282,10 @@ impl Walk<'_, '_> {
             FunctionArgExpr::Expr(_) | FunctionArgExpr::Wildcard => Ok(()),
         }
     }
-
-    /// Writes a named window out in full, so that its name does not count.
-    fn window(&mut self, over: &mut WindowType) -> Resolved<()> {
-        if let WindowType::NamedWindow(name) = over {
-            *over = WindowType::WindowSpec(WindowSpec {
-                window_name: Some(name.clone()),
-                partition_by: Vec::new(),
-                order_by: Vec::new(),
-                window_frame: None,
-            });
-        }
-        let WindowType::WindowSpec(window) = over else { return Ok(()) };
-        inherit(window, &self.resolver.scope().windows)?;
-        let order = window.order_by.iter_mut().map(|key| &mut key.expr);
-        let mut keys = window.partition_by.iter_mut().chain(order);
-        keys.try_for_each(|key| self.apart(key, Transformation::Window))
-    }
-}
-
-/// Fills a window in from the named one that it builds on.
-pub(super) fn inherit(
-    window: &mut WindowSpec,
-    named: &HashMap<String, WindowSpec>,
-) -> Resolved<()> {
-    let Some(name) = window.window_name.take() else { return Ok(()) };
-    let base = named.get(name_of(&name)).ok_or_else(|| unsupported("an undefined window"))?;
-    window.partition_by.splice(..0, base.partition_by.iter().cloned());
-    window.order_by.splice(..0, base.order_by.iter().cloned());
-    window.window_frame = window.window_frame.take().or_else(|| base.window_frame.clone());
-    Ok(())
 }
 
 fn is_taken(query: &Query) -> bool {
-    matches!(&*query.body, sqlparser::ast::SetExpr::Values(values) if values.rows.is_empty())
+    matches!(&*query.body, SetExpr::Values(values) if values.rows.is_empty())
 }
 
 /// What a resolved name leaves behind. No SQL parses to it.

@@ -80,6 +80,7 @@ impl Resolver<'_> {
         };
         let right = self.scope().fields.split_off(middle);
         let left = self.scope().fields.split_off(start.fields);
+        self.spend(left.len() + right.len())?;
         let names = match names {
             Some(names) => names.iter().map(identifiers).collect::<Resolved<Vec<_>>>()?.concat(),
             None => natural(&left, &right, rows),
@@ -264,11 +265,15 @@ impl Resolver<'_> {
         alias: &Option<TableAlias>,
     ) -> Resolved<Trace> {
         require(alias.as_ref().is_none_or(|alias| alias.at.is_none()), "this kind of alias")?;
-        self.count_fields(shape.fields.len())?;
+        self.spend(shape.fields.len() + shape.rows.reads.len())?;
         let scope = self.scope();
         let mut fields = rename(shape.fields, alias.as_ref().map_or(&[], |alias| &alias.columns));
+        let mut calls = 0;
         for field in &mut fields {
-            field.trace = field.trace.tagged(scope.count);
+            // Two calls of `random()` look alike, and are not one value.
+            let call = (field.trace.drift == Drift::Volatile).then_some(calls);
+            calls += usize::from(call.is_some());
+            field.trace = field.trace.tagged((scope.count, call));
         }
         scope.count += 1;
         scope.fields.extend(fields.iter().cloned());

@@ -10,6 +10,7 @@ mod query;
 mod scope;
 mod select;
 mod spelling;
+mod window;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -23,8 +24,8 @@ use scope::Scope;
 
 type Resolved<T> = Result<T, Unread>;
 
-/// Stars can double the columns with each CTE, so the work on one query is capped.
-const MAX_FIELDS: usize = 500_000;
+/// Stars can double the columns with each CTE, so the fields and reads of one query are capped.
+const MAX_WORK: usize = 500_000;
 
 pub(super) struct Resolution {
     pub shape: Shape,
@@ -50,8 +51,10 @@ pub(super) fn resolve(
             ctes: HashMap::new(),
             recursions: 0,
             outer_aggregates: 0,
-            fields: 0,
-            digests: Vec::new(),
+            depth: 0,
+            work: 0,
+            volatile_ctes: 0,
+            digests: BTreeSet::new(),
             named: Tracer::new("named"),
             faults: Vec::new(),
         };
@@ -59,7 +62,7 @@ pub(super) fn resolve(
         if let Some(name) = resolver.unseen.first() {
             return Err(Unread::unsupported(format!("its use of `{name}` is not understood")));
         }
-        resolver.digests.sort();
+
         let named = resolver.named.finish().reads;
         Ok(Resolution {
             shape,
@@ -99,26 +102,30 @@ struct Resolver<'a> {
     recursions: usize,
     /// How many calls so far may aggregate a query further out than their own.
     outer_aggregates: usize,
-    fields: usize,
-    digests: Vec<Digest>,
+    depth: usize,
+    work: usize,
+    volatile_ctes: usize,
+    digests: BTreeSet<Digest>,
     named: Tracer,
     faults: Vec<Fault>,
 }
 
 impl Resolver<'_> {
     /// Records the output of a subquery, whether or not anything goes on to use it.
-    fn note(&mut self, shape: &Shape) {
+    fn note(&mut self, shape: &Shape) -> Resolved<()> {
         let mut digest = Tracer::new("output");
         for (_, trace) in shape.parts() {
+            self.spend(trace.reads.len())?;
             digest.mix(trace.digest);
             self.named.read(trace, Transformation::Unused);
         }
-        self.digests.push(digest.digest());
+        self.digests.insert(digest.digest());
+        Ok(())
     }
 
-    fn count_fields(&mut self, count: usize) -> Resolved<()> {
-        self.fields += count;
-        require(self.fields <= MAX_FIELDS, "so many columns")
+    fn spend(&mut self, work: usize) -> Resolved<()> {
+        self.work += work;
+        require(self.work <= MAX_WORK, "a query this large")
     }
 }
 

@@ -4,7 +4,7 @@
 //! meaning and parentheses add nothing. Where it has not, they all stay in the digest, so only the
 //! very same run of operators and parentheses can match.
 
-use sqlparser::ast::{BinaryOperator, Expr, InTarget, UnaryOperator};
+use sqlparser::ast::{BinaryOperator, CastKind, Expr, InTarget, UnaryOperator};
 
 /// PostgreSQL's levels, loosest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -121,9 +121,7 @@ fn operator(expr: &Expr) -> Option<Operator<'_>> {
             infix(Some(Level::TimeZone), timestamp, time_zone, None)
         }
         Expr::Collate { expr, .. } => postfix(Level::Collate, expr),
-        Expr::Cast { kind: sqlparser::ast::CastKind::DoubleColon, expr, .. } => {
-            postfix(Level::Cast, expr)
-        }
+        Expr::Cast { kind: CastKind::DoubleColon, expr, .. } => postfix(Level::Cast, expr),
         // `(a[1])[2]` is not `a[1][2]`, but the tree keeps those apart without parentheses too.
         Expr::CompoundFieldAccess { root, .. } if operator(root).is_some() => {
             postfix(Level::Subscript, root)
@@ -144,7 +142,12 @@ fn binary(operator: &BinaryOperator) -> Option<Level> {
         Op::Or => Level::Or,
         Op::And => Level::And,
         Op::Eq | Op::NotEq | Op::Lt | Op::LtEq | Op::Gt | Op::GtEq => Level::Comparison,
-        Op::Custom(_) | Op::PGRegexMatch | Op::PGCustomBinaryOperator(_) => Level::Other,
+        Op::Custom(_)
+        | Op::PGRegexMatch
+        | Op::PGRegexIMatch
+        | Op::PGRegexNotMatch
+        | Op::PGRegexNotIMatch
+        | Op::PGCustomBinaryOperator(_) => Level::Other,
         Op::Plus | Op::Minus => Level::Sum,
         Op::Multiply | Op::Divide | Op::Modulo => Level::Product,
         Op::PGExp => Level::Power,

@@ -11,10 +11,14 @@ use sqlparser::ast::{
 
 use super::from::rename;
 use super::scope::{Scope, whole_row};
+use super::select::is_output_key;
+use super::spelling::is_star;
 use super::{Resolved, Resolver, require, unsupported};
 use crate::compiler::Name;
 use crate::compiler::analysis::syntax::name_of;
-use crate::compiler::analysis::trace::{Field, Part, Read, Shape, Trace, Tracer, Transformation};
+use crate::compiler::analysis::trace::{
+    Drift, Field, Part, Read, Shape, Trace, Tracer, Transformation,
+};
 
 pub(super) struct Cte {
     pub shape: Shape,
@@ -27,7 +31,7 @@ type Branches<'q> = Vec<(SetOperator, bool, &'q mut SetExpr)>;
 
 impl Resolver<'_> {
     pub(super) fn query(&mut self, query: &mut Query) -> Resolved<Shape> {
-        stacker::maybe_grow(256 * 1024, 4 * 1024 * 1024, || self.query_as(query, None))
+        self.query_as(query, None)
     }
 
     /// Reads a query. If it is the body of a `recursive` CTE, its later branches can read itself.
@@ -78,7 +82,7 @@ impl Resolver<'_> {
         for name in declared {
             self.ctes.get_mut(name).and_then(Vec::pop);
         }
-        self.note(&shape);
+        self.note(&shape)?;
         Ok(shape)
     }
 
@@ -86,6 +90,11 @@ impl Resolver<'_> {
         require(cte.from.is_none(), "this form of WITH")?;
         let mut shape = self.query_as(&mut cte.query, recursive.then_some(&cte.alias))?;
         shape.fields = rename(shape.fields, &cte.alias.columns);
+        // A volatile CTE is computed once, so reading it twice is not like reading its twin.
+        if shape.parts().any(|(_, trace)| trace.drift == Drift::Volatile) {
+            self.volatile_ctes += 1;
+            shape.rows = shape.rows.tagged(("volatile", self.volatile_ctes));
+        }
         self.declare(name_of(&cte.alias.name), shape);
         Ok(())
     }
@@ -107,7 +116,7 @@ impl Resolver<'_> {
             }
             _ => return Err(unsupported("statements that write")),
         };
-        self.note(&shape);
+        self.note(&shape)?;
         Ok(shape)
     }
 
@@ -178,7 +187,7 @@ impl Resolver<'_> {
         for row in &mut values.rows {
             require(row.content.len() == width, "VALUES lists of different lengths")?;
             for (column, value) in columns.iter_mut().zip(&mut row.content) {
-                require(!super::spelling::is_star(value), "`*` in VALUES")?;
+                require(!is_star(value), "`*` in VALUES")?;
                 let value = self.expression(value)?;
                 require(!value.shapes_rows, "unknown functions in VALUES")?;
                 column.add(&value.trace, Transformation::Identity);
@@ -201,13 +210,14 @@ impl Resolver<'_> {
             return Ok(shape);
         }
         // After `(SELECT …)` the keys may also name that query's inputs, which are gone by now.
+        let is_plain = order.iter().all(|key| is_output_key(&key.expr));
         let faults = self.faults.len();
         let mut rows = Tracer::new("sorted");
         rows.add(&shape.rows, Transformation::Identity);
         self.scopes.push(Scope { fields: shape.fields.clone(), ..Scope::default() });
         self.order_by(order, &shape.fields, &mut rows)?;
         let scope = self.scopes.pop().unwrap_or_default();
-        let is_plain = order.iter().all(|key| super::select::is_output_key(&key.expr));
+
         let is_local = self.faults.len() == faults && scope.escapes == 0;
         require(is_plain && is_local, "this ORDER BY outside its query's parentheses")?;
         shape.rows = rows.finish();

@@ -2,15 +2,20 @@
 
 use std::collections::HashMap;
 
-use sqlparser::ast::{Ident, WindowSpec};
+use sqlparser::ast::Ident;
 
 use super::Resolver;
+use super::window::Window;
 use crate::compiler::Name;
 use crate::compiler::analysis::functions;
 use crate::compiler::analysis::problem::{Fault, ProblemKind};
 use crate::compiler::analysis::syntax::{name_of, span_of};
 use crate::compiler::analysis::trace::{Drift, Field, Trace, Tracer, Transformation};
+use crate::compiler::diagnostic::nearest;
 use crate::compiler::name::show_identifier;
+
+/// More than this in one query would help nobody, and each suggestion takes a search.
+const MAX_FAULTS: usize = 50;
 
 const SYSTEM_COLUMNS: &[&str] = &["ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"];
 
@@ -29,7 +34,7 @@ pub(super) struct Scope {
     pub floor: Mark,
     /// How many `FROM` items have been read. An item is known by its number, not by its alias.
     pub count: usize,
-    pub windows: HashMap<String, WindowSpec>,
+    pub windows: HashMap<String, Window>,
     pub aggregated: bool,
     /// How many names were sure to belong to this scope, and how many may have gone past it.
     pub hits: usize,
@@ -159,7 +164,7 @@ impl Resolver<'_> {
             tracer.drift(Drift::Volatile);
         } else if KEYWORDS.contains(&name) && ident.quote_style.is_none() {
             tracer.drift(Drift::Clock);
-        } else {
+        } else if self.faults.len() < MAX_FAULTS {
             let message = format!("there is no column `{}`", show_identifier(name));
             let fault = unknown(ident, message, fields());
             self.faults.push(fault);
@@ -180,7 +185,9 @@ impl Resolver<'_> {
                 trace
             }
             Match::Maybe(candidates) => one_of(candidates).unwrap_or_else(|| {
-                if !SYSTEM_COLUMNS.contains(&name) && !functions::takes_row(name, self.functions) {
+                let is_valid =
+                    SYSTEM_COLUMNS.contains(&name) || functions::takes_row(name, self.functions);
+                if !is_valid && self.faults.len() < MAX_FAULTS {
                     let (item_name, name) = (show_identifier(&item.alias), show_identifier(name));
                     let message = format!("`{item_name}` has no column `{name}`");
                     fault = Some(unknown(ident, message, item.fields.iter()));
@@ -208,7 +215,9 @@ impl Resolver<'_> {
 
     fn unknown_item(&mut self, qualifier: &[Ident]) -> Trace {
         let parts: Vec<_> = qualifier.iter().map(name_of).collect();
-        if let (Some(first), Some(last)) = (qualifier.first(), qualifier.last()) {
+        if let (Some(first), Some(last)) = (qualifier.first(), qualifier.last())
+            && self.faults.len() < MAX_FAULTS
+        {
             let written = match Name::from_parts(&parts) {
                 Some(name) if parts.len() > 1 => name.to_string(),
                 _ => show_identifier(name_of(last)),
@@ -238,7 +247,7 @@ pub(super) fn unknown<'a>(
 ) -> Fault {
     let known: Vec<_> = fields.filter_map(|field| field.name.as_deref()).collect();
     let fault = Fault::new(ProblemKind::UnknownColumn, Some(span_of(ident)), message);
-    match crate::compiler::diagnostic::nearest(name_of(ident), known) {
+    match nearest(name_of(ident), known) {
         Some(near) => fault.hint(format!("did you mean `{}`?", show_identifier(&near))),
         None => fault,
     }

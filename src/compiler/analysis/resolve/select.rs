@@ -1,12 +1,12 @@
 //! One `SELECT`: its columns, and the clauses that decide its rows.
 
+use std::collections::HashSet;
+
 use sqlparser::ast::{
-    Distinct, Expr, GroupByExpr, Ident, NamedWindowDefinition, NamedWindowExpr, OrderByExpr,
-    Select, SelectFlavor, SelectItem, SelectItemQualifiedWildcardKind, Value,
-    WildcardAdditionalOptions,
+    Distinct, Expr, GroupByExpr, Ident, OrderByExpr, Select, SelectFlavor, SelectItem,
+    SelectItemQualifiedWildcardKind, Value, WildcardAdditionalOptions,
 };
 
-use super::expression::inherit;
 use super::scope::{Match, Scope, find, one_of, whole_row};
 use super::spelling::{self, column_name, identifiers, without_parentheses};
 use super::{Resolved, Resolver, require, unsupported};
@@ -60,9 +60,9 @@ impl Resolver<'_> {
         for tables in from {
             rows.add(&self.joined(tables)?, Transformation::Identity);
         }
-        self.windows(named_window)?;
+        let mut shaping = self.name_windows(named_window)?;
 
-        let (mut fields, mut shaping) = (Vec::new(), Vec::new());
+        let mut fields = Vec::new();
         for item in projection {
             self.project(item, &mut fields, &mut shaping)?;
         }
@@ -83,24 +83,6 @@ impl Resolver<'_> {
         Ok(Shape { fields, rows: rows.mix(aggregated || has_groups).finish() })
     }
 
-    fn windows(&mut self, definitions: &mut Vec<NamedWindowDefinition>) -> Resolved<()> {
-        for NamedWindowDefinition(name, definition) in definitions.drain(..) {
-            let NamedWindowExpr::WindowSpec(mut window) = definition else {
-                return Err(unsupported("this form of WINDOW"));
-            };
-            inherit(&mut window, &self.scope().windows)?;
-            let mut named = window.clone();
-            let keys = named.order_by.iter_mut().map(|key| &mut key.expr);
-            for key in named.partition_by.iter_mut().chain(keys) {
-                let key = self.expression(key)?;
-                require(!key.shapes_rows, "unknown or set-returning functions in WINDOW")?;
-                self.named.read(&key.trace, Transformation::Unused);
-            }
-            self.scope().windows.insert(name_of(&name).to_owned(), window);
-        }
-        Ok(())
-    }
-
     /// Adds one item of the select list to `fields`, and to `shaping` if it can change the rows.
     fn project(
         &mut self,
@@ -114,7 +96,7 @@ impl Resolver<'_> {
             SelectItem::ExprWithAlias { expr, alias } => (Some(name_of(alias).into()), expr),
             SelectItem::Wildcard(options) if is_plain(options) => {
                 let all = self.scope().fields.clone();
-                self.count_fields(all.len())?;
+                self.spend(all.len())?;
                 fields.extend(all);
                 return Ok(());
             }
@@ -123,7 +105,7 @@ impl Resolver<'_> {
                 options,
             ) if is_plain(options) => {
                 let all = self.fields_of(&identifiers(name)?);
-                self.count_fields(all.len())?;
+                self.spend(all.len())?;
                 fields.extend(all);
                 return Ok(());
             }
@@ -184,7 +166,7 @@ impl Resolver<'_> {
         for key in order {
             require(key.with_fill.is_none(), "this form of ORDER BY")?;
             spelling::respell_order(&mut key.options);
-            let trace = self.sort_key(&mut key.expr.clone(), fields)?;
+            let trace = self.sort_key(&mut key.expr, fields)?;
             rows.mix(&key.options).add(&trace, Transformation::Sort);
         }
         Ok(())
@@ -229,6 +211,14 @@ impl Resolver<'_> {
             Expr::Tuple(keys) => ("keys", std::slice::from_mut(keys)),
             _ => return Ok(self.expression(key)?.trace),
         };
+        // A grouping set can blank one of two equal columns and keep the other.
+        if label != "keys" {
+            let fields = &self.scope().fields;
+            let digests: HashSet<_> = fields.iter().map(|field| field.trace.digest).collect();
+            let count = fields.len();
+            require(digests.len() == count, "grouping sets over equal columns")?;
+            self.spend(count)?;
+        }
         let mut tracer = Tracer::new(label);
         for keys in sets {
             tracer.mix(keys.len());

@@ -3,9 +3,9 @@
 use std::mem::replace;
 
 use sqlparser::ast::{
-    AccessExpr, ArrayElemTypeDef, CastKind, DataType, DuplicateTreatment, ExactNumberInfo, Expr,
-    FunctionArguments, Ident, ObjectName, ObjectNamePart, OrderByOptions, OrderBySort, SelectItem,
-    SetExpr, TimezoneInfo, TrimWhereField, TypedString,
+    AccessExpr, ArrayElemTypeDef, BinaryOperator, CastKind, DataType, DuplicateTreatment,
+    ExactNumberInfo, Expr, FunctionArguments, Ident, Interval, ObjectName, ObjectNamePart,
+    OrderByOptions, OrderBySort, SelectItem, SetExpr, TimezoneInfo, TrimWhereField, TypedString,
 };
 
 use super::expression::hole;
@@ -21,7 +21,24 @@ pub(super) fn respell(expr: &mut Expr, drops_parentheses: bool) {
         let (data_type, value) = (data_type.clone(), Box::new(Expr::Value(value.clone())));
         *expr = Expr::Cast { kind: CastKind::Cast, expr: value, data_type, format: None };
     }
+    if let Expr::Interval(Interval {
+        value,
+        leading_field: None,
+        leading_precision: None,
+        last_field: None,
+        fractional_seconds_precision: None,
+    }) = expr
+        && matches!(**value, Expr::Value(_))
+    {
+        let data_type = DataType::Interval { fields: None, precision: None };
+        *expr = Expr::Cast { kind: CastKind::Cast, expr: value.clone(), data_type, format: None };
+    }
     match expr {
+        Expr::BinaryOp { left, op: op @ (BinaryOperator::And | BinaryOperator::Or), right }
+            if drops_parentheses =>
+        {
+            lean_left(left, op, right)
+        }
         Expr::Cast { kind, data_type, .. } => {
             if *kind == CastKind::DoubleColon && drops_parentheses {
                 *kind = CastKind::Cast;
@@ -35,6 +52,20 @@ pub(super) fn respell(expr: &mut Expr, drops_parentheses: bool) {
             }
         }
         _ => {}
+    }
+}
+
+/// Turns `a AND (b AND c)` into `(a AND b) AND c`.
+fn lean_left(left: &mut Expr, operator: &BinaryOperator, right: &mut Expr) {
+    loop {
+        strip_parentheses(right);
+        let Expr::BinaryOp { left: middle, op, right: last } = right else { return };
+        if op != operator {
+            return;
+        }
+        let [first, middle, last] = [&mut *left, middle, last].map(|it| replace(it, hole()));
+        *left = Expr::BinaryOp { left: Box::new(first), op: op.clone(), right: Box::new(middle) };
+        *right = last;
     }
 }
 
@@ -156,7 +187,7 @@ fn own_name(expr: &Expr) -> Option<&str> {
         Expr::Overlay { .. } => "overlay",
         Expr::AtTimeZone { .. } => "timezone",
         Expr::IsNormalized { negated: false, .. } => "is_normalized",
-        Expr::BinaryOp { op: sqlparser::ast::BinaryOperator::Overlaps, .. } => "overlaps",
+        Expr::BinaryOp { op: BinaryOperator::Overlaps, .. } => "overlaps",
         Expr::Substring { shorthand: true, .. } => "substr",
         Expr::Substring { .. } => "substring",
         Expr::Trim { trim_where: Some(TrimWhereField::Leading), .. } => "ltrim",

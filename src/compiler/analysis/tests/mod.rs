@@ -1,6 +1,11 @@
 //! Fixtures for the analysis: projects as lines of text.
 
 mod changes;
+mod lineage;
+mod meaning;
+mod problems;
+mod references;
+mod selectors;
 
 use std::collections::BTreeMap;
 
@@ -69,4 +74,9 @@ fn catalog(relations: &[&str]) -> Catalog {
         (name(relation), columns.split(',').map(column).collect())
     };
     Catalog { relations: relations.iter().map(relation).collect(), ..Catalog::default() }
+}
+
+/// A project of the one model `s.m`.
+fn single(query: &str) -> Fixture {
+    Fixture::new(&[&format!("s.m: {query}")])
 }
