@@ -1,20 +1,39 @@
 //! Files in; models, lineage and fingerprints out. Pure: no I/O, clock or async.
 
 pub mod analysis;
+mod audit;
+mod bundle;
 pub mod catalog;
 pub mod diagnostic;
 pub mod digest;
+mod format;
+mod guard;
+pub mod incremental;
 pub mod lexer;
+mod macros;
 pub mod model;
 pub mod name;
+mod project;
+pub mod schedule;
+mod text;
+mod tokens;
+mod value;
+mod yaml;
 
 pub use analysis::{
     Category, ChangeKind, ColumnEdge, Comparison, Direction, Graph, ModelChange, Problem,
     ProblemKind, Spared, Transformation, Version, compare, dot, mermaid, output_columns, relations,
     retarget, select, token_digest, wants,
 };
+pub use bundle::{Bundle, gather};
 pub use catalog::{Catalog, Column, Function, Wants};
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use digest::Digest;
+pub use format::SuffixTarget;
+pub use format::external::external_models_yaml;
 pub use model::{Kind, Model};
 pub use name::Name;
+pub use project::{
+    Context, Draft, Hook, HookContext, LooseAudit, Project, Rendered, RenderedAudit, Statement,
+};
+pub use schedule::Schedule;

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Column, Digest, Name};
+use super::incremental::{Incremental, Strategy};
+use super::{Column, Digest, Name, Schedule};
 
 #[derive(Clone, Debug)]
 pub struct Model {
@@ -10,10 +11,13 @@ pub struct Model {
     /// The file that defines it.
     pub file: String,
     pub kind: Kind,
+    pub schedule: Schedule,
     pub owner: Option<String>,
     pub tags: BTreeSet<String>,
     /// Keys that are said to identify a row. They are not enforced.
     pub grains: Vec<Vec<String>>,
+    /// Columns that are said to hold another model's grain.
+    pub references: Vec<Vec<String>>,
     /// The header's `columns`: the table's types and order. Empty where the query decides.
     pub declared_columns: Vec<Column>,
     /// Relations that it reads without its query showing it: `depends_on`, and its statements'.
@@ -29,12 +33,36 @@ pub struct Model {
     pub metadata_properties: BTreeMap<&'static str, Digest>,
 }
 
+impl Model {
+    /// A model whose header gives only its name and kind, before its query is known.
+    pub fn new(name: Name, file: impl Into<String>, kind: Kind) -> Self {
+        Self {
+            name,
+            file: file.into(),
+            kind,
+            schedule: Schedule::default(),
+            owner: None,
+            tags: BTreeSet::new(),
+            grains: Vec::new(),
+            references: Vec::new(),
+            declared_columns: Vec::new(),
+            depends_on: BTreeSet::new(),
+            fittings: Fittings::default(),
+            query: None,
+            data_properties: BTreeMap::new(),
+            metadata_properties: BTreeMap::new(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Kind {
     View,
     Full,
     Embedded,
     Seed(Seed),
+    /// Every kind that is built interval by interval.
+    Incremental(Box<Incremental>),
 }
 
 impl Kind {
@@ -45,6 +73,7 @@ impl Kind {
             Self::Full => "FULL",
             Self::Embedded => "EMBEDDED",
             Self::Seed(_) => "SEED",
+            Self::Incremental(incremental) => incremental.strategy.name(),
         }
     }
 
@@ -55,7 +84,15 @@ impl Kind {
 
     /// Whether its rows depend on what the table held before, so that a rebuild may change any.
     pub fn keeps_state(&self) -> bool {
-        false
+        self.strategy().is_some_and(|strategy| !matches!(strategy, Strategy::TimeRange { .. }))
+    }
+
+    /// How its batches join the table, if it is built by interval.
+    pub fn strategy(&self) -> Option<&Strategy> {
+        match self {
+            Self::Incremental(incremental) => Some(&incremental.strategy),
+            _ => None,
+        }
     }
 }
 
@@ -63,7 +100,7 @@ impl Kind {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Seed {
     pub file: String,
-    /// With their declared or inferred types.
+    /// With their declared or inferred types. They are also the model's `declared_columns`.
     pub columns: Vec<Column>,
     pub rows: Vec<SeedRow>,
 }

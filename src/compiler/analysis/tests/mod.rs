@@ -10,7 +10,6 @@ mod selectors;
 use std::collections::BTreeMap;
 
 use super::*;
-use crate::compiler::model::Fittings;
 use crate::compiler::{Catalog, Column, Kind, Model, Name};
 
 const EVENTS: &str = "raw.events: id int, ds date, kind text, amount int";
@@ -47,20 +46,8 @@ fn name(text: &str) -> Name {
 fn model(text: &str) -> Model {
     let (header, query) = text.split_once(':').unwrap();
     let (model, kind) = header.split_once(' ').unwrap_or((header, "FULL"));
-    Model {
-        name: name(model),
-        file: String::new(),
-        kind: if kind == "VIEW" { Kind::View } else { Kind::Full },
-        owner: None,
-        tags: Default::default(),
-        grains: Vec::new(),
-        declared_columns: Vec::new(),
-        depends_on: Default::default(),
-        fittings: Fittings::default(),
-        query: Some(query.trim().to_owned()),
-        data_properties: BTreeMap::new(),
-        metadata_properties: BTreeMap::new(),
-    }
+    let kind = if kind == "VIEW" { Kind::View } else { Kind::Full };
+    Model { query: Some(query.trim().to_owned()), ..Model::new(name(model), "", kind) }
 }
 
 /// Each relation is `name: column type, …`.

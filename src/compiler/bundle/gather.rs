@@ -1,0 +1,76 @@
+//! Picks, reads and decodes the files that a project uses.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use encoding_rs::{Encoding, UTF_8};
+
+use super::{Bundle, CONFIG_FILES, clean, environment};
+use crate::compiler::format::{self, Config, Role};
+use crate::compiler::text::Report;
+use crate::compiler::{Diagnostic, Diagnostics};
+
+/// The bundle of a project on the client. `paths` lists every file under its folder, `read` gives
+/// one's bytes, and `variables` is the environment that the config is settled in.
+pub fn gather(
+    paths: &[String],
+    read: &dyn Fn(&str) -> Result<Vec<u8>, String>,
+    variables: &BTreeMap<String, String>,
+) -> Result<Bundle, Diagnostics> {
+    let paths: BTreeSet<&str> = paths.iter().map(String::as_str).collect();
+    let load = |path: &str, encoding| {
+        let bytes = read(path)
+            .map_err(|cause| Diagnostic::in_file(path, format!("cannot read the file: {cause}")))?;
+        decode(path, &bytes, encoding)
+    };
+
+    let mut variables = variables.clone();
+    // A folder or a binary file of this name is no list of variables.
+    if let Some(Ok(text)) = paths.contains(".env").then(|| load(".env", UTF_8)) {
+        variables.extend(environment::dotenv(&text));
+    }
+    let mut files = BTreeMap::new();
+    for path in CONFIG_FILES.into_iter().filter(|path| paths.contains(path)) {
+        files.insert(path.to_owned(), environment::settle(path, &load(path, UTF_8)?, &variables)?);
+    }
+    if files.is_empty() && variables.keys().any(|name| name.starts_with("SQLMESH__")) {
+        let overrides = environment::settle(CONFIG_FILES[0], "", &variables)?;
+        files.extend((!overrides.is_empty()).then(|| (CONFIG_FILES[0].to_owned(), overrides)));
+    }
+    // These only have to be refused, so they stay unread.
+    for path in ["config.py", "dbt_project.yml"].into_iter().filter(|path| paths.contains(path)) {
+        files.insert(path.to_owned(), String::new());
+    }
+
+    let mut bundle = Bundle::new(files)?;
+    // Faults in the config are reported when the bundle is compiled.
+    let config = Config::load(&bundle, &Report::default());
+    let report = Report::default();
+    let add = |bundle: &mut Bundle, path: &str, encoding| {
+        let admitted = load(path, encoding).and_then(|text| super::admit(path, text));
+        bundle.files.extend(report.keep(admitted).flatten());
+    };
+    for path in paths.iter().filter(|path| Role::of(path, &config).is_some()) {
+        add(&mut bundle, path, UTF_8);
+    }
+    for (path, encoding) in format::data_files(&bundle, &config) {
+        if paths.contains(path.as_str()) && !bundle.files.contains_key(&path) {
+            add(&mut bundle, &path, encoding);
+        }
+    }
+    Diagnostics::check(report.into_vec())?;
+    Ok(bundle)
+}
+
+/// A byte order mark overrules `encoding`.
+fn decode(path: &str, bytes: &[u8], encoding: &'static Encoding) -> Result<String, Diagnostic> {
+    let (text, encoding, malformed) = encoding.decode(bytes);
+    if !malformed {
+        return Ok(clean(text.into_owned()));
+    }
+    let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+    let message = format!("the file is not valid {}", encoding.name());
+    let error =
+        Diagnostic { excerpt: String::new(), ..Diagnostic::error(path, &text, at..at, message) };
+    Err(error
+        .hint("save it as UTF-8; a seed may instead set `csv_settings (encoding = 'latin-1')`"))
+}

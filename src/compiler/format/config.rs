@@ -1,0 +1,219 @@
+//! The project's `config.yaml`.
+
+use std::collections::BTreeMap;
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+
+use super::script::{self, Piece};
+use crate::compiler::macros::{Globals, Value, Variables};
+use crate::compiler::name::quote_literal;
+use crate::compiler::text::{Report, Text};
+use crate::compiler::yaml::{self, Node, Yaml};
+use crate::compiler::{Bundle, Diagnostic};
+
+/// Every key that SQLMesh takes. Those that `Config::read` passes over mean nothing to Assent.
+#[rustfmt::skip]
+const KEYS: &[&str] = &[
+    "after_all", "before_all", "cache_dir", "cicd_bot", "dbt", "default_gateway",
+    "default_target_environment", "disable_anonymized_analytics", "environment_catalog_mapping",
+    "environment_suffix_target", "environment_ttl", "feature_flags", "format", "gateway",
+    "gateway_managed_virtual_layer", "gateways", "ignore_patterns", "infer_python_dependencies",
+    "janitor", "linter", "loader", "loader_kwargs", "log_limit", "migration", "model_defaults",
+    "model_naming", "physical_schema_mapping", "physical_schema_override",
+    "physical_table_naming_convention", "pinned_environments", "plan", "project", "run",
+    "snapshot_ttl", "time_column_format", "ui", "username", "users", "variables",
+    "virtual_environment_mode",
+];
+const GATEWAY_KEYS: &[&str] = &["model_defaults", "state_schema", "variables"];
+/// Defaults that stand in for a header's property or a kind's option.
+#[rustfmt::skip]
+const DEFAULTS: &[&str] = &[
+    "allow_partials", "batch_concurrency", "cron", "cron_tz", "dialect", "enabled", "gateway",
+    "interval_unit", "on_additive_change", "on_destructive_change", "owner", "start",
+];
+#[rustfmt::skip]
+const OTHER_DEFAULTS: &[&str] = &[
+    "audits", "formatting", "kind", "on_virtual_update", "optimize_query", "physical_properties",
+    "post_statements", "pre_statements", "session_properties", "storage_format", "table_format",
+    "virtual_properties",
+];
+
+#[derive(Clone, Debug, Default)]
+pub struct Config {
+    pub name: Option<String>,
+    /// Without macros, which have files of their own.
+    pub globals: Globals,
+    /// `model_defaults`, as a header would write them.
+    pub defaults: BTreeMap<&'static str, Text>,
+    pub audits: Vec<Text>,
+    pub pre_statements: Vec<Piece>,
+    pub post_statements: Vec<Piece>,
+    pub on_virtual_update: Vec<Piece>,
+    pub before_all: Vec<Piece>,
+    pub after_all: Vec<Piece>,
+    pub environment_suffix: SuffixTarget,
+    pub infer_names: bool,
+    pub time_column_format: Option<String>,
+    ignored: GlobSet,
+}
+
+/// Where a development environment's name goes: `shop__dev.orders`, or `shop.orders__dev`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SuffixTarget {
+    #[default]
+    Schema,
+    Table,
+}
+
+impl Config {
+    /// A project without a config file has the defaults.
+    pub fn load(bundle: &Bundle, report: &Report) -> Self {
+        let mut config = Self::default();
+        let mut files = bundle.configs();
+        let Some(file) = files.next() else { return config };
+        for other in files {
+            let message = format!("the project's config is already in {}", file.path());
+            report.add(Diagnostic::in_file(other.path(), message));
+        }
+        if let Some(root) = report.keep(yaml::parse(&file)) {
+            config.read(&root, &Source { file: &file, report });
+        }
+        config
+    }
+
+    pub fn ignores(&self, path: &str) -> bool {
+        self.ignored.is_match(path)
+    }
+
+    fn read(&mut self, root: &Node, source: &Source) {
+        let Source { file, report } = source;
+        source.check_keys(root, KEYS);
+        let text = |key| report.keep(root.get(key)?.text(file));
+        self.name = text("project").filter(|name| !name.is_empty());
+        self.time_column_format = text("time_column_format");
+        self.globals.variables = source.variables(root);
+        self.before_all = source.statements(root, "before_all");
+        self.after_all = source.statements(root, "after_all");
+        self.ignored = source.patterns(root);
+        let infer_names = root.get("model_naming").and_then(|naming| naming.get("infer_names"));
+        self.infer_names =
+            infer_names.and_then(|node| report.keep(node.boolean(file))) == Some(true);
+        if let Some(node) = root.get("environment_suffix_target") {
+            self.environment_suffix = report.keep(suffix_target(node, file)).unwrap_or_default();
+        }
+        let gateway = self.read_gateways(root, source);
+        for scope in [Some(root), gateway].into_iter().flatten() {
+            scope.get("model_defaults").inspect(|defaults| self.read_defaults(defaults, source));
+        }
+    }
+
+    /// Gives the default gateway.
+    fn read_gateways<'n>(&mut self, root: &'n Node, source: &Source) -> Option<&'n Node> {
+        let gateways = root.get("gateways").or(root.get("gateway"))?;
+        let entries = source.report.keep(gateways.entries(source.file))?;
+        // A project with one gateway may leave out its name.
+        if entries.iter().any(|entry| GATEWAY_KEYS.contains(&entry.key.as_str())) {
+            self.globals.gateways.insert(String::new(), source.variables(gateways));
+            return Some(gateways);
+        }
+        for entry in entries {
+            source.check_keys(&entry.node, GATEWAY_KEYS);
+            self.globals.gateways.insert(entry.key.to_lowercase(), source.variables(&entry.node));
+        }
+        let mut chosen = entries.first()?;
+        if let Some(node) = root.get("default_gateway")
+            && let Some(name) =
+                source.report.keep(node.text(source.file)).filter(|name| !name.is_empty())
+        {
+            match entries.iter().find(|entry| entry.key.eq_ignore_ascii_case(&name)) {
+                Some(entry) => chosen = entry,
+                None => {
+                    let error = node.error(source.file, format!("there is no gateway `{name}`"));
+                    source.report.add(error.suggest(&name, self.globals.gateways.keys()));
+                }
+            }
+        }
+        self.globals.default_gateway = chosen.key.to_lowercase();
+        Some(&chosen.node)
+    }
+
+    fn read_defaults(&mut self, defaults: &Node, source: &Source) {
+        let Source { file, report } = source;
+        source.check_keys(defaults, &[DEFAULTS, OTHER_DEFAULTS].concat());
+        for key in DEFAULTS {
+            if let Some(node) = defaults.get(key)
+                && let Some(value) = report.keep(node.text(file))
+            {
+                self.defaults.insert(key, file.generate(node.span.clone(), quote_literal(&value)));
+            }
+        }
+        if let Some(node) = defaults.get("kind")
+            && !matches!(&node.value, Yaml::Text(kind) if kind.eq_ignore_ascii_case("view"))
+        {
+            let warning =
+                node.error(file, "a default kind has no effect on SQL models, as in SQLMesh");
+            report.add(warning.hint("give each model its `kind`").warning());
+        }
+        self.audits.extend(source.sql(defaults, "audits"));
+        self.pre_statements.extend(source.statements(defaults, "pre_statements"));
+        self.post_statements.extend(source.statements(defaults, "post_statements"));
+        self.on_virtual_update.extend(source.statements(defaults, "on_virtual_update"));
+    }
+}
+
+fn suffix_target(node: &Node, file: &Text) -> Result<SuffixTarget, Diagnostic> {
+    let target = node.sql(file)?;
+    if target.as_str().eq_ignore_ascii_case("catalog") {
+        let message = "an environment cannot have a catalog of its own on PostgreSQL";
+        return Err(target.error(message).hint("use `schema` or `table`"));
+    }
+    target.choice(&[("schema", SuffixTarget::Schema), ("table", SuffixTarget::Table)])
+}
+
+struct Source<'a> {
+    file: &'a Text,
+    report: &'a Report,
+}
+
+impl Source<'_> {
+    fn check_keys(&self, map: &Node, known: &[&str]) {
+        self.report.keep(map.entries(self.file));
+        for unknown in map.unknown_keys(self.file, known) {
+            self.report.add(unknown.warning());
+        }
+    }
+
+    fn variables(&self, scope: &Node) -> Variables {
+        let entries =
+            scope.get("variables").and_then(|map| self.report.keep(map.entries(self.file)));
+        let entries = entries.unwrap_or_default().iter();
+        entries.map(|entry| (entry.key.to_lowercase(), Value::from(&entry.node))).collect()
+    }
+
+    fn sql(&self, map: &Node, key: &str) -> Vec<Text> {
+        let items = map.get(key).map_or(&[][..], Node::list);
+        items.iter().filter_map(|item| self.report.keep(item.sql(self.file))).collect()
+    }
+
+    fn statements(&self, map: &Node, key: &str) -> Vec<Piece> {
+        let texts = self.sql(map, key);
+        texts.iter().filter_map(|text| self.report.keep(script::split(text))).flatten().collect()
+    }
+
+    /// A pattern matches from the root or against a path's tail, and covers what is below it.
+    fn patterns(&self, root: &Node) -> GlobSet {
+        let mut set = GlobSetBuilder::new();
+        let patterns = self.sql(root, "ignore_patterns");
+        for pattern in &patterns {
+            let glob = pattern.as_str().trim_start_matches("./").trim_matches('/');
+            for glob in [format!("**/{glob}"), format!("{glob}/**")] {
+                let glob = GlobBuilder::new(&glob).literal_separator(true).build();
+                let glob = glob
+                    .map_err(|error| pattern.error(format!("invalid pattern: {}", error.kind())));
+                self.report.keep(glob).map(|glob| set.add(glob));
+            }
+        }
+        let too_many = |_| patterns[0].error("the patterns are too many, or too long");
+        self.report.keep(set.build().map_err(too_many)).unwrap_or_default()
+    }
+}

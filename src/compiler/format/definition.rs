@@ -1,0 +1,368 @@
+//! Reads a model's file as far as its header goes: one definition, or one for each blueprint.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use encoding_rs::Encoding;
+
+use super::header::Header;
+use super::kind::{self, Written};
+use super::script::{Body, Piece, Script};
+use super::{Reader, comments, seed, timing};
+use crate::compiler::audit::Custom;
+use crate::compiler::incremental::Strategy;
+use crate::compiler::macros::{Expander, Locals, Value, Variables};
+use crate::compiler::name::{MAX_IDENTIFIER_BYTES, RESERVED_PREFIX};
+use crate::compiler::text::Text;
+use crate::compiler::{Column, Diagnostic, Digest, Kind, Model, Name, guard, tokens};
+
+const MAX_BLUEPRINTS: usize = 1000;
+
+#[rustfmt::skip]
+const KEYS: &[&str] = &[
+    "allow_partials", "audits", "blueprints", "clustered_by", "column_descriptions", "columns",
+    "cron", "cron_tz", "depends_on", "description", "dialect", "enabled", "end", "formatting",
+    "gateway", "grain", "grains", "grants", "grants_target_layer", "ignored_rules", "interval_unit",
+    "kind", "name", "optimize_query", "owner", "partitioned_by", "physical_properties",
+    "physical_schema_override", "physical_version", "project", "references", "retention",
+    "session_properties", "signals", "stamp", "start", "storage_format", "table_format",
+    "table_properties", "tags", "virtual_properties",
+];
+/// Properties that Assent has no use for, or that others read, and that count as they are written.
+#[rustfmt::skip]
+const AS_WRITTEN: &[&str] = &[
+    "clustered_by", "formatting", "gateway", "grants_target_layer", "ignored_rules",
+    "optimize_query", "partitioned_by", "physical_properties", "physical_schema_override",
+    "physical_version", "project", "retention", "session_properties", "storage_format",
+    "table_format", "table_properties", "virtual_properties",
+];
+
+/// An enabled model, with its query and statements still to be expanded.
+#[derive(Clone, Debug)]
+pub struct Definition {
+    pub model: Model,
+    /// Its name in its header.
+    pub at: Text,
+    pub locals: Locals,
+    pub body: Body,
+    /// The lists of audits that it names, unexpanded: the config's, then its own.
+    pub audits: Vec<Text>,
+    pub inline_audits: Vec<Arc<Custom>>,
+    /// Whether comments in the query describe its columns.
+    pub column_comments: bool,
+    /// `kind EXTERNAL`: it only describes a source.
+    pub is_external: bool,
+    /// A seed's file.
+    pub data_file: Option<(String, &'static Encoding)>,
+    /// Where its grain and its kind are written, for errors about the columns they name.
+    pub grain_at: Option<Text>,
+    pub kind_at: Option<Text>,
+}
+
+/// The models that `file` defines. One with faults is still given where its name is known, so
+/// that those who read it are not blamed as well.
+pub fn read(reader: &Reader, file: &Text) -> Vec<Definition> {
+    let report = reader.report;
+    if file.is_blank() {
+        return Vec::new();
+    }
+    let script = report.keep(Script::parse(file));
+    let Some(mut script) = script else { return Vec::new() };
+    let Some(header) = report.keep(header_of(reader, file, &script)) else { return Vec::new() };
+    let Some(header) = Header::parse(&header, KEYS, report) else { return Vec::new() };
+
+    let locals =
+        Locals { definitions: std::mem::take(&mut script.definitions), ..Locals::default() };
+    let custom =
+        |(header, query): &(Text, Piece)| Custom::read(reader, header, query, &locals.definitions);
+    let inline_audits: Vec<_> = script.audits.iter().filter_map(custom).map(Arc::new).collect();
+    let blueprints = match header.values.get("blueprints") {
+        Some(list) => {
+            report.keep(blueprints(list, &mut Expander::new(reader.globals, &locals, &|_| None)))
+        }
+        None => Some(vec![Variables::new()]),
+    };
+    let mut definitions = Vec::new();
+    for blueprint in blueprints.unwrap_or_default() {
+        let locals = Locals { blueprint, ..locals.clone() };
+        let definition = define(reader, file, header.clone(), &script.body, locals);
+        definitions
+            .extend(definition.map(|it| Definition { inline_audits: inline_audits.clone(), ..it }));
+    }
+    definitions
+}
+
+fn header_of(reader: &Reader, file: &Text, script: &Script) -> Result<Text, Diagnostic> {
+    match &script.header {
+        Some(header) => Ok(header.clone()),
+        None if reader.config.infer_names => Ok(file.generate(0..0, "MODEL ()")),
+        None => Err(file
+            .covering(&file.tokens()[..1])
+            .error("a model's file starts with `MODEL (name schema.table);`")),
+    }
+}
+
+fn blueprints(list: &Text, expander: &mut Expander) -> Result<Vec<Variables>, Diagnostic> {
+    let list = expander.expand(list)?;
+    let mut entries = list.list();
+    // With a single blueprint, one pair of parentheses may serve for both.
+    if entries.first().is_some_and(|entry| entry.pair(&[":=", "="]).is_some()) {
+        entries = vec![list.clone()];
+    }
+    if entries.len() > MAX_BLUEPRINTS {
+        return Err(list.error(format!("a file may have at most {MAX_BLUEPRINTS} blueprints")));
+    }
+    let variable = |(name, value): (String, Text)| (name, Value::Sql(value.as_str().to_owned()));
+    entries.iter().map(|entry| Ok(entry.named()?.into_iter().map(variable).collect())).collect()
+}
+
+fn define(
+    reader: &Reader,
+    file: &Text,
+    mut header: Header,
+    body: &Body,
+    mut locals: Locals,
+) -> Option<Definition> {
+    let Reader { config, globals, .. } = reader;
+    header.default_to(&config.defaults, KEYS);
+    locals.gateway = header
+        .get("gateway", |name| Expander::new(globals, &locals, &|_| None).expand(name)?.keyword());
+    let mut expander = Expander::new(globals, &locals, &|_| None);
+    // A disabled model may well lack the variables that the rest of its header needs.
+    if header.get("enabled", |flag| expander.expand(flag)?.boolean()) == Some(false) {
+        return None;
+    }
+    let has_name = header.values.contains_key("name");
+    header.expand(&mut expander, &["audits", "blueprints", "enabled", "kind"]);
+    header.check_dialect();
+    header.get("signals", |signals| match signals.list().first() {
+        Some(signal) => Err(signal.error("signals are written in Python, which Assent cannot run")),
+        None => Ok(()),
+    });
+
+    let at = header.values.get("name").unwrap_or(&header.at).clone();
+    let name = match () {
+        () if has_name => header.get("name", name),
+        () if config.infer_names => header.report.keep(inferred_name(&at)),
+        () => header.require("name", name),
+    };
+    let written = kind::read(reader, &header, &mut expander);
+    let mut definition = Definition {
+        model: Model::new(name?, file.path(), Kind::View),
+        at,
+        body: Body {
+            pre: [&config.pre_statements[..], &body.pre].concat(),
+            query: body.query.clone(),
+            post: [&config.post_statements[..], &body.post].concat(),
+            on_virtual_update: [&config.on_virtual_update[..], &body.on_virtual_update].concat(),
+        },
+        locals,
+        audits: config.audits.iter().chain(header.values.get("audits")).cloned().collect(),
+        inline_audits: Vec::new(),
+        column_comments: !header.values.contains_key("column_descriptions"),
+        is_external: false,
+        data_file: None,
+        grain_at: header.values.get("grain").or(header.values.get("grains")).cloned(),
+        kind_at: header.values.get("kind").cloned(),
+    };
+    describe(&mut definition.model, &header, file);
+    match written {
+        Some((written, options)) => definition.take_kind(reader, written, options),
+        // Without its kind there is no telling what its query may use.
+        None => definition.body = Body::default(),
+    }
+    record_properties(&mut definition.model, &header);
+    Some(definition)
+}
+
+impl Definition {
+    fn take_kind(&mut self, reader: &Reader, written: Written, options: Digest) {
+        let needs_query = matches!(written, Written::Kind(_));
+        match written {
+            Written::Kind(kind) => self.model.kind = kind,
+            Written::External => self.is_external = true,
+            Written::Seed(options) => self.read_seed(reader, &options),
+        }
+        if self.model.kind.strategy().is_some() {
+            self.model.metadata_properties.insert("kind options", options);
+        }
+        // One macro may be the whole query.
+        if needs_query
+            && self.body.query.is_none()
+            && self.body.pre.len() == reader.config.pre_statements.len() + 1
+        {
+            self.body.query = self.body.pre.pop();
+        }
+        match &self.body.query {
+            None if needs_query => reader.report.add(self.at.error("this model has no query")),
+            Some(query) if !needs_query && !self.is_external => {
+                reader
+                    .report
+                    .add(query.text.error("a seed has no query: its rows are in its file"));
+            }
+            _ => {}
+        }
+    }
+
+    fn read_seed(&mut self, reader: &Reader, options: &Header) {
+        options.get("batch_size", Text::positive);
+        let settings = options.get("csv_settings", Text::named).unwrap_or_default();
+        let Some(source) = options.require("path", |path| seed::Source::new(path, settings)) else {
+            return;
+        };
+        self.data_file = Some((source.file.clone(), source.encoding));
+        if let Some(seed) =
+            reader.report.keep(source.read(reader.bundle, &self.model.declared_columns))
+        {
+            self.model.declared_columns = seed.columns.clone();
+            self.model.kind = Kind::Seed(seed);
+        } else {
+            self.model.declared_columns.clear();
+        }
+    }
+}
+
+fn name(value: &Text) -> Result<Name, Diagnostic> {
+    let name = value.name()?;
+    if !value.as_str().contains('.') {
+        return Err(value
+            .error("a model's name needs a schema")
+            .hint(format!("such as `analytics.{}`", name.table)));
+    }
+    check_name(name, value)
+}
+
+fn inferred_name(at: &Text) -> Result<Name, Diagnostic> {
+    let path =
+        at.path().trim_start_matches("models/").trim_end_matches(".sql").to_ascii_lowercase();
+    match path.split('/').collect::<Vec<_>>().as_slice() {
+        [.., schema, table] => check_name(Name::new(*schema, *table), at),
+        _ => Err(at
+            .error("the model's schema cannot be inferred")
+            .hint("put it in a folder, or give it a `name`")),
+    }
+}
+
+fn check_name(name: Name, at: &Text) -> Result<Name, Diagnostic> {
+    let fault = match name.schema.as_str() {
+        schema if schema.starts_with(RESERVED_PREFIX) => {
+            format!("schemas that start with `{RESERVED_PREFIX}` are Assent's own")
+        }
+        schema if schema.starts_with("pg_") || schema == "information_schema" => {
+            format!("the schema `{schema}` is PostgreSQL's own")
+        }
+        schema if schema.len().max(name.table.len()) > MAX_IDENTIFIER_BYTES => {
+            format!("each part of a name has at most {MAX_IDENTIFIER_BYTES} bytes")
+        }
+        _ => return Ok(name),
+    };
+    Err(at.error(fault))
+}
+
+fn describe(model: &mut Model, header: &Header, file: &Text) {
+    model.schedule = timing::schedule(header);
+    model.owner = header.get("owner", Text::string).filter(|owner| !owner.is_empty());
+    model.tags = header.each("tags", Text::string).into_iter().collect();
+    model.grains = header.get("grain", key).into_iter().chain(header.each("grains", key)).collect();
+    model.grains.retain(|grain| !grain.is_empty());
+    model.references = header.each("references", key);
+    model.declared_columns = header.get("columns", columns).unwrap_or_default();
+    model.depends_on = header.each("depends_on", Text::name).into_iter().collect();
+
+    let fittings = &mut model.fittings;
+    fittings.description =
+        header.get("description", Text::string).or_else(|| comments::description(file.as_str()));
+    fittings.readers = header.get("grants", readers).unwrap_or_default();
+    for (column, text) in header.get("column_descriptions", Text::pairs).unwrap_or_default() {
+        let column = header.report.keep(column.identifier());
+        fittings.column_descriptions.extend(column.zip(header.report.keep(text.string())));
+    }
+    let layers = ["virtual", "physical", "all"].map(|layer| (layer, ()));
+    header.get("grants_target_layer", |layer| layer.choice(&layers));
+}
+
+/// `a`, or `(a, b)`; either may end in `AS name`.
+fn key(value: &Text) -> Result<Vec<String>, Diagnostic> {
+    let unaliased = |text: &Text| match text.tokens().as_slice() {
+        [key @ .., as_, _] if as_.is_word("as") => text.covering(key),
+        _ => text.clone(),
+    };
+    unaliased(value).list().iter().map(|column| unaliased(column).identifier()).collect()
+}
+
+fn columns(value: &Text) -> Result<Vec<Column>, Diagnostic> {
+    let mut names = BTreeSet::new();
+    let column = |item: &Text| {
+        let tokens = item.tokens();
+        let (name, data_type) =
+            (item.covering(&tokens[..1]).identifier()?, item.covering(&tokens[1..]));
+        if data_type.is_blank() {
+            return Err(item.error(format!("`{name}` needs a type")));
+        }
+        if !names.insert(name.clone()) {
+            return Err(item.error(format!("`{name}` is declared twice")));
+        }
+        Ok(Column {
+            name,
+            data_type: guard::data_type(data_type.as_str())
+                .map_err(|fault| data_type.error(fault))?,
+        })
+    };
+    value.list().iter().map(column).collect()
+}
+
+fn readers(grants: &Text) -> Result<BTreeSet<String>, Diagnostic> {
+    let mut readers = BTreeSet::new();
+    for (privilege, roles) in grants.pairs()? {
+        if privilege.keyword()? != "select" {
+            let error = privilege.error("only `select` can be granted on a model");
+            return Err(error.hint("a model's rows come from its query alone"));
+        }
+        for role in roles.list() {
+            readers.insert(role.identifier()?);
+        }
+    }
+    Ok(readers)
+}
+
+/// Digests the header by what it means, so that another spelling changes nothing.
+fn record_properties(model: &mut Model, header: &Header) {
+    let keys = |keys: &[Vec<String>]| Digest::of_parts(keys.iter().map(Digest::of_parts));
+    let schedule = &model.schedule;
+    let debug = |value: &dyn std::fmt::Debug| Digest::of(format!("{value:?}"));
+    let data = &mut model.data_properties;
+    let metadata = &mut model.metadata_properties;
+    metadata.extend([
+        ("owner", Digest::of_parts(&model.owner)),
+        ("tags", Digest::of_parts(&model.tags)),
+        ("grain", keys(&model.grains)),
+        ("references", keys(&model.references)),
+        ("cron", Digest::of_parts([schedule.cron.as_str(), schedule.zone.name()])),
+        ("start", debug(&schedule.start)),
+        ("end", debug(&schedule.end)),
+        ("allow_partials", debug(&schedule.allow_partials)),
+        ("depends_on", Digest::of_parts(model.depends_on.iter().map(Name::sql))),
+    ]);
+    for (key, value) in header.values.iter().filter(|(key, _)| AS_WRITTEN.contains(key)) {
+        metadata.insert(key, Digest::of(tokens::normalise(value.as_str())));
+    }
+
+    data.insert("kind", Digest::of(model.kind.name()));
+    data.extend(header.get("stamp", Text::string).map(|stamp| ("stamp", Digest::of(stamp))));
+    if !model.declared_columns.is_empty() {
+        let columns =
+            model.declared_columns.iter().flat_map(|column| [&column.name, &column.data_type]);
+        data.insert("columns", Digest::of_parts(columns));
+    }
+    match &model.kind {
+        Kind::Incremental(incremental) => {
+            let strategy: &Strategy = &incremental.strategy;
+            data.insert("kind", debug(&(strategy, incremental.lookback)));
+            data.insert("interval_unit", debug(&schedule.unit));
+        }
+        _ if header.values.contains_key("interval_unit") => {
+            metadata.insert("interval_unit", debug(&schedule.unit));
+        }
+        _ => {}
+    }
+}

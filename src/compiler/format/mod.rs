@@ -1,0 +1,132 @@
+//! Reads the files of a project in SQLMesh's format. `docs/models.md` describes it.
+
+mod comments;
+mod config;
+mod csv;
+pub mod definition;
+pub mod external;
+pub mod header;
+mod kind;
+pub mod script;
+mod seed;
+pub mod statement;
+mod timing;
+
+use std::collections::BTreeMap;
+
+pub use comments::column_comments;
+pub use config::{Config, SuffixTarget};
+use encoding_rs::Encoding;
+
+use super::macros::Globals;
+use super::text::{Report, Text};
+use super::{Bundle, Diagnostic};
+
+/// What a file is for, going by its path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Model,
+    PythonModel,
+    Audits,
+    JinjaMacros,
+    PythonMacros,
+    Metrics,
+    UnitTests,
+    ExternalModels,
+    /// Kept in the bundle for others to read.
+    Governance,
+}
+
+impl Role {
+    pub fn of(path: &str, config: &Config) -> Option<Self> {
+        let name = path.rsplit('/').next().unwrap_or_default();
+        let folder = path.split_once('/').map_or("", |(folder, _)| folder);
+        let (stem, extension) = name.rsplit_once('.')?;
+        let role = match (folder, extension) {
+            ("models", "sql") => Self::Model,
+            ("models", "py") => Self::PythonModel,
+            ("audits", "sql") => Self::Audits,
+            ("macros", "sql") => Self::JinjaMacros,
+            ("macros", "py") => Self::PythonMacros,
+            ("metrics", "sql") => Self::Metrics,
+            ("tests", "yaml" | "yml") if name.starts_with("test") => Self::UnitTests,
+            ("external_models", "yaml" | "yml") => Self::ExternalModels,
+            ("", "yaml" | "yml") if matches!(stem, "external_models" | "schema") => {
+                Self::ExternalModels
+            }
+            // No pattern may hide the rules.
+            ("", "yaml" | "yml") if stem == "governance" => return Some(Self::Governance),
+            ("contracts", "yaml" | "yml" | "json") => return Some(Self::Governance),
+            _ => return None,
+        };
+        // Editors and operating systems leave hidden copies beside the real files.
+        let is_hidden = path.split('/').any(|part| part.starts_with('.'));
+        (!is_hidden && !config.ignores(path)).then_some(role)
+    }
+}
+
+/// A bundle, with what all of its files are read against.
+pub struct Reader<'a> {
+    pub bundle: &'a Bundle,
+    pub config: &'a Config,
+    pub globals: &'a Globals,
+    pub report: &'a Report,
+}
+
+pub fn files<'a>(bundle: &'a Bundle, config: &'a Config, role: Role) -> impl Iterator<Item = Text> {
+    let files = bundle.files().iter().filter(move |(path, _)| Role::of(path, config) == Some(role));
+    files.map(|(path, text)| Text::of_file(path, text))
+}
+
+/// The config's variables, with the project's macros.
+pub fn globals(bundle: &Bundle, config: &Config, report: &Report) -> Globals {
+    let mut globals = config.globals.clone();
+    for file in files(bundle, config, Role::JinjaMacros) {
+        globals.jinja.add(file, report);
+    }
+    for file in files(bundle, config, Role::PythonMacros) {
+        globals
+            .python
+            .extend(python_macros(file.as_str()).map(|name| (name, file.path().to_owned())));
+    }
+    globals
+}
+
+/// The names that `@macro()` gives to functions.
+fn python_macros(source: &str) -> impl Iterator<Item = String> {
+    source.split("\n@macro").skip(1).filter_map(|rest| {
+        let (decorator, function) = rest.split_once("def ")?;
+        let named = decorator.trim_start_matches('(').trim_start_matches("name=");
+        let name = match named.strip_prefix(['"', '\'']) {
+            Some(quoted) => quoted.split(['"', '\'']).next()?,
+            None => function.split('(').next()?,
+        };
+        Some(name.trim().to_lowercase())
+    })
+}
+
+/// Errors for the parts of a project that Assent cannot read, and must not leave out silently.
+pub fn unsupported(bundle: &Bundle, config: &Config) -> Vec<Diagnostic> {
+    let python = files(bundle, config, Role::PythonModel).filter_map(|file| {
+        let at = format!("\n{}", file.as_str()).find("\n@model")?;
+        let error =
+            file.error_at(at..at + "@model".len(), "Assent cannot run a model written in Python");
+        Some(error.hint("write it in SQL, or leave it out with `ignore_patterns` in the config"))
+    });
+    let is_dbt = bundle.files().contains_key("dbt_project.yml");
+    let dbt =
+        is_dbt.then(|| Diagnostic::in_file("dbt_project.yml", "Assent cannot read dbt projects"));
+    python.chain(dbt).collect()
+}
+
+/// The files that seeds and unit tests name, with their encodings. Faults are left for `Draft`.
+pub fn data_files(bundle: &Bundle, config: &Config) -> BTreeMap<String, &'static Encoding> {
+    let report = &Report::default();
+    let reader = Reader { bundle, config, globals: &config.globals, report };
+    let may_be_seed = |file: &Text| file.as_str().to_ascii_lowercase().contains("seed");
+    let seeds = files(bundle, config, Role::Model).filter(may_be_seed);
+    seeds
+        .flat_map(|file| definition::read(&reader, &file))
+        .filter_map(|model| model.data_file)
+        .collect()
+}

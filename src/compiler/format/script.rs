@@ -1,0 +1,227 @@
+//! Splits a file into its statements, and tells the parts of a model's file apart.
+
+use crate::compiler::lexer::{self, Token};
+use crate::compiler::macros::{Expander, tidy};
+use crate::compiler::text::Text;
+use crate::compiler::tokens::{self, is_any};
+use crate::compiler::{Diagnostic, guard};
+
+/// Macros that can be a model's whole query.
+const QUERY_MACROS: [&str; 5] = ["@date_spine", "@deduplicate", "@sql", "@union", "@with"];
+
+/// One statement or Jinja block, unexpanded.
+#[derive(Clone, Debug)]
+pub struct Piece {
+    pub text: Text,
+    form: Form,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Form {
+    Sql,
+    JinjaQuery,
+    JinjaStatement,
+}
+
+/// A model's file.
+#[derive(Clone, Debug, Default)]
+pub struct Script {
+    /// `MODEL (…)`.
+    pub header: Option<Text>,
+    pub definitions: Vec<(String, Text)>,
+    pub body: Body,
+    /// Each `AUDIT (…)` in the file, with its query.
+    pub audits: Vec<(Text, Piece)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Body {
+    pub pre: Vec<Piece>,
+    pub query: Option<Piece>,
+    pub post: Vec<Piece>,
+    pub on_virtual_update: Vec<Piece>,
+}
+
+impl Script {
+    pub fn parse(file: &Text) -> Result<Self, Diagnostic> {
+        let mut script = Self::default();
+        let mut pieces = split(file)?.into_iter();
+        let mut virtual_block = None;
+        let mut past_query = false;
+        while let Some(piece) = pieces.next() {
+            let body = &mut script.body;
+            match piece.opening().as_str() {
+                "model" if script.header.is_some() => {
+                    return Err(piece
+                        .text
+                        .error("a file defines one model")
+                        .hint("for several, use `blueprints`"));
+                }
+                "model" => script.header = Some(piece.text),
+                "audit" => {
+                    let query = loop {
+                        match pieces.next() {
+                            Some(next) if next.opening() == "@def" => {
+                                script.definitions.push(next.definition()?)
+                            }
+                            Some(next) if next.opening() != "audit" => break next,
+                            _ => return Err(piece.text.error("this audit has no query")),
+                        }
+                    };
+                    script.audits.push((piece.text, query));
+                }
+                "@def" => script.definitions.push(piece.definition()?),
+                "@insert_seed" => past_query = true,
+                "on_virtual_update_begin" => virtual_block = Some(piece.text),
+                "on_virtual_update_end" => virtual_block = None,
+                _ if virtual_block.is_some() => body.on_virtual_update.push(piece),
+                _ if piece.is_query() && body.query.is_some() => {
+                    return Err(piece.text.error("a model has one query, and this is a second"));
+                }
+                _ if piece.is_query() => (body.query, past_query) = (Some(piece), true),
+                _ if past_query => body.post.push(piece),
+                _ => body.pre.push(piece),
+            }
+        }
+        match virtual_block {
+            Some(begin) => Err(begin.error("this block has no `ON_VIRTUAL_UPDATE_END;`")),
+            None => Ok(script),
+        }
+    }
+}
+
+impl Body {
+    /// Its text before any macro has run, blind to comments and letter case outside Jinja.
+    pub fn source(&self) -> String {
+        self.pre.iter().chain(&self.query).chain(&self.post).map(Piece::source).collect()
+    }
+}
+
+impl Piece {
+    pub fn sql(text: Text) -> Self {
+        Self { text, form: Form::Sql }
+    }
+
+    /// Its first token, in lower case.
+    pub fn opening(&self) -> String {
+        let first = lexer::lex(self.text.as_str()).next().filter(|_| self.form == Form::Sql);
+        first.map_or_else(String::new, |token| token.text.to_lowercase())
+    }
+
+    pub fn source(&self) -> String {
+        match self.form {
+            Form::Sql => tokens::normalise(self.text.as_str()) + ";",
+            _ => self.text.as_str().to_owned(),
+        }
+    }
+
+    /// The statements that it stands for, each fit to be pasted into a larger one.
+    pub fn expand(&self, expander: &mut Expander) -> Result<Vec<Text>, Diagnostic> {
+        let texts = match self.form {
+            Form::Sql => vec![self.text.clone()],
+            _ => split(&expander.jinja(&self.text)?)?.into_iter().map(|piece| piece.text).collect(),
+        };
+        let mut statements = Vec::new();
+        for text in texts {
+            let statement = tidy(&expander.expand(&text)?);
+            guard::check(&statement)?;
+            statements.extend((!statement.is_blank()).then_some(statement));
+        }
+        Ok(statements)
+    }
+
+    pub fn expand_query(&self, expander: &mut Expander) -> Result<Text, Diagnostic> {
+        let mut statements = self.expand(expander)?.into_iter();
+        match (statements.next(), statements.next()) {
+            (Some(query), None) if is_query(&query.tokens()) => Ok(query),
+            (_, Some(second)) => {
+                Err(second.error("expected one query, and this is a second statement"))
+            }
+            (first, None) => Err(first.as_ref().unwrap_or(&self.text).error("expected a query")),
+        }
+    }
+
+    fn is_query(&self) -> bool {
+        match self.form {
+            Form::Sql => {
+                QUERY_MACROS.contains(&self.opening().as_str()) || is_query(&self.text.tokens())
+            }
+            form => form == Form::JinjaQuery,
+        }
+    }
+
+    /// `@DEF(name, value)`.
+    fn definition(&self) -> Result<(String, Text), Diagnostic> {
+        let tokens = self.text.tokens();
+        guard::check_closed(&self.text, &tokens)?;
+        match tokens::inside(&tokens[1..]).map(|inner| self.text.items_of(inner)).as_deref() {
+            Some([name, value]) => Ok((name.keyword()?, value.clone())),
+            _ => Err(self.text.error("expected `@DEF(name, value);`")),
+        }
+    }
+}
+
+/// Whether it gives rows, as against a `WITH` that leads to a write, or a `SELECT … INTO`.
+pub fn is_query(tokens: &[Token]) -> bool {
+    let writes = |(at, token): (usize, &Token)| {
+        let follows = |test: fn(&Token) -> bool| tokens[..at].last().is_some_and(test);
+        token.is_word("into")
+            && !follows(|previous| previous.is_word("as") || previous.is_symbol("."))
+            || is_any(token, &["update", "delete"]) && follows(tokens::closes)
+    };
+    let starts = |first: &Token| {
+        is_any(first, &["select", "with", "values", "table"]) || first.is_symbol("(")
+    };
+    tokens.first().is_some_and(starts) && !tokens::outer(tokens).any(writes)
+}
+
+/// The pieces between semicolons. Each starts at its first token, and keeps the comments after it.
+pub fn split(file: &Text) -> Result<Vec<Piece>, Diagnostic> {
+    let text = file.as_str();
+    let mut pieces = Vec::new();
+    let mut at = 0;
+    while let Some(first) =
+        lexer::lex(&text[at..]).find(|token| !token.is_trivia() && !token.is_symbol(";"))
+    {
+        let start = at + first.start;
+        let form = match first.text.to_ascii_lowercase().as_str() {
+            "jinja_query_begin" => Form::JinjaQuery,
+            "jinja_statement_begin" => Form::JinjaStatement,
+            _ => Form::Sql,
+        };
+        if form == Form::Sql {
+            at = start + statement_length(&text[start..]);
+            pieces.push(Piece::sql(file.slice(start..at)));
+            continue;
+        }
+        // Jinja is not SQL, so its end is searched for, not lexed.
+        const END: &[u8] = b"jinja_end";
+        let marker = start..start + first.text.len();
+        let inner = text.len() - text[marker.end..].trim_start().trim_start_matches(';').len();
+        let length = text.as_bytes()[inner..]
+            .windows(END.len())
+            .position(|word| word.eq_ignore_ascii_case(END));
+        let length =
+            length.ok_or_else(|| file.error_at(marker, "this block has no `JINJA_END;`"))?;
+        pieces.push(Piece { text: file.slice(inner..inner + length), form });
+        at = inner + length + END.len();
+    }
+    Ok(pieces)
+}
+
+/// Up to the `;`. A header ends with its parenthesis, even where the `;` was forgotten.
+fn statement_length(text: &str) -> usize {
+    let mut tokens = lexer::lex(text).peekable();
+    let is_header = tokens.peek().is_some_and(|first| is_any(first, &["model", "audit", "metric"]));
+    let mut depth = 0;
+    for token in tokens {
+        depth += i64::from(tokens::opens(&token)) - i64::from(tokens::closes(&token));
+        if token.is_symbol(";") {
+            return token.start;
+        }
+        if is_header && depth == 0 && tokens::closes(&token) {
+            return token.span().end;
+        }
+    }
+    text.len()
+}

@@ -1,0 +1,257 @@
+//! Jinja blocks and the macro files they share, under limits on depth, steps and output.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use minijinja::value::{Kwargs, Rest, ValueOrKwargs};
+use minijinja::{
+    AutoEscape, Environment, Error, ErrorKind, OutputSpan, OutputSpanKind, UndefinedBehavior,
+};
+
+use super::{Expander, Value, Variables, eval, time};
+use crate::compiler::Diagnostic;
+use crate::compiler::lexer::Span;
+use crate::compiler::text::{Report, Text};
+
+/// An instruction costs one, and so do 64 bytes of any value.
+const FUEL: u64 = 500_000;
+const MAX_RECURSION: usize = 200;
+const MAX_TAG_BYTES: usize = 32 << 10;
+/// Jinja recurses over long expressions and over the values it builds. The pages of this stack
+/// cost nothing until they are used.
+const STACK_BYTES: usize = 256 << 20;
+const LIBRARY: &str = "macros";
+
+/// The macro files of a project as one template, so that they can call each other.
+#[derive(Clone, Debug, Default)]
+pub struct Library {
+    source: String,
+    /// Each file, and where it starts in `source`.
+    files: Vec<(usize, Text)>,
+    names: BTreeSet<String>,
+}
+
+impl Library {
+    pub fn add(&mut self, file: Text, report: &Report) {
+        let parse = || environment().template_from_str(file.as_str()).map(drop);
+        let parsed = check_tags(&file).and_then(|()| {
+            stacker::grow(STACK_BYTES, parse).map_err(|error| explain(&error, &file, 0))
+        });
+        if report.keep(parsed).is_none() {
+            return;
+        }
+        for tag in tags(file.as_str()).map(|tag| &file.as_str()[tag]) {
+            let mut words = words(tag);
+            if tag.starts_with("{%") && words.next() == Some("macro") {
+                self.names.extend(words.next().map(String::from));
+            }
+        }
+        self.files.push((self.source.len(), file.clone()));
+        self.source.extend([file.as_str(), "\n"]);
+    }
+
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+}
+
+impl Expander<'_> {
+    /// Renders a Jinja block. The `@` macros in its output are still to be expanded.
+    pub fn jinja(&mut self, block: &Text) -> Result<Text, Diagnostic> {
+        check_tags(block)?;
+        let library = &self.globals.jinja;
+        let mut mentioned: BTreeSet<_> =
+            tags(block.as_str()).flat_map(|tag| words(&block.as_str()[tag])).collect();
+        let imports: Vec<_> =
+            mentioned.iter().copied().filter(|name| library.names.contains(*name)).collect();
+        let mut source = block.replaced("");
+        let mut environment = environment();
+        if !imports.is_empty() {
+            source.push(&format!("{{% from '{LIBRARY}' import {} %}}", imports.join(", ")));
+            mentioned.extend(words(&library.source));
+            self.seen.time_decides |= words(&library.source).any(time::is_variable);
+        }
+        source.append(block);
+        self.seen.time_decides |= computes_with_time(block.as_str());
+
+        for name in mentioned {
+            let value = self.given.get(name).cloned().or_else(|| Some(self.runtime_value(name)?.0));
+            if let Some(value) = value.as_ref().or(self.locals.blueprint.get(name)) {
+                environment.add_global(name, convert(value, block));
+            }
+        }
+        let gateway = self.gateway().to_owned();
+        environment.add_function("gateway", move || gateway.clone());
+        environment.add_function("var", lookup(self.values(), block));
+        environment
+            .add_function("blueprint_var", lookup([&self.locals.blueprint].into_iter(), block));
+
+        let mut render = || {
+            if !imports.is_empty() {
+                environment.add_template(LIBRARY, &library.source)?;
+            }
+            environment.template_from_str(source.as_str())?.render_with_spans(())
+        };
+        let blame = |error: Error| {
+            let at = error.range().unwrap_or_default().start;
+            let file = library.files.iter().rfind(|(start, _)| *start <= at);
+            match file.filter(|_| error.name() == Some(LIBRARY)) {
+                Some((start, file)) => explain(&error, file, *start),
+                None => explain(&error, &source, 0),
+            }
+        };
+        let (output, spans) = stacker::grow(STACK_BYTES, || render().map_err(blame))?;
+        let mut text = block.replaced("");
+        for span in spans {
+            let (from, part) = (span.source_range(), &output[span.output_range()]);
+            if span.kind() == OutputSpanKind::Raw && source.as_str().get(from.clone()) == Some(part)
+            {
+                text.copy(&source, from);
+            } else {
+                text.append(&source.generate(from, part));
+            }
+        }
+        self.spend(&text)?;
+        Ok(text)
+    }
+}
+
+/// Whether a time variable is used for anything but being printed where it stands.
+fn computes_with_time(block: &str) -> bool {
+    let tags = || tags(block).map(|tag| &block[tag]);
+    let captures = tags()
+        .flat_map(words)
+        .any(|word| ["endset", "endmacro", "endfilter", "endcall"].contains(&word));
+    tags()
+        .filter(|tag| words(tag).any(time::is_variable))
+        .any(|tag| captures || !time::is_variable(tag.trim_matches(['{', '}', '-', ' '])))
+}
+
+pub fn environment<'a>() -> Environment<'a> {
+    let mut environment = Environment::new();
+    environment.set_fuel(Some(FUEL));
+    environment.set_recursion_limit(MAX_RECURSION);
+    environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
+    environment.set_auto_escape_callback(|_| AutoEscape::None);
+    environment.set_unknown_method_callback(minijinja_contrib::pycompat::unknown_method_callback);
+    environment
+}
+
+/// Renders a whole file, such as a config.
+pub fn render(
+    environment: &Environment,
+    file: &Text,
+) -> Result<(String, Vec<OutputSpan>), Diagnostic> {
+    check_tags(file)?;
+    // Jinja drops a template's last line break.
+    let source = format!("{}\n", file.as_str());
+    let render = || environment.template_from_str(&source)?.render_with_spans(());
+    stacker::grow(STACK_BYTES, || render().map_err(|error| explain(&error, file, 0)))
+}
+
+/// What follows the name in `var('name', default)`.
+pub type Fallback = Rest<ValueOrKwargs>;
+
+pub fn fallback(rest: &Fallback) -> minijinja::Value {
+    let Some(given) = rest.first().cloned().map(minijinja::Value::from) else { return ().into() };
+    match Kwargs::try_from(given.clone()) {
+        Ok(named) => named.get("default").unwrap_or_else(|_| ().into()),
+        Err(_) => given,
+    }
+}
+
+fn lookup<'v>(
+    scopes: impl Iterator<Item = &'v Variables>,
+    block: &Text,
+) -> impl Fn(&str, Fallback) -> minijinja::Value + 'static {
+    let mut values = BTreeMap::new();
+    for (name, value) in scopes.flatten() {
+        values.entry(name.clone()).or_insert_with(|| convert(value, block));
+    }
+    move |name, rest| values.get(&name.to_lowercase()).cloned().unwrap_or_else(|| fallback(&rest))
+}
+
+fn convert(value: &Value, block: &Text) -> minijinja::Value {
+    match value {
+        Value::Null => ().into(),
+        Value::Bool(value) => (*value).into(),
+        Value::Text(text) => text.into(),
+        Value::List(items) => {
+            items.iter().map(|item| convert(item, block)).collect::<Vec<_>>().into()
+        }
+        Value::Map(entries) => minijinja::Value::from_pairs(
+            entries.iter().map(|(key, value)| (key, convert(value, block))),
+        ),
+        Value::Number(sql) | Value::Sql(sql) => {
+            eval::evaluate(&block.replaced(sql)).map_or_else(|_| sql.into(), constant)
+        }
+    }
+}
+
+fn constant(value: eval::Constant) -> minijinja::Value {
+    match value {
+        eval::Constant::Null => ().into(),
+        eval::Constant::Bool(value) => value.into(),
+        eval::Constant::Integer(value) => value.into(),
+        eval::Constant::Float(value) => value.into(),
+        eval::Constant::Text(text) => text.into(),
+        eval::Constant::List(items) => items.into_iter().map(constant).collect::<Vec<_>>().into(),
+    }
+}
+
+/// The error in `text`, which starts at `offset` of the template.
+fn explain(error: &Error, text: &Text, offset: usize) -> Diagnostic {
+    let span = error
+        .range()
+        .map_or(0..0, |span| span.start.saturating_sub(offset)..span.end.saturating_sub(offset));
+    let written = text.as_str().get(span.clone()).unwrap_or_default();
+    let cause = match (error.kind(), error.detail()) {
+        (ErrorKind::OutOfFuel, _) => "it takes too many steps, or makes too much text".to_owned(),
+        (ErrorKind::UndefinedError, _) if !written.is_empty() => {
+            format!("`{written}` is undefined")
+        }
+        (kind, Some(detail)) => format!("{kind}: {detail}"),
+        (kind, None) => kind.to_string(),
+    };
+    text.error_at(span, format!("cannot render the Jinja: {cause}"))
+}
+
+fn check_tags(text: &Text) -> Result<(), Diagnostic> {
+    let is_code = |tag: &Span| !text.as_str()[tag.clone()].starts_with("{#");
+    match tags(text.as_str()).filter(is_code).find(|tag| tag.len() > MAX_TAG_BYTES) {
+        Some(tag) => Err(text.error_at(tag, "a Jinja tag is longer than 32 KB")),
+        None => Ok(()),
+    }
+}
+
+/// Where `{{ … }}`, `{% … %}` and `{# … #}` are.
+pub fn tags(text: &str) -> impl Iterator<Item = Span> {
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let opener = |pair: &[u8]| matches!(pair, [b'{', b'{' | b'%' | b'#']);
+        let start = at + bytes.get(at..)?.windows(2).position(opener)?;
+        let closer = if bytes[start + 1] == b'{' { *b"}}" } else { [bytes[start + 1], b'}'] };
+        let (mut quote, mut depth) = (None, 0_usize);
+        at = start + 2;
+        while at < bytes.len()
+            && !(quote.is_none() && depth == 0 && bytes[at..].starts_with(&closer))
+        {
+            match (bytes[at], quote) {
+                _ if closer[0] == b'#' => {}
+                (b'\\', Some(_)) => at += 1,
+                (byte, Some(open)) => quote = (byte != open).then_some(open),
+                (byte @ (b'\'' | b'"'), None) => quote = Some(byte),
+                (b'{', None) => depth += 1,
+                (b'}', None) => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            at += 1;
+        }
+        at = (at + 2).min(bytes.len());
+        Some(start..at)
+    })
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}

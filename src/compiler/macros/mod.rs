@@ -1,0 +1,236 @@
+//! Expands `@` macros, text to text. Whatever no macro touches is copied as it was written.
+
+mod arguments;
+mod clauses;
+mod control;
+mod eval;
+pub mod jinja;
+mod scope;
+mod sql;
+mod tidy;
+pub mod time;
+mod variables;
+
+use std::ops::Range;
+
+pub use arguments::Arguments;
+pub use scope::{Globals, Locals, Runtime, Stage, Value, Variables};
+pub use tidy::tidy;
+
+use super::lexer::{Token, TokenKind};
+use super::text::Text;
+use super::{Diagnostic, Name, tokens};
+
+const MAX_DEPTH: usize = 64;
+pub const MAX_OUTPUT_BYTES: usize = 4 << 20;
+/// For all of one model's SQL. Every text that is expanded costs its length, and a little more.
+const MAX_WORK_BYTES: usize = 16 << 20;
+const STEP_BYTES: usize = 64;
+
+/// The names of a relation's columns, where they are known.
+pub type Columns<'a> = &'a dyn Fn(&Name) -> Option<Vec<String>>;
+
+pub struct Expander<'a> {
+    globals: &'a Globals,
+    locals: &'a Locals,
+    columns: Columns<'a>,
+    runtime: Option<Runtime<'a>>,
+    /// An audit's arguments, a test's `vars` or a hook's variables. They hide all others.
+    given: Variables,
+    /// The parameters of the lambdas being applied, innermost last.
+    bound: Vec<(String, Text)>,
+    /// The `@DEF`s being expanded. Inside one, its name means what it meant before.
+    defining: Vec<usize>,
+    /// Whether the text is a condition, in which a variable that holds a name counts as a string.
+    computing: bool,
+    depth: usize,
+    work: usize,
+    pub seen: Seen,
+}
+
+/// What the expansions so far depended on.
+#[derive(Debug, Default)]
+pub struct Seen {
+    /// The result may take another shape at another time.
+    pub time_decides: bool,
+    pub stage: bool,
+    pub this_model: bool,
+    /// A macro had to go on without a relation's columns. The result is fit only for analysis.
+    pub unknown_columns: Option<Diagnostic>,
+}
+
+/// A run of tokens, and what replaces it.
+struct Edit {
+    tokens: Range<usize>,
+    with: Text,
+}
+
+/// `@name(arguments)`, unexpanded.
+struct Call<'t> {
+    /// In lower case.
+    name: String,
+    site: Text,
+    arguments: Vec<Text>,
+    /// The tokens before it.
+    before: &'t [Token<'t>],
+}
+
+impl<'a> Expander<'a> {
+    /// For headers: it leaves time variables and `@this_model` for a later expansion.
+    pub fn new(globals: &'a Globals, locals: &'a Locals, columns: Columns<'a>) -> Self {
+        Self {
+            globals,
+            locals,
+            columns,
+            runtime: None,
+            given: Variables::new(),
+            bound: Vec::new(),
+            defining: Vec::new(),
+            computing: false,
+            depth: 0,
+            work: 0,
+            seen: Seen::default(),
+        }
+    }
+
+    pub fn at(self, runtime: Runtime<'a>) -> Self {
+        Self { runtime: Some(runtime), ..self }
+    }
+
+    pub fn given(self, given: Variables) -> Self {
+        Self { given, ..self }
+    }
+
+    pub fn expand(&mut self, text: &Text) -> Result<Text, Diagnostic> {
+        self.spend(text)?;
+        if self.bound.is_empty() && !text.as_str().contains('@') {
+            return Ok(text.clone());
+        }
+        if self.depth == MAX_DEPTH {
+            return Err(text.error(format!("macros are nested more than {MAX_DEPTH} deep")));
+        }
+        self.depth += 1;
+        let expanded = self.rewrite(text);
+        self.depth -= 1;
+        expanded
+    }
+
+    /// What it has spent so far.
+    pub fn work(&self) -> usize {
+        self.work
+    }
+
+    fn spend(&mut self, text: &Text) -> Result<(), Diagnostic> {
+        self.work += text.as_str().len() + STEP_BYTES;
+        if text.as_str().len() > MAX_OUTPUT_BYTES {
+            return Err(text.error("the SQL is longer than 4 MB"));
+        }
+        if self.work > MAX_WORK_BYTES {
+            return Err(text.error("the macros take too many steps to expand"));
+        }
+        Ok(())
+    }
+
+    fn rewrite(&mut self, text: &Text) -> Result<Text, Diagnostic> {
+        let tokens = text.tokens();
+        let mut output = text.replaced("");
+        let (mut at, mut copied) = (0, 0);
+        while at < tokens.len() {
+            let Some(Edit { tokens: mut edited, mut with }) = self.edit(text, &tokens, at)? else {
+                at += 1;
+                continue;
+            };
+            self.spend(&with)?;
+            let next = tokens.get(edited.end);
+            if with.is_blank() && next.is_some_and(|next| next.is_symbol(",")) {
+                edited.end += 1;
+            } else if next.is_some_and(|next| next.is_symbol("::")) && with.tokens().len() > 1 {
+                with = with.replaced(format!("({})", with.as_str()));
+            }
+            join(&mut output, &text.slice(copied..tokens[edited.start].start.max(copied)));
+            join(&mut output, &with);
+            (at, copied) = (edited.end, tokens[edited.end - 1].span().end);
+        }
+        join(&mut output, &text.slice(copied..text.as_str().len()));
+        self.spend(&output)?;
+        Ok(output)
+    }
+
+    /// What to do at the token `at`, if anything.
+    fn edit(
+        &mut self,
+        text: &Text,
+        tokens: &[Token],
+        at: usize,
+    ) -> Result<Option<Edit>, Diagnostic> {
+        let token = &tokens[at];
+        if token.kind == TokenKind::Macro
+            && let Some(open) = tokens.get(at + 1).filter(|next| next.is_symbol("("))
+            && (open.start == token.span().end || !self.is_variable(&token.text[1..]))
+            && !variables::is_operator(tokens, at)
+        {
+            let Some(close) = tokens::closing(tokens, at + 1) else {
+                return Err(text.error_at(open.span(), "this `(` is never closed"));
+            };
+            let call = Call {
+                name: token.text[1..].to_lowercase(),
+                site: text.slice(token.span()),
+                arguments: text.items_of(&tokens[at + 2..close]),
+                before: &tokens[..at],
+            };
+            if let Some(edit) = self.clause(&call, tokens, close + 1)? {
+                return Ok(Some(edit));
+            }
+            return Ok(Some(Edit { tokens: at..close + 1, with: self.call(&call)? }));
+        }
+        self.substitute(text, tokens, at)
+    }
+
+    fn call(&mut self, call: &Call) -> Result<Text, Diagnostic> {
+        let name = call.name.as_str();
+        if let Some(function) = self.defined_function(name) {
+            let arguments = self.expand_all(&call.arguments)?;
+            return self.apply(&function, arguments, &call.site);
+        }
+        if let Some(file) = self.globals.python.get(name) {
+            let message =
+                format!("`@{name}` is a Python macro, from {file}, which Assent cannot run");
+            return Err(call.site.error(message).hint("write it with `@DEF`, or as a Jinja macro"));
+        }
+        if let Some((_, function)) = control::MACROS.iter().find(|(known, _)| *known == name) {
+            return function(self, call);
+        }
+        if let Some((_, function)) = sql::MACROS.iter().find(|(known, _)| *known == name) {
+            let arguments = self.expand_all(&call.arguments)?;
+            let call = Call { name: name.into(), site: call.site.clone(), arguments, ..*call };
+            return Ok(call.site.replaced(function(self, &call)?));
+        }
+        let built_in = control::MACROS.iter().map(|(name, _)| *name);
+        let built_in = built_in.chain(sql::MACROS.iter().map(|(name, _)| *name));
+        let built_in = built_in.chain(clauses::MACROS.iter().map(|(name, _)| *name));
+        let defined = self.locals.definitions.iter().map(|(name, _)| format!("@{name}"));
+        let known = built_in.map(|name| format!("@{}", name.to_uppercase())).chain(defined);
+        let written = call.site.as_str();
+        Err(call.site.error(format!("unknown macro `{written}`")).suggest(written, known))
+    }
+
+    fn expand_all(&mut self, texts: &[Text]) -> Result<Vec<Text>, Diagnostic> {
+        texts.iter().map(|text| self.expand(text)).collect()
+    }
+}
+
+/// Appends `text`, with a space where two tokens would otherwise fuse, as `-` and `-1` would.
+fn join(output: &mut Text, text: &Text) {
+    let class = |c: char| match c {
+        _ if c.is_alphanumeric() || "_$'\"".contains(c) => Some(true),
+        _ => "+-*/<>=~!@#%^&|`?".contains(c).then_some(false),
+    };
+    let last = output.as_str().chars().next_back().and_then(class);
+    if last.is_some() && last == text.as_str().chars().next().and_then(class) {
+        output.push(" ");
+    }
+    output.append(text);
+}
+
+#[cfg(test)]
+mod tests;

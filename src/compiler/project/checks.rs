@@ -1,0 +1,99 @@
+//! Places the analysis's problems in their files, and checks the columns that headers name.
+
+use std::collections::BTreeMap;
+
+use super::Project;
+use crate::compiler::incremental::{Detection, Strategy};
+use crate::compiler::name::show_identifier;
+use crate::compiler::text::{Report, Text};
+use crate::compiler::{Diagnostic, Kind, Model, Name, Problem, ProblemKind, lexer};
+
+/// Where in its file a model's parts are.
+pub struct Places {
+    pub query: Option<Text>,
+    pub grain: Option<Text>,
+    pub kind: Option<Text>,
+}
+
+pub fn run(
+    project: &mut Project,
+    places: &BTreeMap<Name, Places>,
+    problems: Vec<Problem>,
+    report: &Report,
+) {
+    for problem in problems {
+        place(project, &places[&problem.model], problem)
+            .into_iter()
+            .for_each(|found| report.add(found));
+    }
+    for (name, model) in &mut project.models {
+        let (recipe, places) = (&project.recipes[name], &places[name]);
+        let Some(columns) = project.graph.columns(name) else { continue };
+        let unknown = |column: &str, at: &Text| {
+            let message = format!("`{name}` has no column `{}`", show_identifier(column));
+            (!columns.contains(&column)).then(|| at.error(message).suggest(column, &columns))
+        };
+        for column in kind_columns(model) {
+            unknown(&column, places.kind.as_ref().unwrap_or(&recipe.at))
+                .into_iter()
+                .for_each(|it| report.add(it));
+        }
+        for audit in recipe.audits.iter().map(|checked| &checked.audit) {
+            for error in audit.columns().iter().filter_map(|(column, at)| unknown(column, at)) {
+                report.add(if audit.blocking { error } else { error.warning() });
+            }
+        }
+        model.fittings.column_descriptions.retain(|column, _| {
+            let error = unknown(column, &recipe.at);
+            let message =
+                |error: &Diagnostic| format!("{}, so its description is left out", error.message);
+            error
+                .map(|error| report.add(Diagnostic { message: message(&error), ..error }.warning()))
+                .is_none()
+        });
+    }
+}
+
+fn place(project: &Project, places: &Places, problem: Problem) -> Option<Diagnostic> {
+    let Problem { model, span, severity, kind, message, hint } = problem;
+    // What kept it from having a query is reported already.
+    if places.query.is_none() && !matches!(project.models[&model].kind, Kind::Seed(_)) {
+        return None;
+    }
+    let name = &project.recipes[&model].at;
+    let error = match (places.query.as_ref().zip(span), kind) {
+        (Some((query, span)), _) => query.error_at(span, message),
+        (None, ProblemKind::UnknownGrain) => places.grain.as_ref().unwrap_or(name).error(message),
+        (None, _) => name.error(message),
+    };
+    Some(Diagnostic { severity, hint, ..error })
+}
+
+/// The columns that a kind's options name outright.
+fn kind_columns(model: &Model) -> Vec<String> {
+    let plain = |expressions: &[String]| {
+        let name = |sql: &String| match lexer::significant(sql).as_slice() {
+            [token] => token.identifier().map(String::from),
+            _ => None,
+        };
+        expressions.iter().filter_map(name).collect::<Vec<_>>()
+    };
+    match model.kind.strategy() {
+        None | Some(Strategy::Unmanaged { overwrite: None }) => Vec::new(),
+        Some(Strategy::TimeRange { column, .. }) => vec![column.clone()],
+        Some(
+            Strategy::UniqueKey { key, .. }
+            | Strategy::Partition { by: key }
+            | Strategy::Unmanaged { overwrite: Some(key) },
+        ) => plain(key),
+        Some(Strategy::Scd(scd)) => {
+            let watched = match &scd.detection {
+                Detection::ByTime { updated_at, .. } => vec![updated_at.clone()],
+                Detection::ByColumn { columns, .. } => {
+                    plain(columns.as_deref().unwrap_or_default())
+                }
+            };
+            [plain(&scd.key), watched].concat()
+        }
+    }
+}

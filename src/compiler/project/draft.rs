@@ -1,0 +1,188 @@
+//! Reads a bundle, and compiles it once the catalog is known.
+
+use std::cell::RefCell;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::columns::Resolver;
+use super::expand::{Expanded, Shared};
+use super::loose::Loose;
+use super::{Project, Recipe, checks};
+use crate::compiler::audit::{self, Library};
+use crate::compiler::format::definition::{self, Definition};
+use crate::compiler::format::external::{self, External};
+use crate::compiler::format::{self, Config, Reader, Role};
+use crate::compiler::macros::Globals;
+use crate::compiler::text::Report;
+use crate::compiler::{Bundle, Catalog, Diagnostic, Diagnostics, Graph, Name, Wants};
+
+/// Blueprints and macros multiply, so the whole of a project has limits as well as its files.
+const MAX_MODELS: usize = 50_000;
+const MAX_WORK_BYTES: usize = 256 << 20;
+
+/// A project that is read but not yet analysed. It holds on to its errors, so that `compile`
+/// reports them together with its own.
+#[derive(Debug)]
+pub struct Draft {
+    config: Config,
+    globals: Globals,
+    audits: Library,
+    externals: BTreeMap<Name, External>,
+    definitions: BTreeMap<Name, Definition>,
+    expanded: BTreeMap<Name, Expanded>,
+    /// Models with a macro that needs columns. They are expanded again with the catalog.
+    waiting: BTreeSet<Name>,
+    loose: Loose,
+    wants: Wants,
+    report: Report,
+}
+
+impl Draft {
+    pub fn load(bundle: &Bundle) -> Self {
+        let report = Report::default();
+        let config = Config::load(bundle, &report);
+        let globals = format::globals(bundle, &config, &report);
+        format::unsupported(bundle, &config).into_iter().for_each(|error| report.add(error));
+        let reader = Reader { bundle, config: &config, globals: &globals, report: &report };
+        let audits = audit::library(&reader);
+        let mut externals = external::read(&reader);
+        let definitions = read_models(&reader, &mut externals);
+        let loose = Loose::read(&reader, &audits, &externals, &definitions);
+
+        let shared = Shared { globals: &globals, audits: &audits, definitions: &definitions };
+        let (mut expanded, mut waiting) = (BTreeMap::new(), BTreeSet::new());
+        let mut wants = Wants::default();
+        let mut work = 0;
+        for (name, definition) in &definitions {
+            let asked = RefCell::new(BTreeSet::new());
+            let model = Expanded::new(definition, &shared, &|relation| {
+                asked.borrow_mut().insert(relation.clone());
+                None
+            });
+            waiting.extend((!asked.borrow().is_empty()).then(|| name.clone()));
+            wants.relations.extend(asked.take());
+            model.add_wants(&mut wants);
+            work += model.work;
+            expanded.insert(name.clone(), model);
+            if work > MAX_WORK_BYTES {
+                report
+                    .add(definition.at.error("the project's macros take too many steps to expand"));
+                break;
+            }
+        }
+        loose.add_wants(&shared, &mut wants);
+        wants.relations.retain(|relation| !definitions.contains_key(relation));
+        Self {
+            config,
+            globals,
+            audits,
+            externals,
+            definitions,
+            expanded,
+            waiting,
+            loose,
+            wants,
+            report,
+        }
+    }
+
+    /// The sources and functions to look up in the warehouse. It may name too many.
+    pub fn wants(&self) -> Wants {
+        self.wants.clone()
+    }
+
+    pub fn compile(mut self, catalog: &Catalog) -> Result<Project, Diagnostics> {
+        let catalog = self.sources(catalog);
+        let Self { ref globals, ref audits, ref definitions, ref report, .. } = self;
+        let shared = Shared { globals, audits, definitions };
+        let resolver = Resolver::new(&shared, &self.expanded, &self.waiting, &catalog);
+        let columns = |relation: &Name| resolver.columns(relation);
+        let again =
+            |name: &Name| (name.clone(), Expanded::new(&definitions[name], &shared, &columns));
+        let again: Vec<_> = self.waiting.iter().map(again).collect();
+        let mut properties = BTreeMap::new();
+        self.loose.check(&shared, &columns, &mut properties, report);
+        let columns = resolver.into_known();
+        self.expanded.extend(again);
+
+        let mut project = Project {
+            name: self.config.name.take(),
+            properties,
+            environment_suffix: self.config.environment_suffix,
+            loose: self.loose,
+            globals: self.globals,
+            columns,
+            ..Project::default()
+        };
+        let mut places = BTreeMap::new();
+        for (name, definition) in self.definitions {
+            let Definition { mut model, at, locals, body, grain_at, kind_at, .. } = definition;
+            let mut expanded = self.expanded.remove(&name).unwrap_or_default();
+            expanded.complete(&mut model, &self.report);
+            places.insert(
+                name.clone(),
+                checks::Places { query: expanded.query, grain: grain_at, kind: kind_at },
+            );
+            project
+                .recipes
+                .insert(name.clone(), Recipe { at, locals, body, audits: expanded.audits });
+            project.models.insert(name, model);
+        }
+        let (graph, problems) = Graph::build(&project.models, &catalog);
+        project.graph = graph;
+        checks::run(&mut project, &places, problems, &self.report);
+        project.warnings = Diagnostics::check(self.report.into_vec())?;
+        Ok(project)
+    }
+
+    /// The catalog, with `external_models.yaml` standing in for what it lacks.
+    fn sources(&self, catalog: &Catalog) -> Catalog {
+        let mut catalog = catalog.clone();
+        for (name, external) in &self.externals {
+            catalog.relations.entry(name.clone()).or_insert_with(|| external.columns.clone());
+        }
+        catalog.relations.retain(|name, _| !self.definitions.contains_key(name));
+        catalog
+    }
+}
+
+fn read_models(
+    reader: &Reader,
+    externals: &mut BTreeMap<Name, External>,
+) -> BTreeMap<Name, Definition> {
+    let mut definitions = BTreeMap::<Name, Definition>::new();
+    let files = format::files(reader.bundle, reader.config, Role::Model);
+    for (count, definition) in files.flat_map(|file| definition::read(reader, &file)).enumerate() {
+        if count == MAX_MODELS {
+            reader
+                .report
+                .add(definition.at.error(format!("a project has at most {MAX_MODELS} models")));
+            break;
+        }
+        match definitions.entry(definition.model.name.clone()) {
+            Entry::Occupied(first) => reader.report.add(duplicate(&definition, first.get())),
+            Entry::Vacant(place) => drop(place.insert(definition)),
+        }
+    }
+    for (name, Definition { model, audits, .. }) in
+        definitions.extract_if(.., |_, it| it.is_external)
+    {
+        // The config's default audits are for what the project builds.
+        let audits = audits[reader.config.audits.len()..].to_vec();
+        externals
+            .insert(name, External { columns: model.declared_columns, owner: model.owner, audits });
+    }
+    externals.retain(|name, _| !definitions.contains_key(name));
+    definitions
+}
+
+fn duplicate(second: &Definition, first: &Definition) -> Diagnostic {
+    let error = second
+        .at
+        .error(format!("`{}` is already defined in {}", first.model.name, first.model.file));
+    if first.model.file == second.model.file {
+        return error
+            .hint("each blueprint needs a name of its own, such as `name @{customer}.orders`");
+    }
+    error
+}
