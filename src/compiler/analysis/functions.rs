@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use super::trace::Drift;
 use crate::compiler::Function;
+use crate::compiler::macros::time::Times;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Behaviour {
@@ -48,6 +49,18 @@ pub(super) fn gives_one_column(name: &str) -> bool {
         name,
         "generate_series" | "generate_subscripts" | "regexp_split_to_table" | "string_to_table"
     )
+}
+
+/// Whether a literal means the present: `'today'`, or the stand-in for `@execution_ds` and its kin.
+pub(super) fn is_present_time(literal: &str) -> bool {
+    static STAND_INS: LazyLock<[String; 2]> = LazyLock::new(|| {
+        let time = Times::stand_ins(false).execution;
+        [time.format("%Y-%m-%d").to_string(), time.timestamp().to_string()]
+    });
+    ["now", "today", "tomorrow", "yesterday"]
+        .iter()
+        .any(|it| literal.trim().eq_ignore_ascii_case(it))
+        || STAND_INS.iter().any(|stand_in| literal.starts_with(stand_in))
 }
 
 static BUILT_IN: LazyLock<HashMap<&str, Behaviour>> = LazyLock::new(|| {

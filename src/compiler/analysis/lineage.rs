@@ -83,9 +83,7 @@ impl Graph {
         readers: &mut Readers<'a>,
     ) -> Vec<Step> {
         let uses = readers.entry(relation.clone()).or_insert_with(|| self.uses_of(relation));
-        let is_named = |part: &Part| {
-            self.nodes.get(relation).is_some_and(|it| it.shape.parts().any(|(own, _)| own == *part))
-        };
+        let is_named = |part: &Part| self.nodes.get(relation).is_some_and(|it| it.has(part));
         let is_unnamed_column = matches!(part, Part::Column(_)) && !is_named(part);
         let mut steps = Vec::new();
         for (child, target, read) in uses.iter() {

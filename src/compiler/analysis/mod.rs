@@ -6,7 +6,6 @@
 
 mod compare;
 mod diagram;
-mod difference;
 mod functions;
 mod graph;
 mod lineage;
@@ -18,6 +17,7 @@ mod resolve;
 mod retarget;
 mod selector;
 mod syntax;
+mod table;
 #[cfg(test)]
 mod tests;
 mod tokens;

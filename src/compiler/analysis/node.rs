@@ -1,20 +1,17 @@
-//! One model, analysed: its query's traces, fitted to what its header says.
+//! One model, analysed: its traces, and what else decides when it changes.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::problem::{Fault, Problem, ProblemKind};
+use super::problem::{Fault, Problem};
 use super::references::References;
 use super::resolve::{Resolution, resolve};
 use super::syntax::Unread;
+use super::table::{self, own_shape};
 use super::tokens;
 use super::trace::{Drift, Field, Part, Read, Shape, Trace, Tracer, Transformation};
 use crate::compiler::lexer::{self, Token};
 use crate::compiler::model::Seed;
-use crate::compiler::name::show_identifier;
 use crate::compiler::{Digest, Function, Kind, Model, Name, Severity};
-
-/// Data properties that are accounted for column by column, and so stay out of the row-set.
-const PER_COLUMN: &[&str] = &["columns"];
 
 #[derive(Clone, Debug)]
 pub(super) struct Node {
@@ -51,14 +48,7 @@ impl Node {
         problems: &mut Vec<Problem>,
     ) -> Self {
         let input = |name: &Name| {
-            let declared = model.declared_columns.iter().map(|column| &*column.name);
-            match *name == model.name {
-                true => Shape::of_columns(
-                    name,
-                    Some(declared).filter(|it| it.len() > 0 && !adds_columns(model)),
-                ),
-                false => shape_of(name),
-            }
+            if *name == model.name { own_shape(model) } else { shape_of(name) }
         };
         let inputs: BTreeMap<_, _> = named.map(|name| (name, input(name))).collect();
         let tokens = lexer::significant(model.query.as_deref().unwrap_or_default());
@@ -68,18 +58,15 @@ impl Node {
             _ => resolve(&tokens, &inputs, functions),
         };
         let mut unanalysed = None;
-        let Resolution { mut shape, whole, named, mut faults } =
-            resolved.unwrap_or_else(|unread| {
-                let (Unread::Broken(fault) | Unread::Unsupported(fault)) = &unread;
-                unanalysed = Some(fault.message.clone());
-                problems.push(unread_problem(unread, &model.name));
-                opaque(text, &inputs)
-            });
+        let Resolution { shape, whole, named, mut faults } = resolved.unwrap_or_else(|unread| {
+            let (Unread::Broken(fault) | Unread::Unsupported(fault)) = &unread;
+            unanalysed = Some(fault.message.clone());
+            problems.push(unread_problem(unread, &model.name));
+            opaque(text, &inputs)
+        });
         let unused = unused(named, &shape);
 
-        shape.rows = row_set(model, &shape, shape_of);
-        shape.fields = table_fields(model, shape.fields, &mut faults);
-        faults.extend(absent_grains(model, &shape));
+        let shape = table::fit(model, shape, shape_of, &mut faults);
         problems.extend(faults.into_iter().map(|fault| fault.of(&model.name, Severity::Error)));
 
         let mut written = Tracer::new("written");
@@ -115,6 +102,11 @@ impl Node {
             self.has_table && (self.has_history || drifts)
         });
         parts.map(|(part, _)| part)
+    }
+
+    /// Whether it has this very part, and does not merely cover it with its unknown columns.
+    pub fn has(&self, part: &Part) -> bool {
+        self.shape.parts().any(|(own, _)| own == *part)
     }
 
     /// The trace behind a part that a child reads.
@@ -181,86 +173,6 @@ fn unused(mut named: Vec<Read>, shape: &Shape) -> Vec<Read> {
     named.retain(|read| read.part != Part::Rows && !used.contains(&(&read.relation, &read.part)));
     named.shrink_to_fit();
     named
-}
-
-fn row_set(model: &Model, query: &Shape, shape_of: &dyn Fn(&Name) -> Shape) -> Trace {
-    let mut rows = Tracer::new("model");
-    rows.mix(model.kind.name()).add(&query.rows, Transformation::Identity);
-    for property in model.data_properties.iter().filter(|(name, _)| !PER_COLUMN.contains(name)) {
-        rows.mix(property);
-    }
-    for hidden in model.depends_on.iter().filter(|name| **name != model.name).map(shape_of) {
-        rows.add(&hidden.rows, Transformation::Identity);
-        rows.add_fields(&hidden.fields, Transformation::Filter);
-    }
-    // A statement that writes can delete by any column, or copy it into any other.
-    if model.data_properties.keys().any(|name| name.contains("statement")) {
-        rows.add_fields(&query.fields, Transformation::Filter);
-    }
-    rows.finish()
-}
-
-fn adds_columns(model: &Model) -> bool {
-    model.kind.name().starts_with("SCD")
-}
-
-/// The query's fields as the table has them.
-fn table_fields(model: &Model, fields: Vec<Field>, faults: &mut Vec<Fault>) -> Vec<Field> {
-    let all = |fields: &[Field]| {
-        Tracer::new("any").add_fields(fields, Transformation::Transformation).finish()
-    };
-    let mut fields = merge_namesakes(model, fields, faults);
-    if adds_columns(model) && fields.iter().all(|field| field.name.is_some()) {
-        fields.push(Field { name: None, trace: all(&fields) });
-    }
-    if model.declared_columns.is_empty() || matches!(model.kind, Kind::Seed(_)) {
-        return fields;
-    }
-    let declared = model.declared_columns.iter().map(|column| {
-        let named = fields.iter().find(|field| field.name.as_deref() == Some(&column.name));
-        let rest = fields.iter().find(|field| field.name.is_none());
-        let trace = match (named, rest) {
-            (Some(field), _) => field.trace.clone(),
-            (None, Some(rest)) => rest.trace.narrowed(&column.name),
-            (None, None) => all(&fields),
-        };
-        let trace = trace.tagged(tokens::token_digest(&column.data_type));
-        Field { name: Some(column.name.as_str().into()), trace }
-    });
-    let added = fields.iter().filter(|field| field.name.is_none() && adds_columns(model));
-    declared.chain(added.cloned()).collect()
-}
-
-fn merge_namesakes(model: &Model, fields: Vec<Field>, faults: &mut Vec<Fault>) -> Vec<Field> {
-    let mut places = BTreeMap::new();
-    let mut merged: Vec<Field> = Vec::with_capacity(fields.len());
-    for (at, field) in fields.into_iter().enumerate() {
-        let place = *places.entry(field.name.clone()).or_insert(merged.len());
-        let Some(first) = merged.get_mut(place) else {
-            merged.push(field);
-            continue;
-        };
-        let mut both = Tracer::new("namesakes");
-        both.add(&first.trace, Transformation::Identity).mix(at);
-        first.trace = both.add(&field.trace, Transformation::Identity).finish();
-        if let Some(name) = field.name.filter(|_| !matches!(model.kind, Kind::Embedded)) {
-            let message = format!("the query has two columns called `{}`", show_identifier(&name));
-            let fault = Fault::new(ProblemKind::DuplicateColumn, None, message);
-            faults.push(fault.hint("give one of them another name with `AS`"));
-        }
-    }
-    merged
-}
-
-fn absent_grains(model: &Model, shape: &Shape) -> Vec<Fault> {
-    let Some(columns) = shape.names() else { return Vec::new() };
-    let absent = model.grains.iter().flatten().filter(|key| !columns.contains(&key.as_str()));
-    let fault = |key: &String| {
-        let (key_shown, model) = (show_identifier(key), &model.name);
-        let message = format!("the grain names `{key_shown}`, which is not a column of `{model}`");
-        Fault::new(ProblemKind::UnknownGrain, None, message).suggest(key, &columns)
-    };
-    absent.map(fault).collect()
 }
 
 /// Whether `*` or `t.*` is an item of the outermost select list.

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use super::problem::{Fault, ProblemKind};
 use super::references::References;
-use super::tokens::{is_any, is_glued, is_label};
+use super::tokens::{is_glued, is_label};
 use crate::compiler::lexer::{Token, TokenKind};
+use crate::compiler::tokens::is_any;
 
 pub(super) fn check(tokens: &[Token]) -> Result<(), Fault> {
     check_outline(tokens)?;

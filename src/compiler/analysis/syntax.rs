@@ -13,9 +13,10 @@ use sqlparser::tokenizer::{self, Location, Token as Parsed, TokenWithSpan};
 
 use super::outline;
 use super::problem::{Fault, ProblemKind};
-use super::tokens::{is_any, is_glued, is_label, spelling};
+use super::tokens::{is_glued, is_label, spelling};
 use crate::compiler::lexer::{self, Span, Token, TokenKind};
 use crate::compiler::name::MAX_IDENTIFIER_BYTES;
+use crate::compiler::tokens::is_any;
 
 /// A longer query is not parsed: its tree would take hundreds of megabytes.
 const MAX_TOKENS: usize = 100_000;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use crate::compiler::Digest;
 use crate::compiler::lexer::{self, Token, TokenKind};
+use crate::compiler::tokens::is_any;
 
 /// A digest of SQL by its tokens, blind to comments, spacing and letter case.
 pub fn token_digest(sql: &str) -> Digest {
@@ -43,10 +44,6 @@ pub(super) fn is_glued(tokens: &[Token], at: usize) -> bool {
         }
         _ => false,
     }
-}
-
-pub(super) fn is_any(token: &Token, words: &[&str]) -> bool {
-    words.iter().any(|word| token.is_word(word))
 }
 
 /// After a dot or `AS`, even a reserved word is only a name.

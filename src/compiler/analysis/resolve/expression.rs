@@ -18,9 +18,6 @@ use crate::compiler::analysis::functions;
 use crate::compiler::analysis::syntax::{MAX_DEPTH, Unread, name_of};
 use crate::compiler::analysis::trace::{Drift, Trace, Tracer, Transformation};
 
-/// Texts that PostgreSQL reads as a time relative to the present.
-const RELATIVE_TIMES: &[&str] = &["now", "today", "tomorrow", "yesterday"];
-
 pub(super) struct Reduced {
     pub trace: Trace,
     /// In a select list it could change which rows exist.
@@ -104,8 +101,8 @@ impl VisitorMut for Walk<'_, '_> {
     }
 
     fn pre_visit_value(&mut self, value: &mut ValueWithSpan) -> ControlFlow<Self::Break> {
-        if let Value::SingleQuotedString(text) = &value.value
-            && RELATIVE_TIMES.iter().any(|time| text.trim().eq_ignore_ascii_case(time))
+        if let Value::SingleQuotedString(text) | Value::Number(text, _) = &value.value
+            && functions::is_present_time(text)
         {
             self.tracer.drift(Drift::Clock);
         }

@@ -1,6 +1,7 @@
 //! Fixtures for the analysis: projects as lines of text.
 
 mod changes;
+mod compare;
 mod lineage;
 mod meaning;
 mod problems;

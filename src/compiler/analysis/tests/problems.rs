@@ -96,9 +96,7 @@ fn only_a_near_miss_of_a_model_is_an_unknown_model() {
     assert_snapshot!(show(&Fixture::new(&[
         "s.orders: SELECT 1 AS id FROM raw.order",
         "s.report: SELECT 1 AS id FROM s.ordres, s.something_else",
-    ])), @r"
-    Warning at [s.ordres]: `s.ordres` is neither a model nor a known source (did you mean `s.orders`?)
-    ");
+    ])), @"Warning at [s.ordres]: `s.ordres` is neither a model nor a known source (did you mean `s.orders`?)");
 }
 
 #[test]

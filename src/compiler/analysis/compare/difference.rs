@@ -2,14 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::trace::{Part, Shape};
 use crate::compiler::Digest;
+use crate::compiler::analysis::trace::{Part, Shape};
 use crate::compiler::name::show_identifier;
 
 /// A sentence lists this many names, and counts the rest.
 const MAX_LISTED: usize = 5;
 
-#[derive(Clone, Default)]
 pub(super) struct Difference {
     pub changed: BTreeSet<Part>,
     pub added: BTreeSet<Part>,
@@ -39,6 +38,21 @@ impl Difference {
         }
     }
 
+    /// Splits it into what `other` shows as well, and the rest.
+    pub fn split(self, other: &Self) -> (Self, Self) {
+        let split = |parts: BTreeSet<Part>, others: &BTreeSet<Part>| {
+            parts.into_iter().partition(|part| others.contains(part))
+        };
+        let changed = split(self.changed, &other.changed);
+        let added = split(self.added, &other.added);
+        let removed = split(self.removed, &other.removed);
+        let reordered = (self.reordered && other.reordered, self.reordered && !other.reordered);
+        (
+            Self { changed: changed.0, added: added.0, removed: removed.0, reordered: reordered.0 },
+            Self { changed: changed.1, added: added.1, removed: removed.1, reordered: reordered.1 },
+        )
+    }
+
     pub fn is_empty(&self) -> bool {
         !self.is_breaking() && self.added.is_empty() && !self.reordered
     }
@@ -47,14 +61,16 @@ impl Difference {
         !self.changed.is_empty() || !self.removed.is_empty()
     }
 
-    /// What happened to the columns, in sentences. `subject` is what a changed column has anew.
-    pub fn of_columns(&self, subject: &str) -> Vec<String> {
+    /// What happened, for people. `subject` is what a changed column has anew.
+    pub fn sentences(&self, subject: &str) -> Vec<String> {
         let sentence = |parts: &BTreeSet<Part>, before: &str, after: &str| {
             let columns: Vec<_> = parts.iter().filter_map(column).collect();
             (!columns.is_empty()).then(|| format!("{before} {}{after}", list(&columns)))
         };
+        // Once the rows can change, so can every column.
+        let rows = self.changed.contains(&Part::Rows).then(|| "its rows can change".to_owned());
         let sentences = [
-            sentence(&self.changed, &format!("the {subject} of"), " changed"),
+            rows.or_else(|| sentence(&self.changed, &format!("the {subject} of"), " changed")),
             sentence(&self.added, "adds", ""),
             sentence(&self.removed, "drops", ""),
             self.reordered.then(|| "its columns are in another order".to_owned()),
@@ -82,13 +98,4 @@ pub(super) fn list(names: &[impl std::fmt::Display]) -> String {
         Some((last, rest @ [_, ..])) => format!("{} and {last}", rest.join(", ")),
         _ => items.concat(),
     }
-}
-
-/// The names of the properties that differ.
-pub(super) fn edited(
-    before: &BTreeMap<&'static str, Digest>,
-    after: &BTreeMap<&'static str, Digest>,
-) -> Vec<&'static str> {
-    let names: BTreeSet<_> = before.keys().chain(after.keys()).copied().collect();
-    names.into_iter().filter(|name| before.get(name) != after.get(name)).collect()
 }

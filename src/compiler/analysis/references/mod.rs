@@ -1,0 +1,70 @@
+//! Finds the relations that SQL names, from its tokens.
+//!
+//! The keywords around a relation's name are all reserved, so this needs no parser, and holds for
+//! statements and for queries that `sqlparser` cannot read.
+
+mod scanner;
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use crate::compiler::lexer::{self, Span, Token};
+use crate::compiler::{Name, Wants};
+
+/// Relations that a query or statement names. Outside a query a dotted name may be anything, so
+/// there it counts only if it `is_model`.
+pub fn relations(sql: &str, is_model: &dyn Fn(&Name) -> bool) -> BTreeSet<Name> {
+    let found = References::find(&lexer::significant(sql)).relations.into_iter();
+    found.filter(|it| it.place != Place::Loose || is_model(&it.name)).map(|it| it.name).collect()
+}
+
+/// The relations and functions to look up in the warehouse. It may name too many.
+pub fn wants(sql: &str) -> Wants {
+    let tokens = lexer::significant(sql);
+    let calls = tokens.windows(2).filter(|pair| pair[1].is_symbol("("));
+    let functions: BTreeSet<_> = calls.filter_map(|pair| pair[0].identifier()).collect();
+    Wants {
+        relations: References::find(&tokens).relations.into_iter().map(|it| it.name).collect(),
+        functions: functions.into_iter().map(String::from).collect(),
+    }
+}
+
+#[derive(Default)]
+pub(super) struct References<'a> {
+    pub relations: Vec<Reference>,
+    /// Dotted names in expressions.
+    pub columns: Vec<Qualified>,
+    /// Names that `FROM` items go by, other than those that a relation's name implies.
+    pub aliases: Vec<(usize, Cow<'a, str>)>,
+    /// For each `SELECT`, the one around it. Number 0 stands for the whole text.
+    pub scopes: Vec<usize>,
+}
+
+pub(super) struct Reference {
+    pub name: Name,
+    pub span: Span,
+    pub place: Place,
+    pub scope: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Place {
+    /// Where an alias may follow.
+    From { aliased: bool },
+    /// The query `TABLE name`, keyword included.
+    Table,
+    /// In a statement such as `CREATE INDEX` or `GRANT`.
+    Loose,
+}
+
+pub(super) struct Qualified {
+    /// Its first token.
+    pub at: usize,
+    pub scope: usize,
+}
+
+impl<'a> References<'a> {
+    pub fn find(tokens: &[Token<'a>]) -> Self {
+        scanner::scan(tokens)
+    }
+}
