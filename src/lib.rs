@@ -1,3 +1,11 @@
 //! Change control for data products. `docs/architecture.md` maps these modules.
 
+pub mod api;
+pub mod cli;
 pub mod compiler;
+pub mod domain;
+pub mod evidence;
+pub mod service;
+pub mod store;
+pub mod warehouse;
+pub mod worker;

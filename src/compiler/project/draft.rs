@@ -86,6 +86,11 @@ impl Draft {
         }
     }
 
+    /// The config's `project`.
+    pub fn name(&self) -> Option<&str> {
+        self.config.name.as_deref()
+    }
+
     /// The sources and functions to look up in the warehouse. It may name too many.
     pub fn wants(&self) -> Wants {
         self.wants.clone()

@@ -1,0 +1,168 @@
+-- `position` orders each list and is its cursor.
+
+CREATE TABLE projects (
+    id uuid PRIMARY KEY,
+    position bigint GENERATED ALWAYS AS IDENTITY UNIQUE,
+    name text NOT NULL UNIQUE,
+    warehouse text NOT NULL,
+    scheduler boolean NOT NULL,
+    allow_self_approval boolean NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT now()
+);
+
+CREATE TABLE environments (
+    id uuid PRIMARY KEY,
+    position bigint GENERATED ALWAYS AS IDENTITY,
+    project_id uuid NOT NULL REFERENCES projects,
+    name text NOT NULL,
+    protected boolean NOT NULL,
+    release integer,
+    execution_time timestamptz,
+    created_at timestamptz NOT NULL DEFAULT now(),
+    UNIQUE (project_id, name)
+);
+
+-- A text is stored once in a project, however many bundles hold it.
+CREATE TABLE files (
+    project_id uuid NOT NULL REFERENCES projects,
+    digest text NOT NULL,
+    content text NOT NULL,
+    PRIMARY KEY (project_id, digest)
+);
+
+CREATE TABLE bundles (
+    project_id uuid NOT NULL REFERENCES projects,
+    digest text NOT NULL,
+    files jsonb NOT NULL, -- path to digest
+    PRIMARY KEY (project_id, digest)
+);
+
+CREATE TABLE plans (
+    id uuid PRIMARY KEY,
+    position bigint GENERATED ALWAYS AS IDENTITY,
+    project_id uuid NOT NULL REFERENCES projects,
+    environment_id uuid NOT NULL REFERENCES environments,
+    status text NOT NULL,
+    digest text,
+    error text,
+    progress jsonb,
+    base_release integer,
+    rollback_of integer,
+    bundle text NOT NULL,
+    options jsonb NOT NULL,
+    intent jsonb NOT NULL,
+    key text,
+    source jsonb NOT NULL,
+    execution_time timestamptz NOT NULL,
+    submitter jsonb NOT NULL,
+    promoter jsonb,
+    created_at timestamptz NOT NULL DEFAULT now(),
+    -- The sources and functions that the bundle was compiled against.
+    catalog jsonb NOT NULL,
+    -- Where its snapshots differ from its base release's: model to snapshot id, or null if removed.
+    candidate jsonb,
+    -- `json` keeps the very text, and so the very numbers, that the digest was taken over.
+    packet json,
+    FOREIGN KEY (project_id, bundle) REFERENCES bundles
+);
+CREATE INDEX ON plans (project_id, position);
+CREATE INDEX ON plans (project_id, status);
+CREATE UNIQUE INDEX one_promotion_at_a_time ON plans (environment_id) WHERE status = 'promoting';
+
+CREATE TABLE snapshots (
+    id uuid PRIMARY KEY,
+    position bigint GENERATED ALWAYS AS IDENTITY,
+    project_id uuid NOT NULL REFERENCES projects,
+    environment_id uuid NOT NULL REFERENCES environments,
+    plan_id uuid NOT NULL REFERENCES plans,
+    model text NOT NULL,
+    kind text NOT NULL,
+    fingerprint text,
+    relation text NOT NULL,
+    columns jsonb NOT NULL,
+    inputs uuid[] NOT NULL
+);
+CREATE INDEX ON snapshots (project_id, position);
+
+CREATE TABLE reviews (
+    position bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    plan_id uuid NOT NULL REFERENCES plans,
+    review jsonb NOT NULL
+);
+CREATE INDEX ON reviews (plan_id);
+
+CREATE TABLE releases (
+    project_id uuid NOT NULL REFERENCES projects,
+    number integer NOT NULL,
+    environment_id uuid NOT NULL REFERENCES environments,
+    plan_id uuid NOT NULL UNIQUE REFERENCES plans,
+    record jsonb NOT NULL,
+    PRIMARY KEY (project_id, number)
+);
+
+ALTER TABLE environments ADD FOREIGN KEY (project_id, release) REFERENCES releases;
+ALTER TABLE plans
+    ADD FOREIGN KEY (project_id, base_release) REFERENCES releases,
+    ADD FOREIGN KEY (project_id, rollback_of) REFERENCES releases;
+
+-- Which snapshot an environment served for a model, from one release up to another. A release
+-- writes only the models that it changes, and every earlier lineup can still be read.
+CREATE TABLE served (
+    environment_id uuid NOT NULL REFERENCES environments,
+    model text NOT NULL,
+    snapshot_id uuid NOT NULL REFERENCES snapshots,
+    since integer NOT NULL,
+    until integer,
+    PRIMARY KEY (environment_id, model, since)
+);
+CREATE UNIQUE INDEX ON served (environment_id, model) WHERE until IS NULL;
+
+CREATE TABLE runs (
+    id uuid PRIMARY KEY,
+    position bigint GENERATED ALWAYS AS IDENTITY,
+    project_id uuid NOT NULL REFERENCES projects,
+    environment_id uuid NOT NULL REFERENCES environments,
+    status text NOT NULL,
+    error text,
+    models jsonb NOT NULL DEFAULT '[]',
+    execution_time timestamptz NOT NULL,
+    starter jsonb NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT now(),
+    finished_at timestamptz
+);
+CREATE INDEX ON runs (project_id, position);
+
+-- A job is deleted in the transaction that records its result.
+CREATE TABLE jobs (
+    id uuid PRIMARY KEY,
+    position bigint GENERATED ALWAYS AS IDENTITY,
+    task jsonb NOT NULL,
+    -- Jobs that name the same environment hold its lock: they run one at a time, in order.
+    environment_id uuid REFERENCES environments,
+    attempt integer NOT NULL DEFAULT 0,
+    failures integer NOT NULL DEFAULT 0,
+    -- When a worker may take it: at once, after a backoff, or once a lease has lapsed.
+    available_at timestamptz NOT NULL DEFAULT now()
+);
+CREATE INDEX ON jobs (environment_id, position);
+CREATE UNIQUE INDEX one_job_holds_the_lock ON jobs (environment_id) WHERE attempt > 0;
+
+CREATE TABLE idempotency_keys (
+    key text PRIMARY KEY, -- a digest of the caller and the key that they sent
+    request text NOT NULL,
+    response json NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT now()
+);
+CREATE INDEX ON idempotency_keys (created_at);
+
+-- Wakes workers and `?wait=` requests on every replica, when the change commits.
+CREATE FUNCTION announce() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM pg_notify('assent', CASE TG_TABLE_NAME WHEN 'jobs' THEN 'jobs' ELSE NEW.id::text END);
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER announce AFTER UPDATE OF status ON plans FOR EACH ROW EXECUTE FUNCTION announce();
+CREATE TRIGGER announce AFTER UPDATE OF status ON runs FOR EACH ROW EXECUTE FUNCTION announce();
+CREATE TRIGGER announce AFTER INSERT OR DELETE OR UPDATE OF failures ON jobs
+    FOR EACH ROW EXECUTE FUNCTION announce();

@@ -1,0 +1,33 @@
+-- What must commit together with the rows and views that it describes.
+
+CREATE SCHEMA _assent_data;  -- snapshots
+CREATE SCHEMA _assent_stage; -- rows that are not audited yet
+
+-- The latest attempt at each job. An earlier one can write nothing.
+CREATE TABLE _assent.fences (
+    job uuid PRIMARY KEY,
+    attempt integer NOT NULL,
+    raised_at timestamptz NOT NULL DEFAULT now()
+);
+
+-- The plan that each environment's views show.
+CREATE TABLE _assent.markers (
+    environment uuid PRIMARY KEY,
+    plan uuid NOT NULL,
+    swapped_at timestamptz NOT NULL DEFAULT now()
+);
+
+-- The views that Assent made, and for whom. It replaces or drops no other.
+CREATE TABLE _assent.names (
+    schema text NOT NULL,
+    name text NOT NULL,
+    project uuid NOT NULL,
+    environment uuid NOT NULL,
+    PRIMARY KEY (schema, name)
+);
+
+-- The snapshots in `_assent_data` that are published, and the time that their rows cover.
+CREATE TABLE _assent.snapshots (
+    name text PRIMARY KEY,
+    intervals tstzmultirange NOT NULL
+);

@@ -1,0 +1,84 @@
+//! The HTTP API: one file to a resource. A handler only translates; the service decides.
+
+mod document;
+mod environments;
+mod extract;
+mod health;
+mod plans;
+pub mod problem;
+mod projects;
+mod releases;
+mod runs;
+mod snapshots;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::{DefaultBodyLimit, Request};
+use axum::middleware::from_fn;
+use tower_http::catch_panic::CatchPanicLayer;
+use tower_http::request_id::{MakeRequestUuid, PropagateRequestIdLayer, SetRequestIdLayer};
+use tower_http::trace::{DefaultOnResponse, TraceLayer};
+use tracing::Level;
+use utoipa::openapi::OpenApi;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+use utoipa_swagger_ui::{Config, SwaggerUi};
+
+use crate::service::Service;
+
+type App = axum::extract::State<Arc<Service>>;
+
+const MAX_BODY_MEBIBYTES: usize = 64;
+
+/// Registering a route is what documents it.
+fn routes() -> (Router<Arc<Service>>, OpenApi) {
+    let (router, api) = OpenApiRouter::with_openapi(document::outline())
+        .routes(routes!(health::live))
+        .routes(routes!(health::ready))
+        .routes(routes!(projects::list, projects::create))
+        .routes(routes!(projects::read, projects::configure))
+        .routes(routes!(environments::list))
+        .routes(routes!(environments::read))
+        .routes(routes!(snapshots::list))
+        .routes(routes!(snapshots::read))
+        .routes(routes!(plans::list, plans::submit))
+        .routes(routes!(plans::read))
+        .routes(routes!(plans::review))
+        .routes(routes!(plans::promote))
+        .routes(routes!(releases::list))
+        .routes(routes!(releases::read))
+        .routes(routes!(releases::roll_back))
+        .routes(routes!(runs::start))
+        .routes(routes!(runs::list))
+        .routes(routes!(runs::read))
+        .split_for_parts();
+    (router, document::complete(api))
+}
+
+pub fn openapi() -> OpenApi {
+    routes().1
+}
+
+pub fn router(service: Arc<Service>) -> Router {
+    let (router, api) = routes();
+    // Left alone, Swagger UI would show the document to a public validation service.
+    let docs = SwaggerUi::new("/docs")
+        .url("/openapi.json", api)
+        .config(Config::default().validator_url("none"));
+    let trace = TraceLayer::new_for_http()
+        .make_span_with(|request: &Request| {
+            let id = problem::request_id(request.headers());
+            tracing::info_span!("request", id, method = %request.method(), path = request.uri().path())
+        })
+        .on_response(DefaultOnResponse::new().level(Level::INFO));
+    router
+        .merge(docs)
+        .layer(DefaultBodyLimit::max(MAX_BODY_MEBIBYTES << 20))
+        .layer(CatchPanicLayer::new())
+        .layer(from_fn(problem::render))
+        .layer(trace)
+        .layer(PropagateRequestIdLayer::x_request_id())
+        .layer(SetRequestIdLayer::x_request_id(MakeRequestUuid))
+        .with_state(service)
+}

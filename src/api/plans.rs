@@ -1,0 +1,92 @@
+//! `/v1/projects/{project}/plans`.
+
+use axum::Json;
+use axum::extract::Query;
+use axum::http::StatusCode;
+use serde::Deserialize;
+use utoipa::IntoParams;
+use uuid::Uuid;
+
+use super::App;
+use super::extract::{Body, Paging, Path, Waiting};
+use crate::domain::page::Page;
+use crate::domain::plan::{NewPlan, Plan, PlanReport, Status};
+use crate::domain::review::{NewReview, ReviewReceipt};
+use crate::service::{Caller, PlanFilter, Result};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Filter {
+    environment: Option<String>,
+    status: Option<Status>,
+    key: Option<String>,
+}
+
+/// Submit a project as a plan
+///
+/// Answers 422, with the file, line and column of every fault, where it does not compile.
+#[utoipa::path(post, path = "/v1/projects/{project}/plans", tag = "plans", operation_id = "submit_plan",
+    request_body = NewPlan, responses((status = 202, body = PlanReport)))]
+pub async fn submit(
+    service: App,
+    caller: Caller,
+    Path(project): Path<String>,
+    Body(new): Body<NewPlan>,
+) -> Result<(StatusCode, Json<PlanReport>)> {
+    Ok((StatusCode::ACCEPTED, Json(service.submit(&caller, &project, new).await?)))
+}
+
+/// List plans, without their packets
+#[utoipa::path(get, path = "/v1/projects/{project}/plans", tag = "plans", operation_id = "list_plans",
+    params(Filter, Paging), responses((status = 200, body = Page<Plan>)))]
+pub async fn list(
+    service: App,
+    caller: Caller,
+    Path(project): Path<String>,
+    Query(filter): Query<Filter>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Page<Plan>>> {
+    let filter =
+        PlanFilter { environment: filter.environment, status: filter.status, key: filter.key };
+    service.plans(&caller, &project, filter, paging.into()).await.map(Json)
+}
+
+/// Read a plan, with its packet and reviews
+#[utoipa::path(get, path = "/v1/projects/{project}/plans/{id}", tag = "plans", operation_id = "read_plan",
+    params(Waiting), responses((status = 200, body = PlanReport)))]
+pub async fn read(
+    service: App,
+    caller: Caller,
+    Path((project, id)): Path<(String, Uuid)>,
+    Query(waiting): Query<Waiting>,
+) -> Result<Json<PlanReport>> {
+    service.plan(&caller, &project, id.into(), waiting.into()).await.map(Json)
+}
+
+/// Approve, reject or comment on a plan
+///
+/// Answers 403 to its submitter and authors, 409 for another packet's digest, and 422 where an
+/// approval does not accept the reviewer's suspicious findings.
+#[utoipa::path(post, path = "/v1/projects/{project}/plans/{id}/reviews", tag = "plans",
+    operation_id = "review_plan", request_body = NewReview, responses((status = 201, body = ReviewReceipt)))]
+pub async fn review(
+    service: App,
+    caller: Caller,
+    Path((project, id)): Path<(String, Uuid)>,
+    Body(new): Body<NewReview>,
+) -> Result<(StatusCode, Json<ReviewReceipt>)> {
+    Ok((StatusCode::CREATED, Json(service.review(&caller, &project, id.into(), new).await?)))
+}
+
+/// Make an approved plan live
+///
+/// Answers 409, naming what is missing, unless the plan is `approved`.
+#[utoipa::path(post, path = "/v1/projects/{project}/plans/{id}/promote", tag = "plans",
+    operation_id = "promote_plan", responses((status = 202, body = PlanReport)))]
+pub async fn promote(
+    service: App,
+    caller: Caller,
+    Path((project, id)): Path<(String, Uuid)>,
+) -> Result<(StatusCode, Json<PlanReport>)> {
+    Ok((StatusCode::ACCEPTED, Json(service.promote(&caller, &project, id.into()).await?)))
+}

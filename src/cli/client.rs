@@ -1,0 +1,191 @@
+//! The HTTP client behind the commands.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context as _, Result, anyhow, bail};
+use reqwest::{Method, RequestBuilder, StatusCode};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use url::Url;
+
+use super::exit::Exit;
+use super::local::Local;
+use super::{Globals, files, print};
+use crate::api::problem::Problem;
+use crate::domain::page::Page;
+
+/// How long to keep trying a service that was answering, as through a restart.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// The service's answer to a request that it did not carry out.
+#[derive(Debug, thiserror::Error)]
+#[error("{}", .0.detail)]
+pub struct Refusal(pub Box<Problem>);
+
+/// The status of the service's refusal, if that is what `error` is.
+pub fn status(error: &anyhow::Error) -> Option<u16> {
+    error.downcast_ref::<Refusal>().map(|refusal| refusal.0.status)
+}
+
+pub struct Client {
+    http: reqwest::Client,
+    url: Url,
+    token: String,
+    pub project: String,
+    has_answered: AtomicBool,
+}
+
+impl Client {
+    pub fn new(globals: &Globals) -> Result<Self> {
+        let (url, local) = locate(globals)?;
+        let token = match (&globals.persona, &globals.token, local) {
+            (None, Some(token), _) => token.clone(),
+            (persona, _, Some(local)) => local.token_for(persona.as_deref())?,
+            (Some(_), _, None) => bail!("--as works only on the service that `assent dev` started"),
+            (None, None, None) => bail!("{url} needs a token: set ASSENT_TOKEN"),
+        };
+        let project = match &globals.project {
+            Some(name) => name.clone(),
+            None => files::project_name(&globals.folder)?,
+        };
+        Ok(Self { http: http(&url)?, url, token, project, has_answered: false.into() })
+    }
+
+    /// `path` is under the project.
+    pub async fn get<T: DeserializeOwned>(
+        &self,
+        path: &[&str],
+        query: &[(&str, &str)],
+    ) -> Result<T> {
+        self.send(self.request(Method::GET, &[&[&*self.project], path].concat()).query(query)).await
+    }
+
+    pub async fn post<T: DeserializeOwned>(
+        &self,
+        path: &[&str],
+        body: &impl Serialize,
+    ) -> Result<T> {
+        self.change(Method::POST, &[&[&*self.project], path].concat(), body).await
+    }
+
+    /// `path` is under `/v1/projects`. Its key makes the request safe to send again.
+    pub async fn change<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        path: &[&str],
+        body: &impl Serialize,
+    ) -> Result<T> {
+        let key = uuid::Uuid::new_v4().to_string();
+        self.send(self.request(method, path).header("Idempotency-Key", key).json(body)).await
+    }
+
+    /// The first item of a list that `wanted` picks, however many pages down.
+    pub async fn find<T: DeserializeOwned>(
+        &self,
+        list: &str,
+        wanted: impl Fn(&T) -> bool,
+    ) -> Result<Option<T>> {
+        let mut cursor: Option<String> = None;
+        loop {
+            let query: Vec<_> = cursor.iter().map(|cursor| ("cursor", cursor.as_str())).collect();
+            let page: Page<T> = self.get(&[list], &query).await?;
+            let found = page.items.into_iter().find(&wanted);
+            if found.is_some() || page.next.is_none() {
+                return Ok(found);
+            }
+            cursor = page.next;
+        }
+    }
+
+    fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
+        self.http
+            .request(method, join(&self.url, &[&["v1", "projects"], path].concat()))
+            .bearer_auth(&self.token)
+    }
+
+    async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
+        let started = Instant::now();
+        let response = loop {
+            let sent = request.try_clone().context("the request cannot be repeated")?.send().await;
+            let is_down = sent
+                .as_ref()
+                .map_or(true, |response| matches!(response.status().as_u16(), 502..=504));
+            if !is_down
+                || !self.has_answered.load(Ordering::Relaxed)
+                || started.elapsed() > PATIENCE
+            {
+                break sent.map_err(|error| unreachable_service(&self.url, error))?;
+            }
+            tokio::time::sleep(Duration::from_secs(1)).await;
+        };
+        self.has_answered.store(true, Ordering::Relaxed);
+        read(response).await
+    }
+}
+
+pub async fn ready(globals: &Globals) -> Result<Exit> {
+    let url = locate(globals)?.0;
+    let sent = http(&url)?.get(join(&url, &["readyz"])).send().await;
+    let health: serde_json::Value =
+        read(sent.map_err(|error| unreachable_service(&url, error))?).await?;
+    globals.print(&health, |_| print::Text::of(format!("{url} is ready")));
+    Ok(Exit::Passed)
+}
+
+/// The service's address, and the local service if that is the one.
+fn locate(globals: &Globals) -> Result<(Url, Option<Local>)> {
+    let local = Local::find();
+    let Some(text) = globals.url.as_ref().or(local.as_ref().map(|local| &local.url)) else {
+        bail!(
+            "there is no service to talk to: start `assent dev`, or set ASSENT_URL and ASSENT_TOKEN"
+        );
+    };
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = url.with_context(|| format!("`{text}` is not an http or https URL"))?;
+    let local = local.filter(|local| Url::parse(&local.url).is_ok_and(|local| local == url));
+    Ok((url, local))
+}
+
+fn http(url: &Url) -> Result<reqwest::Client> {
+    let mut builder = reqwest::Client::builder()
+        .user_agent(concat!("assent/", env!("CARGO_PKG_VERSION")))
+        .connect_timeout(Duration::from_secs(10))
+        .read_timeout(Duration::from_secs(300));
+    if url.scheme() == "http" {
+        // Reading the system's certificates is slow, and a small container has none.
+        builder = builder.tls_certs_only([]);
+    }
+    if matches!(url.host_str(), Some("127.0.0.1" | "localhost" | "[::1]")) {
+        builder = builder.no_proxy();
+    }
+    Ok(builder.build()?)
+}
+
+fn join(base: &Url, path: &[&str]) -> Url {
+    let mut url = base.clone();
+    if let Ok(mut segments) = url.path_segments_mut() {
+        segments.pop_if_empty().extend(path);
+    }
+    url
+}
+
+fn unreachable_service(url: &Url, error: reqwest::Error) -> anyhow::Error {
+    let error = anyhow::Error::from(error);
+    anyhow!(
+        "cannot reach {url}: {}. Is `assent dev` or `assent serve` running?",
+        error.root_cause()
+    )
+}
+
+async fn read<T: DeserializeOwned>(response: reqwest::Response) -> Result<T> {
+    let (status, url): (StatusCode, _) = (response.status(), response.url().clone());
+    let body = response.bytes().await?;
+    if status.is_success() {
+        return serde_json::from_slice(&body)
+            .with_context(|| format!("cannot read the answer from {url}"));
+    }
+    let problem = serde_json::from_slice(&body)
+        .unwrap_or_else(|_| Problem::new(status, format!("{url} answered {status}")));
+    Err(Refusal(Box::new(problem)).into())
+}

@@ -1,0 +1,73 @@
+//! Reads a project from its folder.
+
+use std::path::Path;
+
+use anyhow::{Context as _, Result, ensure};
+use walkdir::{DirEntry, WalkDir};
+
+use crate::compiler::{self, Bundle};
+
+const CONFIGS: [&str; 5] =
+    ["config.yaml", "config.yml", "sqlmesh.yaml", "sqlmesh.yml", "config.py"];
+
+/// Only the files that the project uses, with no connection settings in them.
+pub fn bundle(folder: &Path) -> Result<Bundle> {
+    ensure!(folder.is_dir(), "{} is not a folder", folder.display());
+    ensure!(
+        folder.join("models").is_dir()
+            || CONFIGS.iter().any(|config| folder.join(config).is_file()),
+        "{} has neither `models/` nor a config file. Name the project's folder, or start one with `assent init`",
+        folder.canonicalize()?.display()
+    );
+    gather(folder, &paths(folder)?)
+}
+
+/// The config's `project`, or else the folder's name in the characters that a project's may have.
+pub fn project_name(folder: &Path) -> Result<String> {
+    let configs = CONFIGS.iter().chain(&[".env"]).filter(|config| folder.join(config).is_file());
+    let bundle = gather(folder, &configs.map(|config| config.to_string()).collect::<Vec<_>>())?;
+    if let Some(name) = compiler::Draft::load(&bundle).name() {
+        return Ok(name.into());
+    }
+    let folder =
+        folder.canonicalize().with_context(|| format!("cannot open {}", folder.display()))?;
+    let name = folder.file_name().context("name the project with --project")?.to_string_lossy();
+    let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"_-.".contains(c), "_");
+    Ok(name.trim_start_matches(['.', '-']).into())
+}
+
+fn gather(folder: &Path, paths: &[String]) -> Result<Bundle> {
+    let read = |path: &str| std::fs::read(folder.join(path)).map_err(|error| error.to_string());
+    let variables = std::env::vars_os()
+        .filter_map(|(key, value)| key.into_string().ok().zip(value.into_string().ok()));
+    Ok(compiler::gather(paths, &read, &variables.collect())?)
+}
+
+fn paths(folder: &Path) -> Result<Vec<String>> {
+    let is_foreign = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        (name.starts_with('.') && name != ".env")
+            || matches!(&*name, "node_modules" | "__pycache__")
+            || (entry.file_type().is_dir() && entry.path().join("pyvenv.cfg").exists())
+    };
+    let walk = WalkDir::new(folder).follow_links(true).min_depth(1).sort_by_file_name();
+    let mut paths = vec![];
+    for entry in walk.into_iter().filter_entry(|entry| !is_foreign(entry)) {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() => {
+                paths.push(entry.path().strip_prefix(folder)?.to_string_lossy().into_owned());
+            }
+            // A model that cannot be read must not look as if it had been removed.
+            Err(error) if error.path().is_some_and(|path| is_model_path(folder, path)) => {
+                return Err(error.into());
+            }
+            Ok(_) | Err(_) => {}
+        }
+    }
+    Ok(paths)
+}
+
+fn is_model_path(folder: &Path, path: &Path) -> bool {
+    let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    path.starts_with(folder.join("models")) && !is_hidden
+}

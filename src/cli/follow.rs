@@ -1,0 +1,64 @@
+//! Waits for long work, showing its progress on standard error.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use indicatif::ProgressBar;
+
+use super::client::Client;
+use super::print;
+use crate::domain::plan::{PlanReport, Progress};
+use crate::domain::run::{Run, RunStatus};
+
+pub async fn plan(client: &Client, mut report: PlanReport) -> Result<PlanReport> {
+    let (id, mut meter) = (report.plan.id.to_string(), Meter::start());
+    while report.plan.status.is_working() {
+        match &report.plan.progress {
+            Some(progress) => meter.show(progress),
+            None => meter.bar.set_message(report.plan.status.to_string()),
+        }
+        report = client.get(&["plans", &id], &[("wait", "1")]).await?;
+    }
+    Ok(report)
+}
+
+pub async fn run(client: &Client, mut run: Run) -> Result<Run> {
+    let meter = Meter::start();
+    meter.bar.set_message(format!("running {}", print::clean(&run.environment)));
+    while run.status == RunStatus::Running {
+        run = client.get(&["runs", &run.id.to_string()], &[("wait", "30")]).await?;
+    }
+    Ok(run)
+}
+
+/// A spinner on a terminal. In a log, a line for each step and each tenth of one.
+struct Meter {
+    bar: ProgressBar,
+    logged: Option<(String, u64)>,
+}
+
+impl Meter {
+    fn start() -> Self {
+        let bar = ProgressBar::new_spinner();
+        bar.enable_steady_tick(Duration::from_millis(100));
+        Self { bar, logged: None }
+    }
+
+    fn show(&mut self, Progress { step, done, total }: &Progress) {
+        let step = print::clean(step);
+        let message =
+            if *total > 0 { format!("{step}: {done} of {total} models") } else { step.clone() };
+        let milestone = Some((step, (done * 10).checked_div(*total).unwrap_or(0)));
+        if self.bar.is_hidden() && self.logged != milestone {
+            print::note(&message);
+            self.logged = milestone;
+        }
+        self.bar.set_message(message);
+    }
+}
+
+impl Drop for Meter {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

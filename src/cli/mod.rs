@@ -1,0 +1,156 @@
+//! The `assent` binary. Apart from `serve`, `dev` and the offline commands, a client of the API.
+
+mod client;
+mod dev;
+mod exit;
+mod files;
+mod follow;
+mod init;
+mod local;
+mod offline;
+mod plans;
+mod print;
+mod projects;
+mod releases;
+mod reviews;
+mod runs;
+mod serve;
+mod token;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Args, Parser, Subcommand};
+
+use self::exit::Exit;
+use crate::domain::review::Decision;
+
+const EXIT_CODES: &str = "Exit codes:
+  0  passed: approved, released or done
+  1  failed: it does not compile, the build failed, or the request was refused
+  2  the command line is wrong
+  3  waiting for review
+  4  blocked, rejected, stale or superseded";
+
+/// Change control for data products.
+#[derive(Parser)]
+#[command(name = "assent", version, after_help = EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    globals: Globals,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Common options")]
+struct Globals {
+    /// The project's folder
+    #[arg(short = 'C', long = "dir", global = true, default_value = ".", value_name = "DIR")]
+    folder: PathBuf,
+    /// The project's name [default: the config's `project`, or else the folder's name]
+    #[arg(long, global = true, env = "ASSENT_PROJECT")]
+    project: Option<String>,
+    /// The service [default: the one that `assent dev` started]
+    #[arg(long, global = true, env = "ASSENT_URL")]
+    url: Option<String>,
+    /// A token for the service
+    #[arg(long, global = true, env = "ASSENT_TOKEN", hide_env_values = true)]
+    token: Option<String>,
+    /// Under `assent dev` only: act as this person or owner, with every role
+    #[arg(long = "as", global = true, value_name = "NAME")]
+    persona: Option<String>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write a small working project
+    Init(init::Init),
+    /// Compile a project, without a service or a database
+    Check(offline::Check),
+    /// Submit the project as a plan, and print its packet
+    Plan(plans::Submit),
+    /// Print a plan's packet
+    Show(plans::Show),
+    /// List plans
+    Plans(plans::List),
+    /// Approve a plan
+    Approve(reviews::Review),
+    /// Reject a plan
+    Reject(reviews::Review),
+    /// Comment on a plan
+    Comment(reviews::Review),
+    /// Make an approved plan live
+    Promote(plans::Promote),
+    /// List releases, or print one's record
+    Releases(releases::List),
+    /// Make a plan that undoes a release
+    Rollback(releases::Rollback),
+    /// Build what has come due in an environment
+    Run(runs::Start),
+    /// Create, read or configure the project on the service
+    #[command(subcommand)]
+    Project(projects::Command),
+    /// Sign a token with the shared secret
+    Token(token::Issue),
+    /// Run the service on this machine, with a PostgreSQL of its own
+    Dev(dev::Dev),
+    /// Open psql on the warehouse of `assent dev`
+    Psql(dev::Psql),
+    /// Run the service on your own databases
+    Serve(serve::Serve),
+    /// Exit 0 if the service is ready for work
+    Ready,
+}
+
+pub fn main() -> ExitCode {
+    let Cli { command, globals } = Cli::parse();
+    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build();
+    let ended =
+        runtime.map_err(Into::into).and_then(|runtime| runtime.block_on(command.run(&globals)));
+    ended.unwrap_or_else(|error| exit::report(&error, globals.json)).into()
+}
+
+impl Command {
+    async fn run(self, globals: &Globals) -> Result<Exit> {
+        match self {
+            Self::Init(init) => init.run(globals),
+            Self::Check(check) => check.run(globals),
+            Self::Plan(submit) => submit.run(globals).await,
+            Self::Show(show) => show.run(globals).await,
+            Self::Plans(list) => list.run(globals).await,
+            Self::Approve(review) => review.run(globals, Decision::Approve).await,
+            Self::Reject(review) => review.run(globals, Decision::Reject).await,
+            Self::Comment(review) => review.run(globals, Decision::Comment).await,
+            Self::Promote(promote) => promote.run(globals).await,
+            Self::Releases(list) => list.run(globals).await,
+            Self::Rollback(rollback) => rollback.run(globals).await,
+            Self::Run(start) => start.run(globals).await,
+            Self::Project(command) => command.run(globals).await,
+            Self::Token(issue) => issue.run(globals),
+            Self::Dev(dev) => dev.run().await,
+            Self::Psql(psql) => psql.run(),
+            Self::Serve(serve) => serve.run().await,
+            Self::Ready => client::ready(globals).await,
+        }
+    }
+}
+
+impl Globals {
+    /// Prints `value` as JSON, or else as `text` writes it.
+    fn print<T: serde::Serialize>(&self, value: &T, text: impl FnOnce(&T) -> print::Text) {
+        if self.json { print::json(value) } else { text(value).print() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_two_flags_collide() {
+        <super::Cli as clap::CommandFactory>::command().debug_assert();
+    }
+}

@@ -1,0 +1,207 @@
+//! `assent plan`, `show`, `plans` and `promote`.
+
+use anyhow::{Context as _, Result, anyhow};
+use clap::Args;
+use reqwest::Method;
+
+use super::client::{self, Client};
+use super::exit::Exit;
+use super::{Globals, files, follow, print};
+use crate::compiler::{Category, Name};
+use crate::domain::DateTime;
+use crate::domain::environment::{Environment, PRODUCTION};
+use crate::domain::page::Page;
+use crate::domain::plan::{
+    Expectation, Intent, NewPlan, Options, Plan, PlanReport, Source, Status,
+};
+use crate::domain::project::{NewProject, Project};
+
+#[derive(Args)]
+pub struct Submit {
+    /// The environment. An unknown one is created from prod; its plans go live without review
+    #[arg(default_value = PRODUCTION)]
+    environment: String,
+    /// The business effect that you expect
+    #[arg(short = 'm', long)]
+    summary: Option<String>,
+    /// Declare that a model's rows will change, as MODEL[:COLUMN,…][:MAX_SHARE]
+    #[arg(long, value_parser = expectation)]
+    expect: Vec<Expectation>,
+    /// Rebuild everything downstream of this edited model
+    #[arg(long, value_name = "MODEL")]
+    breaking: Vec<Name>,
+    /// Rebuild nothing downstream on account of this edited model
+    #[arg(long, value_name = "MODEL")]
+    non_breaking: Vec<Name>,
+    /// Names one line of work, such as a pull request, and supersedes its older plans
+    #[arg(long)]
+    key: Option<String>,
+    /// The repository that the files come from
+    #[arg(long)]
+    repository: Option<String>,
+    /// The commit that the files come from
+    #[arg(long)]
+    commit: Option<String>,
+    /// A link to the change
+    #[arg(long)]
+    link: Option<String>,
+    /// Someone who wrote the change, and so cannot approve it
+    #[arg(long, value_name = "SUB_OR_EMAIL")]
+    author: Vec<String>,
+    /// Stands in for the clock, as in 2024-01-02T00:30:00Z
+    #[arg(long, value_name = "TIME")]
+    execution_time: Option<DateTime>,
+    /// In an unprotected environment, stop at the packet
+    #[arg(long)]
+    no_promote: bool,
+}
+
+impl Submit {
+    pub async fn run(self, globals: &Globals) -> Result<Exit> {
+        let bundle = files::bundle(&globals.folder)?;
+        let client = Client::new(globals)?;
+        ensure_project(&client).await?;
+        let breaking = self.breaking.into_iter().map(|model| (model, Category::Breaking));
+        let non_breaking =
+            self.non_breaking.into_iter().map(|model| (model, Category::NonBreaking));
+        let new = NewPlan {
+            environment: self.environment,
+            files: bundle.files().clone(),
+            options: Options { categories: breaking.chain(non_breaking).collect() },
+            intent: Intent { summary: self.summary, expect: self.expect },
+            key: self.key,
+            source: Source {
+                repository: self.repository,
+                commit: self.commit,
+                url: self.link,
+                authors: self.author,
+            },
+            execution_time: self.execution_time,
+        };
+        let mut report = follow::plan(&client, client.post(&["plans"], &new).await?).await?;
+        let mut exit = report.plan.status.into();
+        if report.plan.status == Status::Approved && !self.no_promote {
+            let environment: Environment =
+                client.get(&["environments", &report.plan.environment], &[]).await?;
+            if !environment.protected {
+                report = promote(&client, &report.plan.id.to_string()).await?;
+                exit = Exit::of_promotion(&report.plan);
+            }
+        }
+        globals.print(&report, |report| print::packet(report, false));
+        Ok(exit)
+    }
+}
+
+/// An admin's first plan creates the project.
+async fn ensure_project(client: &Client) -> Result<()> {
+    match client.get::<Project>(&[], &[]).await {
+        Err(error) if client::status(&error) == Some(404) => {
+            let new = NewProject { name: client.project.clone(), ..NewProject::default() };
+            let created: Result<Project> = client.change(Method::POST, &[], &new).await;
+            created.with_context(|| format!("{error}, and it cannot be created"))?;
+            print::note(&format!("Created the project `{}`.", client.project));
+            Ok(())
+        }
+        found => found.map(drop),
+    }
+}
+
+fn expectation(text: &str) -> Result<Expectation> {
+    let mut parts = text.split(':');
+    let mut expectation =
+        Expectation { model: Some(parts.next().unwrap_or(text).parse()?), ..Default::default() };
+    for part in parts.filter(|part| !part.is_empty()) {
+        match part.parse() {
+            Ok(share) if part.starts_with(|c: char| c.is_ascii_digit() || c == '.') => {
+                expectation.max_changed = Some(share)
+            }
+            _ => expectation.columns.extend(part.split(',').map(|column| column.trim().to_owned())),
+        }
+    }
+    Ok(expectation)
+}
+
+#[derive(Args)]
+pub struct Show {
+    /// The plan's id, or its first characters [default: the newest plan]
+    plan: Option<String>,
+    /// Also print the files and sample rows of new models
+    #[arg(long)]
+    full: bool,
+}
+
+impl Show {
+    pub async fn run(self, globals: &Globals) -> Result<Exit> {
+        let client = Client::new(globals)?;
+        let id = resolve(&client, self.plan.as_deref().unwrap_or_default()).await?;
+        let report = follow::plan(&client, client.get(&["plans", &id], &[]).await?).await?;
+        globals.print(&report, |report| print::packet(report, self.full));
+        Ok(report.plan.status.into())
+    }
+}
+
+#[derive(Args)]
+pub struct List {
+    /// Only plans in this status, such as in_review
+    #[arg(long)]
+    status: Option<String>,
+    /// How many, newest first
+    #[arg(long, default_value_t = 20)]
+    limit: u32,
+}
+
+impl List {
+    pub async fn run(self, globals: &Globals) -> Result<Exit> {
+        let limit = self.limit.to_string();
+        let query: Vec<_> = self
+            .status
+            .iter()
+            .map(|status| ("status", &**status))
+            .chain([("limit", &*limit)])
+            .collect();
+        let page: Page<Plan> = Client::new(globals)?.get(&["plans"], &query).await?;
+        globals.print(&page, |page| print::plans(&page.items));
+        Ok(Exit::Passed)
+    }
+}
+
+#[derive(Args)]
+pub struct Promote {
+    /// The plan's id, or its first characters
+    #[arg(value_parser = id_prefix)]
+    plan: String,
+}
+
+impl Promote {
+    pub async fn run(self, globals: &Globals) -> Result<Exit> {
+        let client = Client::new(globals)?;
+        let report = promote(&client, &resolve(&client, &self.plan).await?).await?;
+        globals.print(&report, print::outcome);
+        Ok(Exit::of_promotion(&report.plan))
+    }
+}
+
+async fn promote(client: &Client, id: &str) -> Result<PlanReport> {
+    follow::plan(client, client.post(&["plans", id, "promote"], &serde_json::json!({})).await?)
+        .await
+}
+
+/// Acting on a plan takes enough of its id that an empty variable or a slip cannot pick another.
+pub fn id_prefix(text: &str) -> Result<String> {
+    if text.len() < 6 {
+        Err(anyhow!("give at least six characters of the id"))
+    } else {
+        Ok(text.into())
+    }
+}
+
+/// The id of the newest plan that starts with `prefix`.
+pub async fn resolve(client: &Client, prefix: &str) -> Result<String> {
+    if prefix.parse::<uuid::Uuid>().is_ok() {
+        return Ok(prefix.into());
+    }
+    let found = client.find("plans", |plan: &Plan| plan.id.to_string().starts_with(prefix)).await?;
+    let missing = || anyhow!("`{}` has no plan {prefix}", client.project);
+    found.map(|plan| plan.id.to_string()).ok_or_else(missing)
+}

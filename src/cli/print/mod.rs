@@ -1,0 +1,63 @@
+//! What people read in a terminal. Colour goes when the output is piped or `NO_COLOR` is set, and
+//! never carries meaning alone.
+
+mod packet;
+mod records;
+mod text;
+
+use std::io::Write as _;
+
+use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
+
+pub use self::packet::{outcome, packet};
+pub use self::records::{plans, receipt, release, releases, run};
+pub use self::text::{Text, clean};
+use crate::compiler::{Diagnostic, Severity};
+
+// A reader that has gone, like `head`, is no reason to fail, so errors in writing are dropped.
+
+pub fn json(value: &impl serde::Serialize) {
+    writeln!(std::io::stdout(), "{:#}", serde_json::json!(value)).ok();
+}
+
+/// On standard error, so that it stays out of JSON.
+pub fn note(message: &str) {
+    writeln!(anstream::stderr(), "{}", clean(message)).ok();
+}
+
+pub fn error(message: &str) {
+    let style = text::BAD;
+    writeln!(anstream::stderr(), "{style}error{style:#}: {}", clean(message)).ok();
+}
+
+pub fn diagnostics(diagnostics: &[Diagnostic]) {
+    for diagnostic in diagnostics {
+        writeln!(anstream::stderr(), "{}\n", annotated(diagnostic)).ok();
+    }
+}
+
+fn annotated(diagnostic: &Diagnostic) -> String {
+    let Diagnostic { file, excerpt, message, hint, .. } = diagnostic;
+    let (line, column) = (diagnostic.line as usize, diagnostic.column as usize);
+    let level = match diagnostic.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+    };
+    let offset =
+        |characters| excerpt.char_indices().nth(characters).map_or(excerpt.len(), |(at, _)| at);
+    let start = column.saturating_sub(1);
+    let span = offset(start)..offset(start + diagnostic.length.max(1) as usize);
+    let (title, file) = (level.primary_title(message), clean(file));
+    let group = if excerpt.is_empty() {
+        title.element(Origin::path(file).line(line).char_column(column))
+    } else {
+        title.element(
+            Snippet::source(excerpt)
+                .line_start(line)
+                .path(file)
+                .annotation(AnnotationKind::Primary.span(span)),
+        )
+    };
+    Renderer::styled()
+        .render(&[group.elements(hint.iter().map(|hint| Level::HELP.message(clean(hint))))])
+}

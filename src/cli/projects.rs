@@ -1,0 +1,53 @@
+//! `assent project`.
+
+use anyhow::Result;
+use clap::{Args, Subcommand};
+use reqwest::Method;
+
+use super::client::Client;
+use super::exit::Exit;
+use super::{Globals, print};
+use crate::domain::project::{NewProject, Project, ProjectSettings};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Create it, with a protected prod
+    Create(Settings),
+    /// Print its settings
+    Show,
+    /// Change its settings
+    Set(Settings),
+}
+
+#[derive(Args)]
+pub struct Settings {
+    /// Let a plan's submitter and authors approve it. Every release made under this records it
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
+    allow_self_approval: Option<bool>,
+}
+
+impl Command {
+    pub async fn run(self, globals: &Globals) -> Result<Exit> {
+        let client = Client::new(globals)?;
+        let project: Project = match self {
+            Self::Show => client.get(&[], &[]).await?,
+            Self::Create(Settings { allow_self_approval }) => {
+                let new = NewProject {
+                    name: client.project.clone(),
+                    allow_self_approval,
+                    ..Default::default()
+                };
+                client.change(Method::POST, &[], &new).await?
+            }
+            Self::Set(Settings { allow_self_approval }) => {
+                let settings = ProjectSettings { allow_self_approval, scheduler: None };
+                client.change(Method::PATCH, &[&client.project], &settings).await?
+            }
+        };
+        globals.print(&project, |project| {
+            let allowed = if project.allow_self_approval { "allowed" } else { "not allowed" };
+            print::Text::of(format!("Project `{}`: self-approval is {allowed}.", project.name))
+        });
+        Ok(Exit::Passed)
+    }
+}

@@ -1,0 +1,43 @@
+//! `assent approve`, `reject` and `comment`.
+
+use anyhow::Result;
+use clap::Args;
+
+use super::client::Client;
+use super::exit::Exit;
+use super::{Globals, plans, print};
+use crate::domain::plan::PlanReport;
+use crate::domain::review::{Decision, NewReview, ReviewReceipt};
+
+#[derive(Args)]
+pub struct Review {
+    /// The plan's id, or its first characters
+    #[arg(value_parser = plans::id_prefix)]
+    plan: String,
+    /// Why
+    #[arg(short = 'm', long)]
+    note: Option<String>,
+    /// Accept a suspicious finding, by its id. It needs a note
+    #[arg(long, value_name = "FINDING")]
+    accept: Vec<String>,
+    /// The digest of the packet that you read [default: the plan's]
+    #[arg(long)]
+    digest: Option<String>,
+}
+
+impl Review {
+    pub async fn run(self, globals: &Globals, decision: Decision) -> Result<Exit> {
+        let client = Client::new(globals)?;
+        let id = plans::resolve(&client, &self.plan).await?;
+        let report: PlanReport = client.get(&["plans", &id], &[]).await?;
+        let new = NewReview {
+            decision,
+            digest: self.digest.or(report.plan.digest.map(String::from)),
+            note: self.note,
+            accept: self.accept.into_iter().collect(),
+        };
+        let receipt: ReviewReceipt = client.post(&["plans", &id, "reviews"], &new).await?;
+        globals.print(&receipt, print::receipt);
+        Ok(Exit::Passed)
+    }
+}

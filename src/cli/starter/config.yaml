@@ -1,0 +1,3 @@
+model_defaults:
+  dialect: postgres
+  start: 2024-01-01

@@ -1,0 +1,46 @@
+//! A bundle, compiled: its models and the rules that govern them.
+
+use std::collections::BTreeMap;
+
+use super::governance::Governance;
+use crate::compiler::{Bundle, Catalog, Diagnostics, Draft, Model, Name, Project, Version};
+
+#[derive(Default)]
+pub struct Code {
+    /// Path to text.
+    pub files: BTreeMap<String, String>,
+    pub catalog: Catalog,
+    pub project: Project,
+    pub governance: Governance,
+}
+
+impl Code {
+    /// Compiles `draft`, which was loaded from `bundle`.
+    pub fn compile(bundle: &Bundle, draft: Draft, catalog: Catalog) -> Result<Self, Diagnostics> {
+        let project = draft.compile(&catalog);
+        let governance = Governance::read(bundle, project.as_ref().ok());
+        match (project, governance) {
+            (Ok(project), Ok(governance)) => {
+                Ok(Self { files: bundle.files().clone(), catalog, project, governance })
+            }
+            (Err(errors), Ok(_)) | (Ok(_), Err(errors)) => Err(errors),
+            (Err(first), Err(second)) => {
+                let all = [first.into_vec(), second.into_vec()].concat();
+                Diagnostics::check(all).map(|_| Self::default())
+            }
+        }
+    }
+
+    pub fn model(&self, name: &Name) -> Option<&Model> {
+        self.project.models.get(name)
+    }
+
+    /// Parents before their children.
+    pub fn models(&self) -> impl Iterator<Item = &Model> {
+        self.project.graph.order().iter().filter_map(|name| self.model(name))
+    }
+
+    pub fn version(&self) -> Version<'_> {
+        Version { models: &self.project.models, graph: &self.project.graph }
+    }
+}

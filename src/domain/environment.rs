@@ -1,0 +1,108 @@
+//! Environments, and the names of their views.
+
+use chrono::{SubsecRound as _, TimeDelta};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::DateTime;
+use super::id::EnvironmentId;
+use super::release::ReleaseNumber;
+use crate::compiler::name::MAX_IDENTIFIER_BYTES;
+use crate::compiler::{Digest, Name, SuffixTarget};
+
+pub const PRODUCTION: &str = "prod";
+
+/// A client's "now" may be a little ahead of the server's.
+const CLOCK_SKEW: TimeDelta = TimeDelta::seconds(2);
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Environment {
+    pub id: EnvironmentId,
+    pub name: String,
+    /// Whether its plans need review.
+    pub protected: bool,
+    /// The release that it serves.
+    pub release: Option<ReleaseNumber>,
+    /// The time of its last run or release. No later work may claim an earlier one.
+    pub execution_time: Option<DateTime>,
+    pub created_at: DateTime,
+}
+
+impl Environment {
+    /// The view that shows `model` here.
+    pub fn view_name(&self, model: &Name, target: SuffixTarget) -> Name {
+        if self.name == PRODUCTION {
+            return model.clone();
+        }
+        let Name { schema, table } = model;
+        match target {
+            SuffixTarget::Schema => Name::new(self.suffixed(schema), table),
+            SuffixTarget::Table => Name::new(schema, self.suffixed(table)),
+        }
+    }
+
+    /// The time that stands in for the clock in a plan or a run here.
+    pub fn clock(&self, requested: Option<DateTime>, now: DateTime) -> Result<DateTime, String> {
+        let earliest = self.execution_time.unwrap_or(DateTime::UNIX_EPOCH);
+        match requested.map(|time| time.trunc_subsecs(6)) {
+            None => Ok(now.max(earliest)),
+            Some(time) if time > now + CLOCK_SKEW => Err(format!("{time} is in the future")),
+            Some(time) if time < earliest => Err(format!(
+                "{time} is before the last run or release of `{}`, at {earliest}",
+                self.name
+            )),
+            Some(time) => Ok(time),
+        }
+    }
+
+    fn suffixed(&self, name: &str) -> String {
+        let whole = format!("{name}__{}", self.name);
+        if whole.len() <= MAX_IDENTIFIER_BYTES {
+            return whole;
+        }
+        shortened(&whole, &format!("_{}", Digest::of(&whole).short()))
+    }
+}
+
+/// An environment's name as it stands in a schema's: `PR-12` is `pr_12`.
+pub fn normalize_name(name: &str) -> String {
+    name.to_lowercase().chars().map(|c| if c.is_alphanumeric() { c } else { '_' }).collect()
+}
+
+/// As much of `name` as leaves room for all of `suffix` in an identifier.
+pub fn shortened(name: &str, suffix: &str) -> String {
+    let room = MAX_IDENTIFIER_BYTES.saturating_sub(suffix.len());
+    format!("{}{suffix}", &name[..name.floor_char_boundary(room)])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn view(environment: &str, schema: &str, target: SuffixTarget) -> Name {
+        let environment = Environment {
+            id: uuid::Uuid::nil().into(),
+            name: normalize_name(environment),
+            protected: false,
+            release: None,
+            execution_time: None,
+            created_at: DateTime::UNIX_EPOCH,
+        };
+        environment.view_name(&Name::new(schema, "orders"), target)
+    }
+
+    #[test]
+    fn only_production_has_no_suffix() {
+        assert_eq!(view("Prod", "shop", SuffixTarget::Schema), Name::new("shop", "orders"));
+        assert_eq!(view("PR-12", "shop", SuffixTarget::Schema), Name::new("shop__pr_12", "orders"));
+        assert_eq!(view("dev", "shop", SuffixTarget::Table), Name::new("shop", "orders__dev"));
+    }
+
+    #[test]
+    fn long_names_stay_distinct_within_the_limit() {
+        let schema = "ü".repeat(31);
+        let [a, b] = ["a", "b"].map(|name| view(name, &schema, SuffixTarget::Schema).schema);
+        assert_ne!(a, b);
+        assert!(a.len() <= MAX_IDENTIFIER_BYTES);
+    }
+}

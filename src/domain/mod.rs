@@ -1,0 +1,27 @@
+//! Plans, findings, the gate and releases. Pure: values in, values out.
+
+pub mod access;
+pub mod candidate;
+pub mod code;
+pub mod diff;
+pub mod environment;
+pub mod finding;
+pub mod gate;
+pub mod governance;
+pub mod id;
+pub mod job;
+pub mod lineup;
+pub mod packet;
+pub mod page;
+pub mod plan;
+pub mod project;
+pub mod release;
+pub mod requirement;
+pub mod review;
+pub mod run;
+pub mod snapshot;
+pub mod swap;
+pub mod words;
+
+/// An instant. Assent keeps all time in UTC.
+pub type DateTime = chrono::DateTime<chrono::Utc>;

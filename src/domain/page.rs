@@ -1,0 +1,20 @@
+//! One page of a list.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+/// Items, newest first.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Page<T> {
+    pub items: Vec<T>,
+    /// The `cursor` that gives the next page, or null on the last one.
+    pub next: Option<String>,
+}
+
+/// Which page is wanted. A position stays valid while newer items arrive.
+#[derive(Clone, Copy, Debug)]
+pub struct Window {
+    /// Only items at earlier positions than this.
+    pub before: i64,
+    pub limit: u16,
+}

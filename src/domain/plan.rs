@@ -1,0 +1,185 @@
+//! A plan: an immutable proposal of a bundle and options, against one release of one environment.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::access::Person;
+use super::gate::Approval;
+use super::id::PlanId;
+use super::packet::Packet;
+use super::release::ReleaseNumber;
+use super::review::Review;
+use super::{DateTime, words};
+use crate::compiler::{Category, Digest, Name};
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Plan {
+    pub id: PlanId,
+    pub project: String,
+    pub environment: String,
+    pub status: Status,
+    /// The packet's digest, which a review must name. Null while it builds.
+    pub digest: Option<Digest>,
+    /// Why the build or the last promotion failed.
+    pub error: Option<String>,
+    /// Null unless work is going on.
+    pub progress: Option<Progress>,
+    /// The release that it is compared with. A new environment starts from production's.
+    pub base_release: Option<ReleaseNumber>,
+    /// The release that it became.
+    pub release: Option<ReleaseNumber>,
+    /// The release that it undoes, if it is a rollback.
+    pub rollback_of: Option<ReleaseNumber>,
+    /// The digest of its files.
+    pub bundle: Digest,
+    pub options: Options,
+    pub intent: Intent,
+    pub key: Option<String>,
+    pub source: Source,
+    pub execution_time: DateTime,
+    pub submitter: Person,
+    /// Who last asked for it to be promoted.
+    pub promoter: Option<Person>,
+    pub created_at: DateTime,
+}
+
+impl Plan {
+    /// Whether `person` submitted it or is one of its authors.
+    pub fn is_by(&self, person: &Person) -> bool {
+        person.is(&self.submitter) || self.source.authors.iter().any(|name| person.is_called(name))
+    }
+}
+
+/// A plan with its packet, its reviews and the state of its gate.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct PlanReport {
+    #[serde(flatten)]
+    pub plan: Plan,
+    #[serde(flatten)]
+    pub packet: Packet,
+    pub approvals: Vec<Approval>,
+    /// Oldest first.
+    pub reviews: Vec<Review>,
+    /// What keeps the gate closed.
+    pub missing: Vec<String>,
+}
+
+impl PlanReport {
+    pub fn unexamined(plan: Plan) -> Self {
+        Self {
+            plan,
+            packet: Packet::default(),
+            approvals: vec![],
+            reviews: vec![],
+            missing: vec![],
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[schema(as = PlanStatus)]
+pub enum Status {
+    Building,
+    Failed,
+    Blocked,
+    InReview,
+    /// The gate is open.
+    Approved,
+    Rejected,
+    Promoting,
+    Released,
+    /// Its environment has a newer release.
+    Stale,
+    /// A newer plan has its key.
+    Superseded,
+    Withdrawn,
+}
+
+impl Status {
+    /// Plans that a newer plan or release makes obsolete. One that is being promoted is past that.
+    pub const OPEN: [Self; 5] =
+        [Self::Building, Self::Blocked, Self::InReview, Self::Approved, Self::Rejected];
+
+    /// Plans whose status is the gate's verdict, and so follows their reviews.
+    pub const AT_THE_GATE: [Self; 4] =
+        [Self::Blocked, Self::InReview, Self::Approved, Self::Rejected];
+
+    pub fn is_working(self) -> bool {
+        matches!(self, Self::Building | Self::Promoting)
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&words::label(self))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Progress {
+    /// What is being done, in words.
+    pub step: String,
+    pub done: u64,
+    pub total: u64,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewPlan {
+    /// An unknown one is created from `prod`, unprotected.
+    pub environment: String,
+    /// The project's files: path to text.
+    pub files: BTreeMap<String, String>,
+    #[serde(default)]
+    pub options: Options,
+    #[serde(default)]
+    pub intent: Intent,
+    /// Names one line of work, such as a pull request. It supersedes older plans with this key.
+    pub key: Option<String>,
+    #[serde(default)]
+    pub source: Source,
+    /// Stands in for the clock. Now, unless given.
+    pub execution_time: Option<DateTime>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schema(as = PlanOptions)]
+pub struct Options {
+    /// Overrides whether an edited model's change reaches its children.
+    pub categories: BTreeMap<Name, Category>,
+}
+
+/// What the submitter says the change will do.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Intent {
+    /// The expected business effect.
+    pub summary: Option<String>,
+    pub expect: Vec<Expectation>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Expectation {
+    /// Every model, unless given.
+    pub model: Option<Name>,
+    /// The columns that will change. Empty means any.
+    pub columns: Vec<String>,
+    /// At most this share of the rows will be changed or removed.
+    pub max_changed: Option<f64>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Source {
+    pub repository: Option<String>,
+    pub commit: Option<String>,
+    pub url: Option<String>,
+    /// Each a token's `sub` or an email address. Their approvals do not count.
+    pub authors: Vec<String>,
+}

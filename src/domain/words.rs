@@ -1,0 +1,45 @@
+//! Counts and lists as they are written in a sentence.
+
+use std::fmt::Display;
+
+/// `1 row`, `12,000 rows`.
+pub fn count(n: u64, noun: &str) -> String {
+    format!("{} {noun}{}", number(n), if n == 1 { "" } else { "s" })
+}
+
+pub fn number(n: u64) -> String {
+    match n {
+        0..1000 => n.to_string(),
+        _ => format!("{},{:03}", number(n / 1000), n % 1000),
+    }
+}
+
+pub fn list(items: impl IntoIterator<Item = impl Display>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+/// Names in backticks, separated by commas.
+pub fn names(items: impl IntoIterator<Item = impl Display>) -> String {
+    list(items.into_iter().map(|item| format!("`{item}`")), ", ")
+}
+
+/// The word that stands for a unit variant in JSON, such as `in_review`.
+pub fn label(variant: &impl serde::Serialize) -> String {
+    match serde_json::to_value(variant) {
+        Ok(serde_json::Value::String(word)) => word,
+        _ => String::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_read_naturally() {
+        assert_eq!(
+            [0, 1, 1_002_030].map(|n| count(n, "row")),
+            ["0 rows", "1 row", "1,002,030 rows"]
+        );
+    }
+}

@@ -1,0 +1,115 @@
+//! Describes a plan's edits: each model's SQL and columns, the other files, and what lies downstream.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use similar::TextDiff;
+
+use super::Subject;
+use crate::compiler::{Model, ModelChange, Name};
+use crate::domain::code::Code;
+use crate::domain::diff::SchemaDiff;
+use crate::domain::packet::{Change, FileDiff, Packet, Unmoved};
+use crate::domain::requirement::product_of;
+
+const MAX_DIFF_BYTES: usize = 200_000;
+
+pub fn describe(subject: &Subject) -> Packet {
+    let changes: Vec<_> =
+        subject.comparison.changes.iter().map(|change| describe_one(subject, change)).collect();
+    Packet {
+        downstream: downstream(subject),
+        files: other_files(subject),
+        changes,
+        ..Packet::default()
+    }
+}
+
+fn describe_one(subject: &Subject, change: &ModelChange) -> Change {
+    let (released, proposed) = (&subject.served.code, &subject.candidate.code);
+    let name = &change.model;
+    let (old, new) = (released.model(name), proposed.model(name));
+    let snapshot = subject.candidate.snapshots.get(name);
+    let schema = subject.served.snapshots.get(name).zip(snapshot);
+    let schema = schema.map(|(old, new)| SchemaDiff::between(&old.columns, &new.columns));
+    let query =
+        |model: Option<&Model>| model.and_then(|model| model.query.clone()).unwrap_or_default();
+    let path = new.or(old).map_or("", |model| &model.file);
+    Change {
+        model: name.clone(),
+        kind: new.or(old).map_or("", |model| model.kind.name()).into(),
+        product: product_of(name, released, proposed).name,
+        change: change.kind,
+        rebuild: change.rebuild
+            && snapshot.is_some_and(|snapshot| snapshot.plan_id == subject.plan.id),
+        category: change.category,
+        reasons: change.reasons.clone(),
+        sql_diff: unified(path, file(released, old), file(proposed, new))
+            .or_else(|| unified(&format!("{path} (rendered)"), &query(old), &query(new))),
+        schema: schema.filter(|schema| !schema.is_empty()),
+        rows: None,
+        diff: None,
+    }
+}
+
+fn file<'a>(code: &'a Code, model: Option<&Model>) -> &'a str {
+    model.and_then(|model| code.files.get(&model.file)).map_or("", String::as_str)
+}
+
+fn downstream(subject: &Subject) -> Vec<Unmoved> {
+    let (released, proposed) = (&subject.served.code, &subject.candidate.code);
+    let graph = &proposed.project.graph;
+    let changed: BTreeSet<&Name> =
+        subject.comparison.changes.iter().map(|change| &change.model).collect();
+    let moving = subject
+        .comparison
+        .changes
+        .iter()
+        .filter(|c| c.row_set || !c.columns.is_empty() || c.rebuild);
+    let mut reached: BTreeSet<&Name> = moving.map(|change| &change.model).collect();
+    let mut unmoved = vec![];
+    for model in graph.order() {
+        let is_reached = graph.parents(model).iter().any(|parent| reached.contains(parent));
+        if is_reached && reached.insert(model) && !changed.contains(model) {
+            let spared = subject.comparison.spared.iter().find(|spared| spared.model == *model);
+            unmoved.push(Unmoved {
+                model: model.clone(),
+                product: product_of(model, released, proposed).name,
+                reason: spared
+                    .map_or("its parents do not change".into(), |spared| spared.reason.clone()),
+            });
+        }
+    }
+    unmoved
+}
+
+fn other_files(subject: &Subject) -> Vec<FileDiff> {
+    let (released, proposed) = (&subject.served.code, &subject.candidate.code);
+    let models = subject.comparison.changes.iter().map(|change| &change.model);
+    let models = models.flat_map(|name| [released.model(name), proposed.model(name)]).flatten();
+    let shown: BTreeSet<_> = models.map(|model| &model.file).collect();
+    let paths: BTreeSet<_> = released.files.keys().chain(proposed.files.keys()).collect();
+    let diffs = paths.difference(&shown).filter_map(|path| {
+        let [old, new] =
+            [released, proposed].map(|code| code.files.get(*path).map_or("", String::as_str));
+        Some(FileDiff { path: path.to_string(), diff: unified(path, old, new)? })
+    });
+    diffs.collect()
+}
+
+fn unified(path: &str, old: &str, new: &str) -> Option<String> {
+    let [old, new] = [old, new].map(str::trim_end);
+    if old == new {
+        return None;
+    }
+    let [old, new] =
+        [old, new].map(|text| if text.is_empty() { String::new() } else { format!("{text}\n") });
+    let lines = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&old, &new);
+    let mut diff =
+        lines.unified_diff().header(&format!("a/{path}"), &format!("b/{path}")).to_string();
+    if diff.len() > MAX_DIFF_BYTES {
+        let left_out = diff.split_off(diff.floor_char_boundary(MAX_DIFF_BYTES)).lines().count();
+        diff += &format!("\n\\ {left_out} more lines are not shown\n");
+    }
+    Some(diff)
+}

@@ -1,0 +1,105 @@
+//! Compiles bundles, and puts stored releases and plans back together as lineups.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::{Error, Result, Service};
+use crate::compiler::{Bundle, Catalog, Digest, Draft};
+use crate::domain::code::Code;
+use crate::domain::id::ProjectId;
+use crate::domain::lineup::Lineup;
+use crate::domain::plan::Plan;
+use crate::domain::release::{Release, ReleaseNumber};
+use crate::store::Db;
+
+/// The code that was compiled last. A plan's is needed again to build, to promote and to run it.
+#[derive(Default)]
+pub struct Cache(Mutex<VecDeque<(Digest, Arc<Code>)>>);
+
+impl Cache {
+    const SIZE: usize = 6;
+
+    fn get(&self, bundle: Digest, catalog: &Catalog) -> Option<Arc<Code>> {
+        let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let at =
+            entries.iter().position(|(key, code)| *key == bundle && code.catalog == *catalog)?;
+        let entry = entries.remove(at)?;
+        entries.push_front(entry.clone());
+        Some(entry.1)
+    }
+
+    fn put(&self, bundle: Digest, code: Code) -> Arc<Code> {
+        let code = Arc::new(code);
+        let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        entries.push_front((bundle, code.clone()));
+        entries.truncate(Self::SIZE);
+        code
+    }
+}
+
+impl Service {
+    /// Compiles against the warehouse as it is now.
+    pub(super) async fn compile(&self, bundle: &Arc<Bundle>) -> Result<Arc<Code>> {
+        let files = bundle.clone();
+        let (wants, draft) = off_thread(move || {
+            let draft = Draft::load(&files);
+            (draft.wants(), draft)
+        })
+        .await?;
+        let catalog = self.warehouse.catalog(&wants).await?;
+        if let Some(code) = self.compiled.get(bundle.digest(), &catalog) {
+            return Ok(code);
+        }
+        let files = bundle.clone();
+        let code = off_thread(move || Code::compile(&files, draft, catalog)).await??;
+        Ok(self.compiled.put(bundle.digest(), code))
+    }
+
+    /// Compiles a stored plan's bundle against its stored catalog. Both sides of a comparison come
+    /// from the same compiler in this way, so upgrading Assent rebuilds nothing.
+    pub(super) async fn code_of(&self, project: ProjectId, plan: &Plan) -> Result<Arc<Code>> {
+        let mut db = self.store.read().await?;
+        let catalog = db.catalog(plan.id).await?;
+        if let Some(code) = self.compiled.get(plan.bundle, &catalog) {
+            return Ok(code);
+        }
+        let files = db.files(project, plan.bundle).await?;
+        drop(db);
+        let code = off_thread(move || {
+            let bundle = Bundle::new(files)?;
+            Code::compile(&bundle, Draft::load(&bundle), catalog)
+        });
+        Ok(self.compiled.put(plan.bundle, code.await??))
+    }
+
+    /// What a release served. Before the first there is nothing.
+    pub(super) async fn lineup(
+        &self,
+        project: ProjectId,
+        release: Option<ReleaseNumber>,
+    ) -> Result<Lineup> {
+        let Some(number) = release else { return Ok(Lineup::default()) };
+        let mut db = self.store.read().await?;
+        let plan = find_release(&mut db, project, number).await?.plan_id;
+        let plan = db.plan(plan).await?.ok_or_else(|| Error::internal("a release has no plan"))?;
+        let snapshots = db.served(project, number).await?;
+        drop(db);
+        Ok(Lineup { code: self.code_of(project, &plan).await?, snapshots })
+    }
+}
+
+pub(super) async fn find_release(
+    db: &mut Db,
+    project: ProjectId,
+    number: ReleaseNumber,
+) -> Result<Release> {
+    let release = db.release(project, number).await?;
+    release.ok_or_else(|| Error::NotFound(format!("there is no release {number}")))
+}
+
+/// Keeps long computations from holding up the requests that share a thread with them.
+pub(super) async fn off_thread<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(Error::internal)
+}

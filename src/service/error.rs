@@ -1,0 +1,69 @@
+//! Why a use case did not happen. The entrances turn this into a status code or an exit code.
+
+use crate::compiler::Diagnostics;
+use crate::domain::plan::Status;
+use crate::domain::words;
+use crate::{store, warehouse};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    Unauthenticated(String),
+    #[error("{0}")]
+    Forbidden(String),
+    #[error("{0}")]
+    NotFound(String),
+    #[error("{0}")]
+    Conflict(String),
+    #[error("the plan is {status}, not approved: {}", words::list(.missing, "; "))]
+    GateClosed { status: Status, missing: Vec<String> },
+    /// `pointer` is the JSON Pointer of the field at fault.
+    #[error("{message}")]
+    Invalid { pointer: String, message: String },
+    #[error("this Idempotency-Key was used for a different request")]
+    KeyReused,
+    #[error("the project does not compile: {0}")]
+    Compile(#[from] Diagnostics),
+    /// A job's work cannot succeed as it stands.
+    #[error("{0}")]
+    Failed(String),
+    /// Trying again may help.
+    #[error("{0}")]
+    Unavailable(String),
+    #[error("a later attempt has taken over this job")]
+    Fenced,
+    #[error("{0}")]
+    Internal(String),
+}
+
+impl Error {
+    pub fn invalid(pointer: impl Into<String>, message: impl Into<String>) -> Self {
+        Self::Invalid { pointer: pointer.into(), message: message.into() }
+    }
+
+    pub fn internal(cause: impl ToString) -> Self {
+        Self::Internal(cause.to_string())
+    }
+}
+
+impl From<store::Error> for Error {
+    fn from(error: store::Error) -> Self {
+        match error {
+            store::Error::Fenced => Self::Fenced,
+            _ if error.is_outage() => Self::Unavailable(error.to_string()),
+            _ => Self::internal(error),
+        }
+    }
+}
+
+impl From<warehouse::Error> for Error {
+    fn from(error: warehouse::Error) -> Self {
+        match error {
+            warehouse::Error::Fenced => Self::Fenced,
+            warehouse::Error::Unavailable(_) => Self::Unavailable(error.to_string()),
+            _ => Self::Failed(error.to_string()),
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! What all jobs share: how one is taken, fenced, tried again and ended.
+
+use std::panic::AssertUnwindSafe;
+use std::time::Duration;
+
+use futures_util::FutureExt as _;
+
+use super::builder::Builder;
+use super::progress::Tracker;
+use super::projects::find_environment;
+use super::{Error, Result, Service, find_project};
+use crate::domain::DateTime;
+use crate::domain::environment::Environment;
+use crate::domain::id::PlanId;
+use crate::domain::job::{Fence, Job, Task};
+use crate::domain::lineup::Lineup;
+use crate::domain::plan::{Plan, Status};
+use crate::domain::project::Project;
+use crate::store::{Db, Topic};
+use crate::warehouse::Login;
+
+/// With the backoff below, a job rides out about two minutes of outage.
+const MAX_FAILURES: u32 = 8;
+
+/// A plan, with where it belongs.
+pub struct Case {
+    pub project: Project,
+    pub environment: Environment,
+    pub plan: Plan,
+}
+
+impl Service {
+    /// Passes the state database's notifications to whoever waits, until it is dropped.
+    pub async fn relay_news(&self) {
+        self.news.relay(&self.store).await;
+    }
+
+    /// Waits for a job, and takes a lease on it.
+    pub async fn next_job(&self, lease: Duration) -> Result<Job> {
+        let mut news = self.news.subscribe(Topic::Jobs);
+        loop {
+            // Asked first, so that a job which comes free between the two is not slept through.
+            let next = self.store.next_available().await?;
+            if let Some(job) = self.store.claim(lease).await? {
+                return Ok(job);
+            }
+            // Running out of time is the other reason to look again.
+            tokio::time::timeout(next.unwrap_or(lease).min(lease), news.next()).await.ok();
+        }
+    }
+
+    pub async fn renew_lease(&self, fence: Fence, lease: Duration) -> Result<()> {
+        Ok(self.store.hold(fence, lease).await?)
+    }
+
+    /// Lets another worker take the job at once.
+    pub async fn release_job(&self, fence: Fence) -> Result<()> {
+        Ok(self.store.give_back(fence, false, Duration::ZERO).await?)
+    }
+
+    /// Does the job, or records why it cannot be done, or gives it back to be tried again.
+    pub async fn work(&self, job: Job) -> Result<()> {
+        let done = AssertUnwindSafe(self.perform(job)).catch_unwind().await;
+        let error = match done.unwrap_or_else(|_| Err(Error::internal("the job panicked"))) {
+            Ok(()) => return Ok(()),
+            Err(Error::Fenced) => return Err(Error::Fenced),
+            Err(error) => error,
+        };
+        let may_pass = matches!(error, Error::Unavailable(_) | Error::Internal(_));
+        tracing::warn!(%error, may_pass, "the job failed");
+        if !may_pass || job.failures + 1 >= MAX_FAILURES {
+            match self.give_up(job, &error.to_string()).await {
+                Ok(()) => return Ok(()),
+                Err(error) => tracing::warn!(%error, "cannot record the job's failure yet"),
+            }
+        }
+        let backoff = Duration::from_secs(1 << job.failures.min(6));
+        Ok(self.store.give_back(job.fence, true, backoff).await?)
+    }
+
+    async fn perform(&self, Job { fence, task, .. }: Job) -> Result<()> {
+        self.warehouse.raise_fence(fence).await?;
+        match task {
+            Task::Build(plan) => self.build_plan(fence, plan).await,
+            Task::Promote(plan) => self.promote_plan(fence, plan).await,
+            Task::Run(run) => self.perform_run(fence, run).await,
+        }
+    }
+
+    async fn give_up(&self, Job { fence, task, .. }: Job, cause: &str) -> Result<()> {
+        match task {
+            Task::Promote(plan) => self.end_promotion(fence, plan, cause).await,
+            Task::Run(run) => self.end_run(fence, run, &[], Some(cause)).await,
+            Task::Build(id) => {
+                let (mut db, case) = self.conclude(fence, id).await?;
+                if case.plan.status == Status::Building {
+                    db.set_status(id, Status::Failed, Some(cause)).await?;
+                }
+                Ok(db.commit().await?)
+            }
+        }
+    }
+
+    pub(super) async fn case(&self, plan: PlanId) -> Result<Case> {
+        load_case(&mut self.store.read().await?, plan).await
+    }
+
+    /// The transaction that ends a plan's job, with the plan as it stands under the project's lock.
+    pub(super) async fn conclude(&self, fence: Fence, plan: PlanId) -> Result<(Db, Case)> {
+        let mut db = self.store.begin().await?;
+        db.finish(fence).await?;
+        let project = load_case(&mut db, plan).await?.project.id;
+        db.lock_project(project).await?;
+        let case = load_case(&mut db, plan).await?;
+        Ok((db, case))
+    }
+
+    pub(super) fn builder<'a>(
+        &'a self,
+        fence: Fence,
+        login: Login,
+        lineup: &'a Lineup,
+        time: DateTime,
+        tracker: &'a Tracker,
+    ) -> Builder<'a> {
+        let (warehouse, concurrency) = (&*self.warehouse, self.settings.concurrency);
+        Builder { warehouse, fence, login, concurrency, lineup, time, tracker }
+    }
+}
+
+async fn load_case(db: &mut Db, id: PlanId) -> Result<Case> {
+    let plan = db.plan(id).await?.ok_or_else(|| Error::internal("a job has no plan"))?;
+    let project = find_project(db, &plan.project).await?;
+    let environment = find_environment(db, &project, &plan.environment).await?;
+    Ok(Case { project, environment, plan })
+}

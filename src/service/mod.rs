@@ -1,0 +1,191 @@
+//! The use cases. Each authorises its caller, so no entrance can forget to.
+
+mod builder;
+mod code;
+mod error;
+mod examine;
+mod jobs;
+mod order;
+mod plans;
+mod progress;
+mod projects;
+mod promote;
+mod releases;
+mod reviews;
+mod runs;
+mod snapshots;
+mod submit;
+pub mod token;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use chrono::SubsecRound as _;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+use uuid::Uuid;
+
+pub use self::error::{Error, Result};
+pub use self::snapshots::SnapshotFilter;
+use self::token::Tokens;
+use crate::compiler::Digest;
+use crate::domain::DateTime;
+use crate::domain::access::{Action, Actor};
+use crate::domain::project::Project;
+use crate::domain::words;
+pub use crate::store::PlanFilter;
+use crate::store::{Db, Earlier, News, Store, Topic};
+use crate::warehouse::Warehouse;
+
+pub struct Service {
+    store: Store,
+    warehouse: Arc<dyn Warehouse>,
+    tokens: Tokens,
+    settings: Settings,
+    news: News,
+    compiled: code::Cache,
+    stopping: CancellationToken,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    /// How many models one job builds or examines at once.
+    pub concurrency: usize,
+    /// How long a promotion keeps trying for the locks that readers hold.
+    pub swap_patience: Duration,
+}
+
+/// Who is asking.
+#[derive(Clone, Debug)]
+pub struct Caller {
+    pub actor: Actor,
+    /// A repeat of a request that changes something, under the same key, gets the first answer.
+    pub idempotency_key: Option<String>,
+}
+
+impl Caller {
+    fn authorize(&self, project: &str, action: Action) -> Result<()> {
+        if self.actor.may(project, action) {
+            return Ok(());
+        }
+        // Every role can read, so naming them all would bury the simple answer.
+        let roles = if matches!(action, Action::Read | Action::ReadRecords) {
+            &action.roles()[..1]
+        } else {
+            action.roles()
+        };
+        let roles = words::list(roles.iter().map(|role| format!("`{project}:{role}`")), " or ");
+        Err(Error::Forbidden(format!("this needs the role {roles}")))
+    }
+}
+
+impl Service {
+    /// Requests that are waiting for work to end return early once `stopping` is cancelled.
+    pub fn new(
+        store: Store,
+        warehouse: Arc<dyn Warehouse>,
+        tokens: Tokens,
+        settings: Settings,
+        stopping: CancellationToken,
+    ) -> Self {
+        Self {
+            store,
+            warehouse,
+            tokens,
+            settings,
+            stopping,
+            news: News::default(),
+            compiled: Default::default(),
+        }
+    }
+
+    pub fn authenticate(&self, token: &str) -> Result<Actor> {
+        self.tokens.verify(token).map_err(Error::Unauthenticated)
+    }
+
+    /// Whether both databases answer, and the service is not shutting down.
+    pub async fn ready(&self) -> Result<()> {
+        if self.stopping.is_cancelled() {
+            return Err(Error::Unavailable("the service is shutting down".into()));
+        }
+        let both = async {
+            self.store.identity().await?;
+            self.warehouse.ping().await.map_err(|error| Error::Unavailable(error.to_string()))
+        };
+        let late = |_| Error::Unavailable("a database did not answer within 3 seconds".into());
+        tokio::time::timeout(Duration::from_secs(3), both).await.map_err(late)?
+    }
+
+    /// Authorises first, so that a caller without a role cannot learn which projects exist.
+    async fn enter(&self, caller: &Caller, project: &str, action: Action) -> Result<Project> {
+        caller.authorize(project, action)?;
+        find_project(&mut self.store.read().await?, project).await
+    }
+
+    /// Makes a change in one transaction, once for each idempotency key.
+    async fn change<T: Serialize + DeserializeOwned>(
+        &self,
+        caller: &Caller,
+        request: &impl Serialize,
+        work: impl AsyncFnOnce(&mut Db) -> Result<T>,
+    ) -> Result<T> {
+        let mut db = self.store.begin().await?;
+        let keyed = caller.idempotency_key.as_ref().map(|key| {
+            let request = serde_json::json!(request).to_string();
+            (Digest::of_parts([&caller.actor.person.sub, key]), Digest::of(request))
+        });
+        if let Some((key, request)) = keyed {
+            match db.claim_key(key, request).await? {
+                Earlier::None => {}
+                Earlier::InFlight => {
+                    return Err(Error::Conflict(
+                        "a request with this Idempotency-Key is still going on".into(),
+                    ));
+                }
+                Earlier::Finished { same_request: false, .. } => return Err(Error::KeyReused),
+                Earlier::Finished { response, .. } => {
+                    return serde_json::from_value(response).map_err(Error::internal);
+                }
+            }
+        }
+        let answer = work(&mut db).await?;
+        if let Some((key, request)) = keyed {
+            db.remember_key(key, request, &answer).await?;
+        }
+        db.commit().await?;
+        Ok(answer)
+    }
+
+    /// Reads a plan or a run until its work is over, for at most `wait`.
+    async fn settled<T, F: Future<Output = Result<T>>>(
+        &self,
+        id: Uuid,
+        wait: Duration,
+        read: impl Fn() -> F,
+        is_working: impl Fn(&T) -> bool,
+    ) -> Result<T> {
+        let deadline = Instant::now() + wait;
+        let mut news = self.news.subscribe(Topic::Status(id));
+        loop {
+            let value = read().await?;
+            if !is_working(&value) || Instant::now() >= deadline {
+                return Ok(value);
+            }
+            tokio::select! {
+                _ = tokio::time::timeout_at(deadline, news.next()) => {}
+                () = self.stopping.cancelled() => return Ok(value),
+            }
+        }
+    }
+}
+
+async fn find_project(db: &mut Db, name: &str) -> Result<Project> {
+    db.project(name).await?.ok_or_else(|| Error::NotFound(format!("there is no project `{name}`")))
+}
+
+/// The clock, to the precision that PostgreSQL stores.
+fn now() -> DateTime {
+    chrono::Utc::now().trunc_subsecs(6)
+}

@@ -1,0 +1,69 @@
+//! Works through a project's models, each after its parents, several at a time.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use futures_util::stream::FuturesUnordered;
+use futures_util::{FutureExt as _, StreamExt as _};
+
+use super::Result;
+use crate::compiler::{Graph, Name};
+use crate::domain::run::{ModelRun, ModelRunStatus};
+
+/// Does `work` on each of `wanted`. A model that fails holds back its descendants and no other;
+/// an `Err` stops everything. The results are in the graph's order.
+pub async fn parents_first<'a, F: Future<Output = Result<ModelRun>>>(
+    graph: &'a Graph,
+    wanted: &BTreeSet<&Name>,
+    limit: usize,
+    work: impl Fn(&'a Name) -> F,
+) -> Result<Vec<ModelRun>> {
+    let mut frontier = Frontier::new(graph);
+    let mut running = FuturesUnordered::new();
+    let mut done = BTreeMap::new();
+    loop {
+        while running.len() < limit
+            && let Some(model) = frontier.ready.pop_front()
+        {
+            if wanted.contains(model) {
+                running.push(work(model).map(move |run| (model, run)));
+            } else {
+                frontier.pass(model);
+            }
+        }
+        let Some((model, run)) = running.next().await else { break };
+        let run = run?;
+        if run.status == ModelRunStatus::Built {
+            frontier.pass(model);
+        }
+        done.insert(model, run);
+    }
+    let wanted = graph.order().iter().filter(|model| wanted.contains(model));
+    Ok(wanted.map(|model| done.remove(model).unwrap_or_else(|| ModelRun::held(model))).collect())
+}
+
+struct Frontier<'a> {
+    graph: &'a Graph,
+    /// How many parents each model still waits for.
+    waiting: BTreeMap<&'a Name, usize>,
+    ready: VecDeque<&'a Name>,
+}
+
+impl<'a> Frontier<'a> {
+    fn new(graph: &'a Graph) -> Self {
+        let waiting: BTreeMap<_, _> =
+            graph.order().iter().map(|m| (m, graph.parents(m).len())).collect();
+        let ready = graph.order().iter().filter(|model| waiting[model] == 0).collect();
+        Self { graph, waiting, ready }
+    }
+
+    fn pass(&mut self, model: &'a Name) {
+        for child in self.graph.children(model).into_iter().filter(|child| *child != model) {
+            if let Some(parents) = self.waiting.get_mut(child) {
+                *parents -= 1;
+                if *parents == 0 {
+                    self.ready.push_back(child);
+                }
+            }
+        }
+    }
+}

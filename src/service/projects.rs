@@ -1,0 +1,103 @@
+//! Projects and their environments.
+
+use uuid::Uuid;
+
+use super::{Caller, Error, Result, Service, now, reviews};
+use crate::domain::access::Action;
+use crate::domain::environment::{Environment, PRODUCTION, normalize_name};
+use crate::domain::page::{Page, Window};
+use crate::domain::plan::Status;
+use crate::domain::project::{self, DEFAULT_WAREHOUSE, NewProject, Project, ProjectSettings};
+use crate::store::Db;
+
+impl Service {
+    pub async fn create_project(&self, caller: &Caller, new: NewProject) -> Result<Project> {
+        caller.authorize(&new.name, Action::Administer)?;
+        if !project::is_valid_name(&new.name) {
+            let rule = "a project's name is 1 to 63 letters, digits, `_`, `-` and `.`, and starts with neither of the last two";
+            return Err(Error::invalid("/name", rule));
+        }
+        if let Some(other) = new.warehouse.as_deref().filter(|name| *name != DEFAULT_WAREHOUSE) {
+            return Err(Error::invalid("/warehouse", format!("there is no warehouse `{other}`")));
+        }
+        let project = Project {
+            id: Uuid::new_v4().into(),
+            name: new.name.clone(),
+            warehouse: DEFAULT_WAREHOUSE.into(),
+            scheduler: new.scheduler.unwrap_or(true),
+            allow_self_approval: new.allow_self_approval.unwrap_or(false),
+            created_at: now(),
+        };
+        self.change(caller, &("create project", &new), async |db| {
+            if !db.insert_project(&project).await? {
+                return Err(Error::Conflict(format!(
+                    "there is already a project `{}`",
+                    project.name
+                )));
+            }
+            db.insert_environment(project.id, PRODUCTION, true).await?;
+            Ok(project)
+        })
+        .await
+    }
+
+    pub async fn configure_project(
+        &self,
+        caller: &Caller,
+        name: &str,
+        settings: ProjectSettings,
+    ) -> Result<Project> {
+        let id = self.enter(caller, name, Action::Administer).await?.id;
+        self.change(caller, &("configure project", id, &settings), async |db| {
+            let mut project = db.lock_project(id).await?;
+            project.scheduler = settings.scheduler.unwrap_or(project.scheduler);
+            project.allow_self_approval =
+                settings.allow_self_approval.unwrap_or(project.allow_self_approval);
+            db.save_settings(&project).await?;
+            // Whose approvals count may just have changed.
+            for plan in db.plans_in(id, &Status::AT_THE_GATE).await? {
+                reviews::follow_gate(db, &project, plan).await?;
+            }
+            Ok(project)
+        })
+        .await
+    }
+
+    pub async fn project(&self, caller: &Caller, name: &str) -> Result<Project> {
+        self.enter(caller, name, Action::ReadRecords).await
+    }
+
+    /// The projects in which the caller has a role.
+    pub async fn projects(&self, caller: &Caller, window: Window) -> Result<Page<Project>> {
+        Ok(self.store.read().await?.projects(caller.actor.projects(), window).await?)
+    }
+
+    pub async fn environment(
+        &self,
+        caller: &Caller,
+        project: &str,
+        name: &str,
+    ) -> Result<Environment> {
+        let project = self.enter(caller, project, Action::Read).await?;
+        find_environment(&mut self.store.read().await?, &project, name).await
+    }
+
+    pub async fn environments(
+        &self,
+        caller: &Caller,
+        project: &str,
+        window: Window,
+    ) -> Result<Page<Environment>> {
+        let project = self.enter(caller, project, Action::Read).await?;
+        Ok(self.store.read().await?.environments(project.id, window).await?)
+    }
+}
+
+pub(super) async fn find_environment(
+    db: &mut Db,
+    project: &Project,
+    name: &str,
+) -> Result<Environment> {
+    let found = db.environment(project.id, &normalize_name(name)).await?;
+    found.ok_or_else(|| Error::NotFound(format!("`{}` has no environment `{name}`", project.name)))
+}

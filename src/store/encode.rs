@@ -1,0 +1,33 @@
+//! How the domain's small types are bound as parameters.
+
+use sqlx::encode::IsNull;
+use sqlx::error::BoxDynError;
+use sqlx::postgres::{PgArgumentBuffer, PgTypeInfo};
+use sqlx::{Encode, Postgres, Type};
+use uuid::Uuid;
+
+use crate::compiler::Digest;
+use crate::domain::id::{EnvironmentId, JobId, PlanId, ProjectId, RunId, SnapshotId};
+use crate::domain::plan::Status;
+use crate::domain::run::RunStatus;
+use crate::domain::words;
+
+macro_rules! bind_as {
+    ($stored:ty, $convert:expr, $($domain:ty),*) => {$(
+        impl Type<Postgres> for $domain {
+            fn type_info() -> PgTypeInfo {
+                <$stored as Type<Postgres>>::type_info()
+            }
+        }
+
+        impl Encode<'_, Postgres> for $domain {
+            fn encode_by_ref(&self, buffer: &mut PgArgumentBuffer) -> Result<IsNull, BoxDynError> {
+                let convert: fn(&Self) -> $stored = $convert;
+                <$stored as Encode<Postgres>>::encode(convert(self), buffer)
+            }
+        }
+    )*};
+}
+
+bind_as!(Uuid, |id| id.0, EnvironmentId, JobId, PlanId, ProjectId, RunId, SnapshotId);
+bind_as!(String, words::label, Digest, RunStatus, Status);

@@ -1,0 +1,94 @@
+//! The job queue: `SKIP LOCKED` to share it, leases to survive a worker, fences to outlast one.
+
+use std::time::Duration;
+
+use sqlx::query_scalar;
+use sqlx::types::Json;
+use uuid::Uuid;
+
+use super::{Db, Error, Result, Store};
+use crate::domain::id::EnvironmentId;
+use crate::domain::job::{Fence, Job, Task};
+
+impl Db {
+    /// A job that names an environment holds its lock until it is finished, also between attempts.
+    /// The caller holds the project's lock, so such jobs commit in the order of their positions.
+    pub async fn enqueue(&mut self, task: Task, lock: Option<EnvironmentId>) -> Result<()> {
+        sqlx::query("INSERT INTO jobs (id, task, environment_id) VALUES ($1, $2, $3)")
+            .bind(Uuid::new_v4())
+            .bind(Json(task))
+            .bind(lock)
+            .execute(self.connection())
+            .await?;
+        Ok(())
+    }
+
+    /// Removes the job, in the transaction that records its result.
+    pub async fn finish(&mut self, fence: Fence) -> Result<()> {
+        let delete = sqlx::query("DELETE FROM jobs WHERE id = $1 AND attempt = $2");
+        let deleted = delete.bind(fence.job).bind(fence.attempt).execute(self.connection()).await?;
+        held(deleted.rows_affected())
+    }
+}
+
+impl Store {
+    /// Takes the oldest job that is free, or whose last holder's lease has lapsed.
+    pub async fn claim(&self, lease: Duration) -> Result<Option<Job>> {
+        let claim = query_scalar(
+            "UPDATE jobs SET attempt = attempt + 1, available_at = now() + make_interval(secs => $1)
+             WHERE id = (
+                 SELECT id FROM jobs j
+                 WHERE available_at <= now() AND NOT EXISTS (
+                     SELECT FROM jobs WHERE environment_id = j.environment_id AND position < j.position)
+                 ORDER BY position LIMIT 1 FOR UPDATE SKIP LOCKED)
+             RETURNING json_build_object('job', id, 'attempt', attempt, 'task', task, 'failures', failures)",
+        );
+        self.read().await?.optional(claim.bind(lease.as_secs_f64())).await
+    }
+
+    /// How long until a lease lapses or a backoff ends.
+    pub async fn next_available(&self) -> Result<Option<Duration>> {
+        let sql = "SELECT extract(epoch FROM min(available_at) - now())::float8 FROM jobs
+                   WHERE available_at > now()";
+        let seconds: Option<f64> = query_scalar(sql).fetch_one(&self.pool).await?;
+        Ok(seconds.map(Duration::from_secs_f64))
+    }
+
+    /// Keeps other workers off the job for `time` from now.
+    pub async fn hold(&self, fence: Fence, time: Duration) -> Result<()> {
+        let update = sqlx::query(
+            "UPDATE jobs SET available_at = now() + make_interval(secs => $3)
+             WHERE id = $1 AND attempt = $2",
+        );
+        let update = update.bind(fence.job).bind(fence.attempt).bind(time.as_secs_f64());
+        held(update.execute(&self.pool).await?.rows_affected())
+    }
+
+    /// Gives the job back, to be tried again after `backoff`.
+    pub async fn give_back(&self, fence: Fence, failed: bool, backoff: Duration) -> Result<()> {
+        let update = sqlx::query(
+            "UPDATE jobs SET failures = failures + $3::int, available_at = now() + make_interval(secs => $4)
+             WHERE id = $1 AND attempt = $2",
+        );
+        let update = update.bind(fence.job).bind(fence.attempt).bind(failed);
+        held(update.bind(backoff.as_secs_f64()).execute(&self.pool).await?.rows_affected())
+    }
+
+    /// For a process that knows it is the only one: no need to wait out the leases of the dead.
+    pub async fn lapse_leases(&self) -> Result<()> {
+        sqlx::query("UPDATE jobs SET available_at = now()").execute(&self.pool).await?;
+        Ok(())
+    }
+
+    /// A transaction for a worker. No other can take the job until it ends.
+    pub async fn begin_fenced(&self, fence: Fence) -> Result<Db> {
+        let mut db = self.begin().await?;
+        let check = sqlx::query("SELECT FROM jobs WHERE id = $1 AND attempt = $2 FOR KEY SHARE");
+        let found = check.bind(fence.job).bind(fence.attempt).execute(db.connection()).await?;
+        held(found.rows_affected()).map(|()| db)
+    }
+}
+
+fn held(rows: u64) -> Result<()> {
+    if rows == 1 { Ok(()) } else { Err(Error::Fenced) }
+}

@@ -1,0 +1,153 @@
+//! The state database. All of its SQL is here, one file to a kind of record.
+//!
+//! Reads shape a row as JSON and let serde make the domain's type of it, so the domain needs to
+//! know nothing of sqlx.
+
+mod bundles;
+mod encode;
+mod environments;
+mod idempotency;
+mod jobs;
+mod news;
+mod plans;
+mod projects;
+mod releases;
+mod runs;
+mod snapshots;
+
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use sqlx::pool::PoolConnection;
+use sqlx::postgres::{PgArguments, PgConnectOptions, PgConnection, PgPoolOptions};
+use sqlx::query::{QueryAs, QueryScalar};
+use sqlx::types::Json;
+use sqlx::{Connection as _, PgPool, Postgres, Transaction};
+
+pub use self::idempotency::Earlier;
+pub use self::news::{News, Subscription, Topic};
+pub use self::plans::PlanFilter;
+use crate::domain::page::{Page, Window};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the state database: {0}")]
+    Database(#[from] sqlx::Error),
+    #[error("the state database could not be migrated: {0}")]
+    Migration(#[from] sqlx::migrate::MigrateError),
+    #[error("a later attempt has taken over this job")]
+    Fenced,
+}
+
+impl Error {
+    /// Whether the database could not be reached, as opposed to refusing something.
+    pub fn is_outage(&self) -> bool {
+        match self {
+            Self::Database(sqlx::Error::Database(error)) => {
+                error.code().is_some_and(|code| code.starts_with("08") || code.starts_with("57P"))
+            }
+            Self::Database(error) => {
+                matches!(error, sqlx::Error::Io(_) | sqlx::Error::PoolTimedOut)
+            }
+            _ => false,
+        }
+    }
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Clone)]
+pub struct Store {
+    pool: PgPool,
+}
+
+impl Store {
+    /// Connects, and brings the schema up to date.
+    pub async fn open(url: &str) -> Result<Self> {
+        // A stalled replica must not keep its row locks from the others.
+        let options = url
+            .parse::<PgConnectOptions>()?
+            .application_name("assent")
+            .options([("idle_in_transaction_session_timeout", "5min")]);
+        // On a connection of its own, because a pool would hide why it cannot connect.
+        let mut connection = PgConnection::connect_with(&options).await?;
+        sqlx::migrate!().run(&mut connection).await?;
+        connection.close().await?;
+        let pool =
+            PgPoolOptions::new().max_connections(16).acquire_timeout(Duration::from_secs(10));
+        Ok(Self { pool: pool.connect_lazy_with(options) })
+    }
+
+    /// A connection on which each statement stands alone.
+    pub async fn read(&self) -> Result<Db> {
+        Ok(Db(Link::Plain(self.pool.acquire().await?)))
+    }
+
+    /// A transaction. It rolls back unless it is committed.
+    pub async fn begin(&self) -> Result<Db> {
+        Ok(Db(Link::Transaction(self.pool.begin().await?)))
+    }
+
+    /// The instant at which its server started, which tells one server from another, and its name.
+    pub async fn identity(&self) -> Result<(crate::domain::DateTime, String)> {
+        let sql = "SELECT pg_postmaster_start_time(), current_database()::text";
+        Ok(sqlx::query_as(sql).fetch_one(&self.pool).await?)
+    }
+}
+
+/// A connection to the state database. Its methods are spread over this module's files.
+pub struct Db(Link);
+
+enum Link {
+    Plain(PoolConnection<Postgres>),
+    Transaction(Transaction<'static, Postgres>),
+}
+
+type Record<'q, T> = QueryScalar<'q, Postgres, Json<T>, PgArguments>;
+
+impl Db {
+    pub async fn commit(self) -> Result<()> {
+        if let Link::Transaction(transaction) = self.0 {
+            transaction.commit().await?;
+        }
+        Ok(())
+    }
+
+    fn connection(&mut self) -> &mut PgConnection {
+        match &mut self.0 {
+            Link::Plain(connection) => connection,
+            Link::Transaction(transaction) => transaction,
+        }
+    }
+
+    async fn one<T: Stored>(&mut self, query: Record<'_, T>) -> Result<T> {
+        Ok(query.fetch_one(self.connection()).await?.0)
+    }
+
+    async fn optional<T: Stored>(&mut self, query: Record<'_, T>) -> Result<Option<T>> {
+        Ok(query.fetch_optional(self.connection()).await?.map(|json| json.0))
+    }
+
+    async fn all<T: Stored>(&mut self, query: Record<'_, T>) -> Result<Vec<T>> {
+        Ok(query.fetch_all(self.connection()).await?.into_iter().map(|json| json.0).collect())
+    }
+
+    /// `query` gives positions and records. Its last two parameters, the position to start before
+    /// and the limit, are bound here.
+    async fn page<T: Stored>(
+        &mut self,
+        query: QueryAs<'_, Postgres, (i64, Json<T>), PgArguments>,
+        window: Window,
+    ) -> Result<Page<T>> {
+        let query = query.bind(window.before).bind(i64::from(window.limit) + 1);
+        let mut rows = query.fetch_all(self.connection()).await?;
+        let more = rows.len() > usize::from(window.limit);
+        rows.truncate(window.limit.into());
+        let next = rows.last().filter(|_| more).map(|(position, _)| position.to_string());
+        Ok(Page { items: rows.into_iter().map(|(_, json)| json.0).collect(), next })
+    }
+}
+
+trait Stored: DeserializeOwned + Send + Unpin + 'static {}
+
+impl<T: DeserializeOwned + Send + Unpin + 'static> Stored for T {}

@@ -1,0 +1,69 @@
+//! Hears the state database's notifications, so that nobody has to poll it.
+
+use std::time::Duration;
+
+use sqlx::postgres::PgListener;
+use tokio::sync::broadcast;
+use uuid::Uuid;
+
+use super::{Result, Store};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Topic {
+    /// A job may have become free.
+    Jobs,
+    /// The status of this plan or run has changed.
+    Status(Uuid),
+}
+
+/// `None` on the channel means that notifications may have been missed, which concerns everyone.
+#[derive(Clone)]
+pub struct News(broadcast::Sender<Option<Topic>>);
+
+impl Default for News {
+    fn default() -> Self {
+        Self(broadcast::Sender::new(1024))
+    }
+}
+
+impl News {
+    /// Subscribe before reading the state, so that no change can fall between the two.
+    pub fn subscribe(&self, topic: Topic) -> Subscription {
+        Subscription { topic, receiver: self.0.subscribe() }
+    }
+
+    /// Passes notifications on until it is dropped, through any outage of the database.
+    pub async fn relay(&self, store: &Store) {
+        loop {
+            if let Err(error) = self.listen(store).await {
+                tracing::warn!(%error, "cannot listen for notifications");
+                tokio::time::sleep(Duration::from_secs(1)).await;
+            }
+        }
+    }
+
+    async fn listen(&self, store: &Store) -> Result<()> {
+        let mut listener = PgListener::connect_with(&store.pool).await?;
+        listener.listen("assent").await?;
+        // Sending fails only while nobody is subscribed.
+        self.0.send(None).ok();
+        while let Some(notification) = listener.try_recv().await? {
+            self.0
+                .send(Some(notification.payload().parse().map_or(Topic::Jobs, Topic::Status)))
+                .ok();
+        }
+        Ok(())
+    }
+}
+
+pub struct Subscription {
+    topic: Topic,
+    receiver: broadcast::Receiver<Option<Topic>>,
+}
+
+impl Subscription {
+    /// Returns when it is worth looking again.
+    pub async fn next(&mut self) {
+        while matches!(self.receiver.recv().await, Ok(Some(topic)) if topic != self.topic) {}
+    }
+}

@@ -1,0 +1,59 @@
+//! Release records. They are written once and never changed.
+
+use sqlx::types::Json;
+use sqlx::{query_as, query_scalar};
+
+use super::{Db, Result};
+use crate::domain::id::{EnvironmentId, ProjectId};
+use crate::domain::page::{Page, Window};
+use crate::domain::release::{Release, ReleaseNumber};
+
+impl Db {
+    /// The caller holds the project's lock, which keeps the numbers free of gaps and repeats.
+    pub async fn next_release_number(&mut self, project: ProjectId) -> Result<ReleaseNumber> {
+        let sql = "SELECT coalesce(max(number), 0) + 1 FROM releases WHERE project_id = $1";
+        Ok(query_scalar(sql).bind(project).fetch_one(self.connection()).await?)
+    }
+
+    /// Stores the record, and makes it the one that the environment serves.
+    pub async fn insert_release(
+        &mut self,
+        project: ProjectId,
+        environment: EnvironmentId,
+        release: &Release,
+    ) -> Result<()> {
+        sqlx::query(
+            "WITH record AS (INSERT INTO releases VALUES ($1, $2, $3, $4, $5))
+             UPDATE environments SET release = $2 WHERE id = $3",
+        )
+        .bind(project)
+        .bind(release.number)
+        .bind(environment)
+        .bind(release.plan_id)
+        .bind(Json(release))
+        .execute(self.connection())
+        .await?;
+        Ok(())
+    }
+
+    pub async fn release(
+        &mut self,
+        project: ProjectId,
+        number: ReleaseNumber,
+    ) -> Result<Option<Release>> {
+        let sql = "SELECT record FROM releases WHERE project_id = $1 AND number = $2";
+        self.optional(query_scalar(sql).bind(project).bind(number)).await
+    }
+
+    pub async fn releases(
+        &mut self,
+        project: ProjectId,
+        environment: Option<EnvironmentId>,
+        window: Window,
+    ) -> Result<Page<Release>> {
+        let sql = "SELECT number::bigint, record FROM releases
+                   WHERE project_id = $1 AND ($2::uuid IS NULL OR environment_id = $2) AND number < $3
+                   ORDER BY releases.number DESC LIMIT $4";
+        self.page(query_as(sql).bind(project).bind(environment), window).await
+    }
+}

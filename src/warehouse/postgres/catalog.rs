@@ -1,0 +1,89 @@
+//! Reads PostgreSQL's catalog: columns, their types, and what functions do.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::session::Session;
+use crate::compiler::name::quote_identifier;
+use crate::compiler::{Catalog, Column, Function, Name, Wants};
+use crate::domain::words;
+use crate::warehouse::Result;
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Attribute {
+    pub name: String,
+    /// As `CREATE TABLE` takes it: with any length, and any collation that is not the type's own.
+    pub data_type: String,
+    /// Without either. A cast to `varchar(3)` would cut a value that storing it would refuse.
+    pub cast_type: String,
+}
+
+impl From<Attribute> for Column {
+    fn from(attribute: Attribute) -> Self {
+        Self { name: attribute.name, data_type: attribute.data_type }
+    }
+}
+
+/// The JSON of an [`Attribute`], given `a` (shaped like `pg_attribute`) and its type `t`.
+pub const ATTRIBUTE: &str = "json_build_object(
+    'name', a.attname,
+    'data_type', format_type(a.atttypid, a.atttypmod) || CASE WHEN a.attcollation <> t.typcollation
+                 THEN ' COLLATE ' || a.attcollation::regcollation ELSE '' END,
+    'cast_type', format_type(a.atttypid, -1))";
+
+/// Names as parameters: `[{"schema": …, "name": …}]`.
+pub fn parameters<'a>(names: impl IntoIterator<Item = &'a Name>) -> serde_json::Value {
+    names.into_iter().map(|name| json!({"schema": name.schema, "name": name.table})).collect()
+}
+
+pub fn column_list<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
+    words::list(names.into_iter().map(|name| quote_identifier(name)), ", ")
+}
+
+/// The columns of those of `names` that exist.
+pub async fn attributes(
+    session: &mut Session,
+    names: &[&Name],
+) -> Result<BTreeMap<Name, Vec<Attribute>>> {
+    let sql = format!(
+        "SELECT json_build_array(w.schema, w.name, ARRAY(
+             SELECT {ATTRIBUTE} FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
+             WHERE a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum))
+         FROM jsonb_to_recordset($1) w (schema text, name text)
+         JOIN pg_namespace n ON n.nspname = w.schema::name
+         JOIN pg_class c ON (c.relnamespace, c.relname) = (n.oid, w.name::name)
+         WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f')"
+    );
+    let found: Vec<(String, String, _)> =
+        session.fetch(&sql, &parameters(names.iter().copied())).await?;
+    Ok(found
+        .into_iter()
+        .map(|(schema, table, columns)| (Name::new(schema, table), columns))
+        .collect())
+}
+
+pub async fn attributes_of(session: &mut Session, name: &Name) -> Result<Vec<Attribute>> {
+    Ok(attributes(session, &[name]).await?.remove(name).unwrap_or_default())
+}
+
+pub fn columns(attributes: Vec<Attribute>) -> Vec<Column> {
+    attributes.into_iter().map(Column::from).collect()
+}
+
+pub async fn look_up(session: &mut Session, wants: &Wants) -> Result<Catalog> {
+    let relations = attributes(session, &wants.relations.iter().collect::<Vec<_>>()).await?;
+    let sql = "
+        SELECT json_build_array(proname, json_build_object(
+            'aggregate', bool_or(prokind = 'a'),
+            'returns_set', bool_or(proretset),
+            'volatile', bool_or(provolatile = 'v')))
+        FROM pg_proc WHERE proname = ANY (ARRAY(SELECT jsonb_array_elements_text($1)::name))
+        GROUP BY proname";
+    let functions: Vec<(String, Function)> = session.fetch(sql, &json!(wants.functions)).await?;
+    Ok(Catalog {
+        relations: relations.into_iter().map(|(name, found)| (name, columns(found))).collect(),
+        functions: functions.into_iter().collect(),
+    })
+}

@@ -1,0 +1,185 @@
+//! PostgreSQL as the warehouse.
+
+mod audit;
+mod bookkeeping;
+mod catalog;
+mod connect;
+mod diff;
+mod fittings;
+mod publish;
+mod session;
+mod stage;
+mod survey;
+mod swap;
+mod view;
+
+use std::collections::BTreeMap;
+
+use async_trait::async_trait;
+
+pub use self::connect::{OLDEST_VERSION, Settings};
+use self::session::{Pool, Session};
+use super::{Batch, Login, Publication, Published, Result, Warehouse};
+use crate::compiler::model::Fittings;
+use crate::compiler::name::quote_identifier;
+use crate::compiler::{Catalog, Column, Name, Wants};
+use crate::domain::diff::{RowCounts, RowDiff};
+use crate::domain::environment::shortened;
+use crate::domain::id::{EnvironmentId, PlanId, ProjectId, SnapshotId};
+use crate::domain::job::Fence;
+use crate::domain::packet::FailingRows;
+use crate::domain::snapshot::Snapshot;
+use crate::domain::swap::{Marker, Obstacle, Swap};
+use crate::domain::words;
+
+/// Creates the roles that Assent needs.
+pub const ROLES_SQL: &str = include_str!("roles.sql");
+/// The role in `ROLES_SQL` that owns the queries of VIEW models.
+pub const VIEW_OWNER: &str = "assent_views";
+/// Opens a trial warehouse to those roles.
+pub const SANDBOX_SQL: &str = include_str!("sandbox.sql");
+
+const DATA_SCHEMA: &str = "_assent_data";
+const STAGE_SCHEMA: &str = "_assent_stage";
+
+/// How many rows a sample has, and how many characters of each value.
+const SAMPLE_ROWS: usize = 5;
+const SAMPLE_CHARACTERS: usize = 200;
+
+pub struct Postgres {
+    publisher: Pool,
+    builder: Pool,
+    runner: Pool,
+    /// The role, without a login, that owns the queries of VIEW models.
+    view_owner: String,
+}
+
+impl Postgres {
+    fn login(&self, login: Login) -> &Pool {
+        match login {
+            Login::Builder => &self.builder,
+            Login::Runner => &self.runner,
+        }
+    }
+
+    /// The roles that may read snapshots, as SQL.
+    fn readers(&self) -> String {
+        let roles = [&self.builder.role, &self.runner.role, &self.view_owner];
+        words::list(roles.map(|role| quote_identifier(role)), ", ")
+    }
+
+    /// A publisher's transaction that no later attempt at the job can overtake.
+    async fn begin_fenced(&self, fence: Fence) -> Result<Session> {
+        let mut session = self.publisher.session().await?;
+        session.begin("").await?;
+        bookkeeping::check_fence(&mut session, fence).await?;
+        Ok(session)
+    }
+}
+
+#[async_trait]
+impl Warehouse for Postgres {
+    async fn ping(&self) -> Result<()> {
+        tokio::try_join!(self.publisher.ping(), self.builder.ping(), self.runner.ping())?;
+        Ok(())
+    }
+
+    async fn catalog(&self, wants: &Wants) -> Result<Catalog> {
+        catalog::look_up(&mut self.publisher.session().await?, wants).await
+    }
+
+    async fn own_views(&self, project: ProjectId, names: &[&Name]) -> Result<Vec<Name>> {
+        bookkeeping::own_views(&mut self.publisher.session().await?, project, names).await
+    }
+
+    fn snapshot_name(&self, model: &Name, id: SnapshotId) -> Name {
+        let readable = format!("{}__{}", model.schema, model.table);
+        Name::new(DATA_SCHEMA, shortened(&readable, &format!("__{}", id.0.simple())))
+    }
+
+    fn staging_name(&self, fence: Fence, id: SnapshotId) -> Name {
+        let prefix = bookkeeping::staging_prefix(fence);
+        Name::new(
+            STAGE_SCHEMA,
+            shortened(&format!("{prefix}{}_{}", fence.attempt, id.0.simple()), ""),
+        )
+    }
+
+    async fn raise_fence(&self, fence: Fence) -> Result<()> {
+        bookkeeping::raise_fence(&mut self.publisher.session().await?, fence).await
+    }
+
+    async fn published(&self, relations: &[&Name]) -> Result<BTreeMap<Name, Published>> {
+        bookkeeping::published(&mut self.publisher.session().await?, relations).await
+    }
+
+    async fn stage(&self, login: Login, batch: Batch<'_>) -> Result<u64> {
+        stage::stage(self, self.login(login), batch).await
+    }
+
+    async fn publish(&self, fence: Fence, publication: Publication<'_>) -> Result<()> {
+        publish::publish(self.begin_fenced(fence).await?, publication).await
+    }
+
+    async fn discard(&self, staging: &Name) -> Result<()> {
+        stage::discard(&mut self.publisher.session().await?, staging).await
+    }
+
+    async fn create_view(
+        &self,
+        fence: Fence,
+        name: &Name,
+        query: &str,
+        declared: &[Column],
+    ) -> Result<()> {
+        publish::create_view(self, fence, name, query, declared).await
+    }
+
+    async fn fit(&self, fence: Fence, table: &Name, fittings: &Fittings) -> Result<()> {
+        let mut session = self.begin_fenced(fence).await?;
+        // The table is being read: waiting long for its lock would queue its readers behind us.
+        session.script("SET LOCAL lock_timeout = '500ms'").await?;
+        fittings::fit(&mut session, table, fittings).await?;
+        session.commit().await
+    }
+
+    async fn execute(&self, login: Login, statements: &[&str]) -> Result<()> {
+        let mut session = self.login(login).session().await?;
+        for statement in statements {
+            session.execute(statement).await?;
+        }
+        Ok(())
+    }
+
+    async fn failing_rows(&self, login: Login, query: &str) -> Result<FailingRows> {
+        audit::failing_rows(self.login(login).session().await?, query).await
+    }
+
+    async fn diff(
+        &self,
+        login: Login,
+        before: Option<&Snapshot>,
+        after: Option<&Snapshot>,
+        key: &[String],
+    ) -> Result<(RowCounts, RowDiff)> {
+        diff::diff(self.login(login).session().await?, before, after, key).await
+    }
+
+    async fn obstacles(&self, swap: &Swap) -> Result<Vec<Obstacle>> {
+        Ok(survey::survey(&mut self.publisher.session().await?, swap).await?.obstacles)
+    }
+
+    async fn swap(
+        &self,
+        fence: Fence,
+        swap: &Swap,
+        from: Option<PlanId>,
+        to: PlanId,
+    ) -> Result<()> {
+        swap::swap(self, fence, swap, from, to).await
+    }
+
+    async fn marker(&self, environment: EnvironmentId) -> Result<Marker> {
+        bookkeeping::marker(&mut self.publisher.session().await?, environment).await
+    }
+}

@@ -1,0 +1,160 @@
+//! Connections to the warehouse, and what its errors mean.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use sqlx::pool::PoolConnection;
+use sqlx::postgres::{PgConnectOptions, PgDatabaseError, PgPoolOptions};
+use sqlx::types::Json;
+use sqlx::{AssertSqlSafe, PgPool, Postgres, Row as _};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use crate::warehouse::{Error, Result};
+
+/// The connections of one login.
+pub struct Pool {
+    pub role: String,
+    pool: PgPool,
+    /// Work queues here without a time limit, so the pool's own limit only ever means an outage.
+    turns: Arc<Semaphore>,
+}
+
+impl Pool {
+    /// `untrusted` sessions run submitted SQL, and are wiped before they are used again.
+    pub fn new(options: PgConnectOptions, role: String, size: u32, untrusted: bool) -> Self {
+        // One more than the turns, so that a health check never waits for a build.
+        let mut pool = PgPoolOptions::new().max_connections(size + 1);
+        if untrusted {
+            pool = pool.after_release(|connection, _| {
+                Box::pin(async {
+                    sqlx::raw_sql("DISCARD ALL").execute(connection).await.map(|_| true)
+                })
+            });
+        }
+        let pool = pool.acquire_timeout(Duration::from_secs(10)).connect_lazy_with(options);
+        Self { role, pool, turns: Arc::new(Semaphore::new(size as usize)) }
+    }
+
+    pub async fn session(&self) -> Result<Session> {
+        let turn = self.turns.clone().acquire_owned().await.ok();
+        let connection = Some(self.pool.acquire().await?);
+        Ok(Session { connection, busy: false, in_transaction: false, _turn: turn })
+    }
+
+    pub async fn ping(&self) -> Result<()> {
+        self.pool.acquire().await?;
+        Ok(())
+    }
+}
+
+/// One connection. Dropped in the middle of a statement or a transaction, it is closed rather than
+/// reused, which makes the server stop the one and roll back the other.
+pub struct Session {
+    connection: Option<PoolConnection<Postgres>>,
+    busy: bool,
+    in_transaction: bool,
+    _turn: Option<OwnedSemaphorePermit>,
+}
+
+/// Parameters travel as one JSON value, `$1`, and results come back as one.
+pub type Parameters = serde_json::Value;
+
+impl Session {
+    /// Runs exactly one statement, so submitted SQL goes through here. Gives the rows it touched.
+    pub async fn execute(&mut self, sql: &str) -> Result<u64> {
+        let done = sqlx::query(AssertSqlSafe(sql)).execute(self.start()?).await;
+        Ok(self.end(done)?.rows_affected())
+    }
+
+    pub async fn execute_with(&mut self, sql: &str, parameters: &Parameters) -> Result<u64> {
+        let done = sqlx::query(AssertSqlSafe(sql)).bind(parameters).execute(self.start()?).await;
+        Ok(self.end(done)?.rows_affected())
+    }
+
+    /// Runs exactly one query, whose rows each hold one JSON value.
+    pub async fn fetch<T: DeserializeOwned>(
+        &mut self,
+        sql: &str,
+        parameters: &Parameters,
+    ) -> Result<Vec<T>> {
+        let rows = sqlx::query(AssertSqlSafe(sql)).bind(parameters).fetch_all(self.start()?).await;
+        self.end(rows)?.iter().map(|row| Ok(row.try_get::<Json<T>, _>(0)?.0)).collect()
+    }
+
+    pub async fn fetch_one<T: DeserializeOwned>(
+        &mut self,
+        sql: &str,
+        parameters: &Parameters,
+    ) -> Result<T> {
+        Ok(self.fetch(sql, parameters).await?.pop().ok_or(sqlx::Error::RowNotFound)?)
+    }
+
+    /// Runs several statements in one round trip. Only for SQL that Assent itself wrote.
+    pub async fn script(&mut self, sql: &str) -> Result<()> {
+        let done = sqlx::raw_sql(AssertSqlSafe(sql)).execute(self.start()?).await;
+        self.end(done).map(drop)
+    }
+
+    /// `mode` follows `BEGIN`.
+    pub async fn begin(&mut self, mode: &str) -> Result<()> {
+        self.in_transaction = true;
+        self.script(&format!("BEGIN {mode}")).await
+    }
+
+    pub async fn commit(&mut self) -> Result<()> {
+        self.script("COMMIT").await.inspect(|()| self.in_transaction = false)
+    }
+
+    pub async fn roll_back(&mut self) -> Result<()> {
+        self.script("ROLLBACK").await.inspect(|()| self.in_transaction = false)
+    }
+
+    fn start(&mut self) -> Result<&mut sqlx::PgConnection> {
+        self.busy = true;
+        Ok(self.connection.as_deref_mut().ok_or(sqlx::Error::PoolClosed)?)
+    }
+
+    fn end<T>(&mut self, result: sqlx::Result<T>) -> Result<T> {
+        self.busy = false;
+        Ok(result?)
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        if self.busy || self.in_transaction {
+            drop(self.connection.take().map(PoolConnection::detach));
+        }
+    }
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        let server =
+            error.as_database_error().and_then(|e| e.try_downcast_ref::<PgDatabaseError>());
+        match (server, &error) {
+            (Some(server), _) if is_passing(server) => Self::Unavailable(describe(server)),
+            (Some(server), _) => Self::Refused(describe(server)),
+            (None, sqlx::Error::ColumnDecode { .. } | sqlx::Error::RowNotFound) => {
+                Self::Refused(error.to_string())
+            }
+            (None, _) => Self::Unavailable(error.to_string()),
+        }
+    }
+}
+
+/// A lost connection, a refused login, a shutdown, or a collision with another transaction.
+fn is_passing(error: &PgDatabaseError) -> bool {
+    let codes = ["08", "25P03", "28", "40", "53300", "55P03", "57P"];
+    codes.iter().any(|code| error.code().starts_with(code))
+        || error.message() == "tuple concurrently updated"
+        || (error.code() == "23505" && error.schema() == Some("pg_catalog"))
+}
+
+fn describe(error: &PgDatabaseError) -> String {
+    let notes = [error.detail(), error.hint()].into_iter().flatten();
+    notes.fold(error.message().to_owned(), |text, note| {
+        format!("{}. {note}", text.trim_end_matches('.'))
+    })
+}

@@ -1,0 +1,184 @@
+//! The swap: every view of a release, and the marker, in one transaction.
+
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use super::session::Session;
+use super::survey::{Method, Step, Survey, survey};
+use super::{Postgres, bookkeeping, catalog, view};
+use crate::compiler::Name;
+use crate::compiler::name::{quote_identifier, quote_literal};
+use crate::domain::id::PlanId;
+use crate::domain::job::Fence;
+use crate::domain::swap::{Marker, Swap, View};
+use crate::domain::words;
+use crate::warehouse::{Error, Result, refusal};
+
+pub async fn swap(
+    warehouse: &Postgres,
+    fence: Fence,
+    swap: &Swap,
+    from: Option<PlanId>,
+    to: PlanId,
+) -> Result<()> {
+    let mut session = warehouse.begin_fenced(fence).await?;
+    bookkeeping::move_marker(
+        &mut session,
+        Marker { environment: swap.environment, plan: from },
+        to,
+    )
+    .await?;
+    let mut found = clear_survey(&mut session, swap).await?;
+    bookkeeping::record_names(&mut session, swap).await?;
+
+    let locks = locks(&found);
+    if lock(&mut session, &locks).await.is_err() {
+        session.roll_back().await?;
+        return Err(Error::Busy(blockers(&mut session, &locks).await?));
+    }
+    // Now nothing new can come to depend on the views that will be dropped, so look once more.
+    if found.steps.iter().any(|step| step.method == Method::Recreate) {
+        found = clear_survey(&mut session, swap).await?;
+    }
+    apply(&mut session, &found).await?;
+    session.commit().await
+}
+
+async fn clear_survey<'a>(session: &mut Session, swap: &'a Swap) -> Result<Survey<'a>> {
+    let survey = survey(session, swap).await?;
+    if survey.obstacles.is_empty() { Ok(survey) } else { Err(Error::Obstructed(survey.obstacles)) }
+}
+
+/// Each view that will change, with its owner as SQL. Readers lock from the top down; so do we.
+fn locks(survey: &Survey) -> Vec<(Name, String)> {
+    let theirs = survey.dependents.iter().rev().filter_map(|dependent| dependent.view());
+    let ours = survey.steps.iter().filter(|step| step.method != Method::Create);
+    theirs
+        .map(|(name, owner)| (name, quote_identifier(owner)))
+        .chain(ours.map(|step| (step.change.name.clone(), "CURRENT_USER".into())))
+        .collect()
+}
+
+/// Takes every lock before changing anything. Giving a view to its own owner locks it without,
+/// as `LOCK` would, locking the tables under it. The time limits make the swap give way well
+/// before a reader's deadlock check, at one second, could pick that reader as its victim.
+async fn lock(session: &mut Session, locks: &[(Name, String)]) -> Result<()> {
+    let alter =
+        locks.iter().map(|(view, owner)| format!("ALTER VIEW {} OWNER TO {owner};", view.sql()));
+    let block = quote_literal(&format!("BEGIN {} END", alter.collect::<String>()));
+    session
+        .script("SET LOCAL lock_timeout = '50ms'; SET LOCAL statement_timeout = '500ms'")
+        .await?;
+    session.script(&format!("DO {block}")).await?;
+    session.script("SET LOCAL statement_timeout = 0").await
+}
+
+async fn blockers(session: &mut Session, locks: &[(Name, String)]) -> Result<Vec<String>> {
+    let sql = "
+        SELECT DISTINCT to_jsonb(format('process %s of %s, which is reading %s',
+                                        l.pid, a.usename, l.relation::regclass))
+        FROM pg_locks l JOIN pg_stat_activity a USING (pid)
+        WHERE l.granted AND l.database = a.datid AND a.datname = current_database()
+          AND l.relation IN (SELECT to_regclass(jsonb_array_elements_text($1)))
+        LIMIT 5";
+    session.fetch(sql, &locks.iter().map(|(view, _)| json!(view.sql())).collect()).await
+}
+
+async fn apply(session: &mut Session, survey: &Survey<'_>) -> Result<()> {
+    let mut theirs = vec![];
+    for (name, owner) in survey.dependents.iter().filter_map(|dependent| dependent.view()) {
+        theirs.push((view::save(session, &name).await?, name, owner));
+    }
+    let schemas = survey.new_schemas.iter().map(|schema| quote_identifier(schema));
+    let mut script: String =
+        schemas.map(|schema| format!("CREATE SCHEMA IF NOT EXISTS {schema};")).collect();
+    script.extend(theirs.iter().rev().map(|(_, name, _)| format!("DROP VIEW {};", name.sql())));
+
+    for step in &survey.steps {
+        let name = &step.change.name;
+        let Some(after) = &step.change.after else {
+            script += &format!("DROP VIEW {};", name.sql());
+            continue;
+        };
+        match &step.method {
+            Method::Replace { options } => {
+                script += &define("OR REPLACE", name, options.as_deref(), after)
+            }
+            Method::Recreate => {
+                let saved = view::save(session, name).await?;
+                script += &format!("DROP VIEW {};", name.sql());
+                script += &define("", name, saved.options.as_deref(), after);
+                session.script(&std::mem::take(&mut script)).await?;
+                saved
+                    .restore(session, name, |column| after.columns.iter().any(|c| c.name == column))
+                    .await?;
+            }
+            Method::Create | Method::Drop => script += &define("", name, None, after),
+        }
+        script += &describe_and_grant(step, after);
+    }
+    session.script(&script).await?;
+
+    for (saved, name, owner) in theirs {
+        let options = view::with_options(saved.options.as_deref());
+        let create = format!("CREATE VIEW {} {options} AS {}", name.sql(), saved.query);
+        if let Err(cause) = refusal(session.execute(&create).await)? {
+            return Err(Error::Refused(format!("the view {name} could not be recreated: {cause}")));
+        }
+        session
+            .script(&format!("ALTER VIEW {} OWNER TO {}", name.sql(), quote_identifier(owner)))
+            .await?;
+        saved.restore(session, &name, |_| true).await?;
+    }
+    Ok(())
+}
+
+fn define(mode: &str, name: &Name, options: Option<&str>, view: &View) -> String {
+    format!(
+        "CREATE {mode} VIEW {} {} AS SELECT {} FROM {};",
+        name.sql(),
+        view::with_options(options),
+        catalog::column_list(view.columns.iter().map(|column| &column.name)),
+        view.relation.sql()
+    )
+}
+
+/// Touches only what the project itself said before or says now, so comments and grants that
+/// someone added by hand stay.
+fn describe_and_grant(step: &Step, after: &View) -> String {
+    let name = &step.change.name;
+    let before = step.change.before.as_ref().filter(|_| step.method != Method::Create);
+    let mut script = String::new();
+    if after.description.is_some() || before.is_some_and(|view| view.description.is_some()) {
+        script += &view::comment(name, None, after.description.as_ref());
+    }
+    for column in after.columns.iter().map(|column| &column.name) {
+        let text = after.column_descriptions.get(column);
+        if text.is_some()
+            || before.is_some_and(|view| view.column_descriptions.contains_key(column))
+        {
+            script += &view::comment(name, Some(column), text);
+        }
+    }
+
+    let none = BTreeSet::new();
+    for role in before.map_or(&none, |view| &view.readers).difference(&after.readers) {
+        // A role that has been dropped since has nothing left to revoke.
+        let revoke = format!(
+            "BEGIN REVOKE SELECT ON {} FROM {}; EXCEPTION WHEN undefined_object THEN END",
+            name.sql(),
+            quote_identifier(role)
+        );
+        script += &format!("DO {};", quote_literal(&revoke));
+    }
+    if !after.readers.is_empty() {
+        let roles = words::list(after.readers.iter().map(|role| quote_identifier(role)), ", ");
+        script += &format!("GRANT SELECT ON {} TO {roles};", name.sql());
+        if step.may_open_schema {
+            script +=
+                &format!("GRANT USAGE ON SCHEMA {} TO {roles};", quote_identifier(&name.schema));
+        }
+    }
+    script
+}
