@@ -11,12 +11,14 @@ mod guard;
 pub mod incremental;
 pub mod lexer;
 mod macros;
+mod metric;
 pub mod model;
 pub mod name;
 mod project;
 pub mod schedule;
 mod text;
 mod tokens;
+mod unit_test;
 mod value;
 mod yaml;
 
@@ -31,9 +33,12 @@ pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use digest::Digest;
 pub use format::SuffixTarget;
 pub use format::external::external_models_yaml;
+pub use metric::Metric;
 pub use model::{Kind, Model};
 pub use name::Name;
 pub use project::{
-    Context, Draft, Hook, HookContext, LooseAudit, Project, Rendered, RenderedAudit, Statement,
+    Context, Draft, Hook, HookContext, Lint, LooseAudit, Project, Rendered, RenderedAudit,
+    Statement,
 };
 pub use schedule::Schedule;
+pub use unit_test::{Fixture, FixtureData, TestCase, UnitTest};

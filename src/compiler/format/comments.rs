@@ -2,13 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use super::projection;
 use crate::compiler::lexer::{self, Token, TokenKind};
-use crate::compiler::tokens::{self, is_any};
-
-#[rustfmt::skip]
-const AFTER_SELECT: &[&str] = &[
-    "except", "from", "group", "having", "intersect", "limit", "order", "union", "where", "window",
-];
+use crate::compiler::tokens;
 
 /// The comments that a file starts with.
 pub fn description(file: &str) -> Option<String> {
@@ -24,24 +20,17 @@ pub fn column_comments(query: &str) -> BTreeMap<String, String> {
         return comments;
     }
     let tokens = lexer::significant(query);
-    let mut outer = tokens::outer(&tokens).skip_while(|(_, token)| !token.is_word("select"));
-    let Some((select, _)) = outer.next() else { return comments };
-    let ends = |(at, token): &(usize, &Token)| {
-        is_any(token, AFTER_SELECT)
-            && !is_any(&tokens[at - 1], &["as", "distinct", "within"])
-            && !tokens[at - 1].is_symbol(".")
-    };
-    let end = outer.find(ends).map_or(tokens.len(), |(at, _)| at);
-    let items = tokens::split_commas(&tokens[select + 1..end]);
-    let mut above = between(
-        &query[tokens[select].span().end..items.first().map_or(query.len(), |item| item[0].start)],
-    )
-    .1;
+    let list = projection::list(&tokens);
+    if list.is_empty() {
+        return comments;
+    }
+    let (items, end) = (tokens::split_commas(&tokens[list.clone()]), list.end);
+    let mut above = between(&query[tokens[list.start - 1].span().end..tokens[list.start].start]).1;
     for (at, item) in items.iter().enumerate() {
         let next = items.get(at + 1).map(|next| &next[0]).or(tokens.get(end));
         let gap = item[item.len() - 1].span().end..next.map_or(query.len(), |next| next.start);
         let (beside, below) = between(&query[gap]);
-        comments.extend(output_name(item).zip(beside.or(above)));
+        comments.extend(projection::name(item).zip(beside.or(above)));
         above = below;
     }
     comments
@@ -60,28 +49,4 @@ fn content(token: &Token) -> Option<String> {
     let text = (token.kind == TokenKind::Comment).then(|| &token.text[2..])?;
     let text = if token.text.starts_with("/*") { text.strip_suffix("*/")? } else { text };
     Some(text.trim().to_owned()).filter(|text| !text.is_empty())
-}
-
-/// An item's alias, or the column that it selects or casts.
-fn output_name(item: &[Token]) -> Option<String> {
-    let item = tokens::skip(item, "distinct");
-    match item {
-        [.., before, alias] if before.is_word("as") || before.is_symbol(")") => {
-            alias.identifier().map(String::from)
-        }
-        [cast, open, inner @ ..] if cast.is_word("cast") && open.is_symbol("(") => {
-            tokens::dotted(inner).filter(|(_, rest)| tokens::after(rest, "as").is_some())?.0.pop()
-        }
-        _ => match tokens::dotted(item)? {
-            (mut parts, []) => parts.pop(),
-            (_, [alias]) => alias.identifier().map(String::from),
-            (mut parts, [cast, rest @ ..]) if cast.is_symbol("::") => {
-                let is_type = |(_, token): (usize, &Token)| {
-                    token.kind != TokenKind::Symbol || "()[]::".contains(token.text)
-                };
-                parts.pop().filter(|_| tokens::outer(rest).all(is_type))
-            }
-            _ => None,
-        },
-    }
 }

@@ -9,7 +9,7 @@ use crate::compiler::macros::{Globals, Value, Variables};
 use crate::compiler::name::quote_literal;
 use crate::compiler::text::{Report, Text};
 use crate::compiler::yaml::{self, Node, Yaml};
-use crate::compiler::{Bundle, Diagnostic};
+use crate::compiler::{Bundle, Diagnostic, Severity};
 
 /// Every key that SQLMesh takes. Those that `Config::read` passes over mean nothing to Assent.
 #[rustfmt::skip]
@@ -37,6 +37,11 @@ const OTHER_DEFAULTS: &[&str] = &[
     "post_statements", "pre_statements", "session_properties", "storage_format", "table_format",
     "virtual_properties",
 ];
+#[rustfmt::skip]
+const LINT_RULES: &[&str] = &[
+    "ambiguousorinvalidcolumn", "invalidselectstarexpansion", "noambiguousprojections",
+    "nomissingaudits", "nomissingexternalmodels", "nomissingunittest", "noselectstar",
+];
 
 #[derive(Clone, Debug, Default)]
 pub struct Config {
@@ -54,6 +59,8 @@ pub struct Config {
     pub environment_suffix: SuffixTarget,
     pub infer_names: bool,
     pub time_column_format: Option<String>,
+    /// The rules that the linter applies, if it is enabled.
+    pub lint_rules: BTreeMap<&'static str, Severity>,
     ignored: GlobSet,
 }
 
@@ -95,6 +102,8 @@ impl Config {
         self.before_all = source.statements(root, "before_all");
         self.after_all = source.statements(root, "after_all");
         self.ignored = source.patterns(root);
+        self.lint_rules =
+            root.get("linter").map(|linter| source.lint_rules(linter)).unwrap_or_default();
         let infer_names = root.get("model_naming").and_then(|naming| naming.get("infer_names"));
         self.infer_names =
             infer_names.and_then(|node| report.keep(node.boolean(file))) == Some(true);
@@ -198,6 +207,42 @@ impl Source<'_> {
     fn statements(&self, map: &Node, key: &str) -> Vec<Piece> {
         let texts = self.sql(map, key);
         texts.iter().filter_map(|text| self.report.keep(script::split(text))).flatten().collect()
+    }
+
+    /// A rule that is named outright overrules an `ALL` in another list.
+    fn lint_rules(&self, linter: &Node) -> BTreeMap<&'static str, Severity> {
+        self.check_keys(linter, &["enabled", "ignored_rules", "rules", "warn_rules"]);
+        if linter.get("enabled").and_then(|flag| self.report.keep(flag.boolean(self.file)))
+            != Some(true)
+        {
+            return BTreeMap::new();
+        }
+        let lists = [
+            ("rules", Some(Severity::Error)),
+            ("warn_rules", Some(Severity::Warning)),
+            ("ignored_rules", None),
+        ];
+        let (mut others, mut named) = (None, BTreeMap::new());
+        for (key, severity) in lists {
+            for rule in self.sql(linter, key) {
+                match rule.as_str().to_lowercase() {
+                    name if name == "all" => others = severity,
+                    name if LINT_RULES.contains(&name.as_str()) || severity.is_none() => {
+                        named.extend([(name, severity)])
+                    }
+                    name => {
+                        let warning = rule.error(format!(
+                            "the rule `{name}` is not built in, so it is not applied"
+                        ));
+                        self.report.add(warning.suggest(&name, LINT_RULES).warning());
+                    }
+                }
+            }
+        }
+        LINT_RULES
+            .iter()
+            .filter_map(|rule| Some((*rule, named.get(*rule).copied().unwrap_or(others)?)))
+            .collect()
     }
 
     /// A pattern matches from the root or against a path's tail, and covers what is below it.

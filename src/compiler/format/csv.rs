@@ -70,7 +70,7 @@ impl Dialect {
                     let (found, wanted) = (record.len(), header.len());
                     return Err((
                         start,
-                        format!("this row has {found} values, and the header has {wanted}"),
+                        format!("expected {wanted} values, as in the header, and found {found}"),
                     ));
                 }
             }

@@ -8,13 +8,12 @@ use encoding_rs::Encoding;
 use super::header::Header;
 use super::kind::{self, Written};
 use super::script::{Body, Piece, Script};
-use super::{Reader, comments, seed, timing};
+use super::{Reader, comments, properties, seed, timing};
 use crate::compiler::audit::Custom;
-use crate::compiler::incremental::Strategy;
 use crate::compiler::macros::{Expander, Locals, Value, Variables};
 use crate::compiler::name::{MAX_IDENTIFIER_BYTES, RESERVED_PREFIX};
 use crate::compiler::text::Text;
-use crate::compiler::{Column, Diagnostic, Digest, Kind, Model, Name, guard, tokens};
+use crate::compiler::{Column, Diagnostic, Kind, Model, Name, guard};
 
 const MAX_BLUEPRINTS: usize = 1000;
 
@@ -27,14 +26,6 @@ const KEYS: &[&str] = &[
     "physical_schema_override", "physical_version", "project", "references", "retention",
     "session_properties", "signals", "stamp", "start", "storage_format", "table_format",
     "table_properties", "tags", "virtual_properties",
-];
-/// Properties that Assent has no use for, or that others read, and that count as they are written.
-#[rustfmt::skip]
-const AS_WRITTEN: &[&str] = &[
-    "clustered_by", "formatting", "gateway", "grants_target_layer", "ignored_rules",
-    "optimize_query", "partitioned_by", "physical_properties", "physical_schema_override",
-    "physical_version", "project", "retention", "session_properties", "storage_format",
-    "table_format", "table_properties", "virtual_properties",
 ];
 
 /// An enabled model, with its query and statements still to be expanded.
@@ -50,6 +41,7 @@ pub struct Definition {
     pub inline_audits: Vec<Arc<Custom>>,
     /// Whether comments in the query describe its columns.
     pub column_comments: bool,
+    pub ignored_rules: BTreeSet<String>,
     /// `kind EXTERNAL`: it only describes a source.
     pub is_external: bool,
     /// A seed's file.
@@ -160,6 +152,7 @@ fn define(
         audits: config.audits.iter().chain(header.values.get("audits")).cloned().collect(),
         inline_audits: Vec::new(),
         column_comments: !header.values.contains_key("column_descriptions"),
+        ignored_rules: header.each("ignored_rules", Text::keyword).into_iter().collect(),
         is_external: false,
         data_file: None,
         grain_at: header.values.get("grain").or(header.values.get("grains")).cloned(),
@@ -167,24 +160,21 @@ fn define(
     };
     describe(&mut definition.model, &header, file);
     match written {
-        Some((written, options)) => definition.take_kind(reader, written, options),
+        Some(written) => definition.take_kind(reader, written),
         // Without its kind there is no telling what its query may use.
         None => definition.body = Body::default(),
     }
-    record_properties(&mut definition.model, &header);
+    properties::record(&mut definition.model, &header);
     Some(definition)
 }
 
 impl Definition {
-    fn take_kind(&mut self, reader: &Reader, written: Written, options: Digest) {
+    fn take_kind(&mut self, reader: &Reader, written: Written) {
         let needs_query = matches!(written, Written::Kind(_));
         match written {
             Written::Kind(kind) => self.model.kind = kind,
             Written::External => self.is_external = true,
             Written::Seed(options) => self.read_seed(reader, &options),
-        }
-        if self.model.kind.strategy().is_some() {
-            self.model.metadata_properties.insert("kind options", options);
         }
         // One macro may be the whole query.
         if needs_query
@@ -323,46 +313,4 @@ fn readers(grants: &Text) -> Result<BTreeSet<String>, Diagnostic> {
         }
     }
     Ok(readers)
-}
-
-/// Digests the header by what it means, so that another spelling changes nothing.
-fn record_properties(model: &mut Model, header: &Header) {
-    let keys = |keys: &[Vec<String>]| Digest::of_parts(keys.iter().map(Digest::of_parts));
-    let schedule = &model.schedule;
-    let debug = |value: &dyn std::fmt::Debug| Digest::of(format!("{value:?}"));
-    let data = &mut model.data_properties;
-    let metadata = &mut model.metadata_properties;
-    metadata.extend([
-        ("owner", Digest::of_parts(&model.owner)),
-        ("tags", Digest::of_parts(&model.tags)),
-        ("grain", keys(&model.grains)),
-        ("references", keys(&model.references)),
-        ("cron", Digest::of_parts([schedule.cron.as_str(), schedule.zone.name()])),
-        ("start", debug(&schedule.start)),
-        ("end", debug(&schedule.end)),
-        ("allow_partials", debug(&schedule.allow_partials)),
-        ("depends_on", Digest::of_parts(model.depends_on.iter().map(Name::sql))),
-    ]);
-    for (key, value) in header.values.iter().filter(|(key, _)| AS_WRITTEN.contains(key)) {
-        metadata.insert(key, Digest::of(tokens::normalise(value.as_str())));
-    }
-
-    data.insert("kind", Digest::of(model.kind.name()));
-    data.extend(header.get("stamp", Text::string).map(|stamp| ("stamp", Digest::of(stamp))));
-    if !model.declared_columns.is_empty() {
-        let columns =
-            model.declared_columns.iter().flat_map(|column| [&column.name, &column.data_type]);
-        data.insert("columns", Digest::of_parts(columns));
-    }
-    match &model.kind {
-        Kind::Incremental(incremental) => {
-            let strategy: &Strategy = &incremental.strategy;
-            data.insert("kind", debug(&(strategy, incremental.lookback)));
-            data.insert("interval_unit", debug(&schedule.unit));
-        }
-        _ if header.values.contains_key("interval_unit") => {
-            metadata.insert("interval_unit", debug(&schedule.unit));
-        }
-        _ => {}
-    }
 }

@@ -7,7 +7,7 @@ use crate::compiler::incremental::{
 };
 use crate::compiler::macros::Expander;
 use crate::compiler::text::Text;
-use crate::compiler::{Diagnostic, Digest, Kind, guard, tokens};
+use crate::compiler::{Diagnostic, Kind, guard, tokens};
 
 #[rustfmt::skip]
 const INCREMENTAL: &[&str] = &[
@@ -51,12 +51,12 @@ pub enum Written<'r> {
     External,
 }
 
-/// The kind of the model whose header is `model`, and a digest of its options as written.
+/// The kind of the model whose header is `model`.
 pub fn read<'r>(
     reader: &Reader,
     model: &Header<'r>,
     expander: &mut Expander,
-) -> Option<(Written<'r>, Digest)> {
+) -> Option<Written<'r>> {
     let report = model.report;
     let view = model.at.replaced("VIEW");
     let mut text = model.values.get("kind").unwrap_or(&view).clone();
@@ -68,12 +68,7 @@ pub fn read<'r>(
     options.expand(expander, &[]);
     options.default_to(&reader.config.defaults, &keys.concat());
     options.flag("materialized", false);
-    let written = options
-        .values
-        .iter()
-        .map(|(key, value)| format!("{key} {}", tokens::normalise(value.as_str())));
-    let digest = Digest::of_parts(written.filter(|option| !option.starts_with("dialect")));
-    let kind = match name {
+    Some(match name {
         "VIEW" => Written::Kind(Kind::View),
         "FULL" => Written::Kind(Kind::Full),
         "EMBEDDED" => Written::Kind(Kind::Embedded),
@@ -83,8 +78,7 @@ pub fn read<'r>(
             let strategy = strategy(name, &options, model, reader)?;
             Written::Kind(Kind::Incremental(Box::new(incremental(strategy, &options))))
         }
-    };
-    Some((kind, digest))
+    })
 }
 
 fn find(name: &Text) -> Result<(&'static str, &'static [&'static [&'static str]]), Diagnostic> {

@@ -2,13 +2,15 @@
 
 mod comments;
 mod config;
-mod csv;
+pub mod csv;
 pub mod definition;
 pub mod external;
 pub mod header;
 mod kind;
+pub mod projection;
+mod properties;
 pub mod script;
-mod seed;
+pub mod seed;
 pub mod statement;
 mod timing;
 
@@ -20,7 +22,7 @@ use encoding_rs::Encoding;
 
 use super::macros::Globals;
 use super::text::{Report, Text};
-use super::{Bundle, Diagnostic};
+use super::{Bundle, Diagnostic, unit_test};
 
 /// What a file is for, going by its path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -122,11 +124,9 @@ pub fn unsupported(bundle: &Bundle, config: &Config) -> Vec<Diagnostic> {
 /// The files that seeds and unit tests name, with their encodings. Faults are left for `Draft`.
 pub fn data_files(bundle: &Bundle, config: &Config) -> BTreeMap<String, &'static Encoding> {
     let report = &Report::default();
-    let reader = Reader { bundle, config, globals: &config.globals, report };
+    let reader = Reader { bundle, config, globals: &globals(bundle, config, report), report };
     let may_be_seed = |file: &Text| file.as_str().to_ascii_lowercase().contains("seed");
     let seeds = files(bundle, config, Role::Model).filter(may_be_seed);
-    seeds
-        .flat_map(|file| definition::read(&reader, &file))
-        .filter_map(|model| model.data_file)
-        .collect()
+    let seeds = seeds.flat_map(|file| definition::read(&reader, &file));
+    seeds.filter_map(|seed| seed.data_file).chain(unit_test::data_files(&reader)).collect()
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use encoding_rs::{Encoding, UTF_8};
 
 use super::csv::{Dialect, Table};
+use super::external::column_name;
 use crate::compiler::bundle::resolve_path;
 use crate::compiler::model::{Seed, SeedRow};
 use crate::compiler::name::MAX_IDENTIFIER_BYTES;
@@ -100,7 +101,7 @@ pub fn encoding(value: &Text) -> Result<&'static Encoding, Diagnostic> {
     found.ok_or_else(|| value.error(format!("unknown encoding `{name}`")))
 }
 
-/// The header's names: as `declared` spells them, or else folded.
+/// The header's names: as `declared` spells them, or else as SQL would read them.
 fn names(table: &Table, declared: &[Column]) -> Result<Vec<String>, String> {
     const MAX_COLUMNS: usize = 1600;
     if table.header.len() > MAX_COLUMNS {
@@ -111,7 +112,7 @@ fn names(table: &Table, declared: &[Column]) -> Result<Vec<String>, String> {
         let declared = || declared.iter().map(|column| &column.name);
         let known = declared().find(|name| *name == written);
         let known = known.or_else(|| declared().find(|name| name.eq_ignore_ascii_case(written)));
-        match known.cloned().unwrap_or_else(|| written.to_ascii_lowercase()) {
+        match known.cloned().unwrap_or_else(|| column_name(written)) {
             name if name.len() > MAX_IDENTIFIER_BYTES => {
                 Err(format!("the name `{name}` is longer than {MAX_IDENTIFIER_BYTES} bytes"))
             }
@@ -136,10 +137,7 @@ impl Nulls {
             return Some(cell)
                 .filter(|cell| !(self.listed.contains(*cell) || self.defaults && cell.is_empty()));
         }
-        let cell = self.typed(cell)?;
-        // Data frames write an integer column that has a gap as `1.0`.
-        let whole = cell.strip_suffix(".0").filter(|_| INTEGER_TYPES.contains(&data_type));
-        Some(whole.unwrap_or(cell))
+        Some(as_type(self.typed(cell)?, data_type))
     }
 
     /// The cell's value in a column that is not text.
@@ -151,8 +149,13 @@ impl Nulls {
     }
 }
 
+/// Data frames write an integer as `1.0` where its column has a gap.
+pub fn as_type<'c>(value: &'c str, data_type: &str) -> &'c str {
+    value.strip_suffix(".0").filter(|_| INTEGER_TYPES.contains(&data_type)).unwrap_or(value)
+}
+
 /// The narrowest type that gives every value back as it is written.
-fn infer<'c>(values: impl Iterator<Item = &'c str>) -> &'static str {
+pub fn infer<'c>(values: impl Iterator<Item = &'c str>) -> &'static str {
     /// The most digits that `double precision` prints.
     const FLOAT_DIGITS: usize = 17;
     let narrowest = |value: &str| {

@@ -166,14 +166,16 @@ impl<'a> Expander<'a> {
         let token = &tokens[at];
         if token.kind == TokenKind::Macro
             && let Some(open) = tokens.get(at + 1).filter(|next| next.is_symbol("("))
-            && (open.start == token.span().end || !self.is_variable(&token.text[1..]))
+            && let name = token.text[1..].to_lowercase()
+            && (!self.is_variable(&name)
+                || open.start == token.span().end && built_in().any(|it| it == name))
             && !variables::is_operator(tokens, at)
         {
             let Some(close) = tokens::closing(tokens, at + 1) else {
                 return Err(text.error_at(open.span(), "this `(` is never closed"));
             };
             let call = Call {
-                name: token.text[1..].to_lowercase(),
+                name,
                 site: text.slice(token.span()),
                 arguments: text.items_of(&tokens[at + 2..close]),
                 before: &tokens[..at],
@@ -205,11 +207,8 @@ impl<'a> Expander<'a> {
             let call = Call { name: name.into(), site: call.site.clone(), arguments, ..*call };
             return Ok(call.site.replaced(function(self, &call)?));
         }
-        let built_in = control::MACROS.iter().map(|(name, _)| *name);
-        let built_in = built_in.chain(sql::MACROS.iter().map(|(name, _)| *name));
-        let built_in = built_in.chain(clauses::MACROS.iter().map(|(name, _)| *name));
         let defined = self.locals.definitions.iter().map(|(name, _)| format!("@{name}"));
-        let known = built_in.map(|name| format!("@{}", name.to_uppercase())).chain(defined);
+        let known = built_in().map(|name| format!("@{}", name.to_uppercase())).chain(defined);
         let written = call.site.as_str();
         Err(call.site.error(format!("unknown macro `{written}`")).suggest(written, known))
     }
@@ -217,6 +216,12 @@ impl<'a> Expander<'a> {
     fn expand_all(&mut self, texts: &[Text]) -> Result<Vec<Text>, Diagnostic> {
         texts.iter().map(|text| self.expand(text)).collect()
     }
+}
+
+fn built_in() -> impl Iterator<Item = &'static str> {
+    let names = control::MACROS.iter().map(|(name, _)| *name);
+    let names = names.chain(sql::MACROS.iter().map(|(name, _)| *name));
+    names.chain(clauses::MACROS.iter().map(|(name, _)| *name))
 }
 
 /// Appends `text`, with a space where two tokens would otherwise fuse, as `-` and `-1` would.

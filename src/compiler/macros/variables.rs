@@ -115,12 +115,9 @@ impl<'a> Expander<'a> {
     }
 
     pub(super) fn is_variable(&self, name: &str) -> bool {
-        let name = name.to_lowercase();
-        let is_defined = self.definition(&name).is_some() && self.defined_function(&name).is_none();
-        is_defined
-            || is_runtime(&name)
-            || self.value(&name).is_some()
-            || self.parameter(&name).is_some()
+        let has_value = self.value(name).is_some() || self.parameter(name).is_some();
+        let is_known = has_value || is_runtime(name) || self.definition(name).is_some();
+        is_known && self.defined_function(name).is_none()
     }
 
     fn parameter(&self, name: &str) -> Option<Text> {
@@ -157,8 +154,8 @@ impl<'a> Expander<'a> {
             return self.within(position, |this| this.expand(value)).map(Some);
         }
         let (value, cast) = match (self.runtime_value(&name), self.value(&name)) {
-            (Some(found), _) if !self.given.contains_key(&name) => found,
-            (_, Some(value)) => (value.clone(), None),
+            (Some((value, cast)), _) => (self.given.get(&name).cloned().unwrap_or(value), cast),
+            (None, Some(value)) => (value.clone(), None),
             (_, None) if name == "gateway" => (Value::Text(self.gateway().into()), None),
             (_, None) => return Ok(None),
         };

@@ -1,6 +1,6 @@
 //! Places the analysis's problems in their files, and checks the columns that headers name.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Project;
 use crate::compiler::incremental::{Detection, Strategy};
@@ -8,11 +8,12 @@ use crate::compiler::name::show_identifier;
 use crate::compiler::text::{Report, Text};
 use crate::compiler::{Diagnostic, Kind, Model, Name, Problem, ProblemKind, lexer};
 
-/// Where in its file a model's parts are.
+/// Where in its file a model's parts are, and what the linter is to pass over.
 pub struct Places {
     pub query: Option<Text>,
     pub grain: Option<Text>,
     pub kind: Option<Text>,
+    pub ignored_rules: BTreeSet<String>,
 }
 
 pub fn run(

@@ -7,14 +7,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::columns::Resolver;
 use super::expand::{Expanded, Shared};
 use super::loose::Loose;
-use super::{Project, Recipe, checks};
+use super::{Project, Recipe, checks, lint};
 use crate::compiler::audit::{self, Library};
 use crate::compiler::format::definition::{self, Definition};
 use crate::compiler::format::external::{self, External};
 use crate::compiler::format::{self, Config, Reader, Role};
 use crate::compiler::macros::Globals;
 use crate::compiler::text::Report;
-use crate::compiler::{Bundle, Catalog, Diagnostic, Diagnostics, Graph, Name, Wants};
+use crate::compiler::{
+    Bundle, Catalog, Diagnostic, Diagnostics, Digest, Graph, Metric, Name, UnitTest, Wants, metric,
+    unit_test,
+};
 
 /// Blueprints and macros multiply, so the whole of a project has limits as well as its files.
 const MAX_MODELS: usize = 50_000;
@@ -33,6 +36,8 @@ pub struct Draft {
     /// Models with a macro that needs columns. They are expanded again with the catalog.
     waiting: BTreeSet<Name>,
     loose: Loose,
+    tests: Vec<UnitTest>,
+    metrics: Vec<Metric>,
     wants: Wants,
     report: Report,
 }
@@ -48,6 +53,7 @@ impl Draft {
         let mut externals = external::read(&reader);
         let definitions = read_models(&reader, &mut externals);
         let loose = Loose::read(&reader, &audits, &externals, &definitions);
+        let (tests, metrics) = (unit_test::read(&reader), metric::read(&reader));
 
         let shared = Shared { globals: &globals, audits: &audits, definitions: &definitions };
         let (mut expanded, mut waiting) = (BTreeMap::new(), BTreeSet::new());
@@ -71,6 +77,7 @@ impl Draft {
             }
         }
         loose.add_wants(&shared, &mut wants);
+        wants.relations.extend(tests.iter().flat_map(|test| test.inputs.keys().cloned()));
         wants.relations.retain(|relation| !definitions.contains_key(relation));
         Self {
             config,
@@ -81,6 +88,8 @@ impl Draft {
             expanded,
             waiting,
             loose,
+            tests,
+            metrics,
             wants,
             report,
         }
@@ -107,6 +116,12 @@ impl Draft {
         let again: Vec<_> = self.waiting.iter().map(again).collect();
         let mut properties = BTreeMap::new();
         self.loose.check(&shared, &columns, &mut properties, report);
+        properties
+            .extend(self.metrics.iter().map(|it| (format!("metric {}", it.name), it.digest())));
+        let rules = &self.config.lint_rules;
+        properties.extend(
+            (!rules.is_empty()).then(|| ("linter".into(), Digest::of(format!("{rules:?}")))),
+        );
         let columns = resolver.into_known();
         self.expanded.extend(again);
 
@@ -114,6 +129,7 @@ impl Draft {
             name: self.config.name.take(),
             properties,
             environment_suffix: self.config.environment_suffix,
+            metrics: self.metrics,
             loose: self.loose,
             globals: self.globals,
             columns,
@@ -121,12 +137,19 @@ impl Draft {
         };
         let mut places = BTreeMap::new();
         for (name, definition) in self.definitions {
-            let Definition { mut model, at, locals, body, grain_at, kind_at, .. } = definition;
+            let Definition {
+                mut model, at, locals, body, grain_at, kind_at, ignored_rules, ..
+            } = definition;
             let mut expanded = self.expanded.remove(&name).unwrap_or_default();
             expanded.complete(&mut model, &self.report);
             places.insert(
                 name.clone(),
-                checks::Places { query: expanded.query, grain: grain_at, kind: kind_at },
+                checks::Places {
+                    query: expanded.query,
+                    grain: grain_at,
+                    kind: kind_at,
+                    ignored_rules,
+                },
             );
             project
                 .recipes
@@ -136,7 +159,13 @@ impl Draft {
         let (graph, problems) = Graph::build(&project.models, &catalog);
         project.graph = graph;
         checks::run(&mut project, &places, problems, &self.report);
+        project.adopt_tests(self.tests, &catalog, &self.report);
+        project
+            .metrics
+            .iter()
+            .for_each(|metric| metric.check_columns(&project.graph, &self.report));
         project.warnings = Diagnostics::check(self.report.into_vec())?;
+        project.lints = lint::run(&project, rules, &places, &self.externals.keys().collect());
         Ok(project)
     }
 

@@ -4,12 +4,15 @@ mod checks;
 mod columns;
 mod draft;
 mod expand;
+mod lint;
 mod loose;
 mod render;
+mod testing;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use draft::Draft;
+pub use lint::Lint;
 pub use loose::{Hook, HookContext, LooseAudit};
 pub use render::{Context, Rendered, RenderedAudit, Statement};
 
@@ -17,7 +20,7 @@ use super::audit::Checked;
 use super::format::script::Body;
 use super::macros::{Globals, Locals};
 use super::text::Text;
-use super::{Diagnostic, Digest, Graph, Model, Name, SuffixTarget};
+use super::{Diagnostic, Digest, Graph, Metric, Model, Name, SuffixTarget, UnitTest};
 
 /// A project that compiles. The default is the empty project.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +33,9 @@ pub struct Project {
     pub warnings: Vec<Diagnostic>,
     /// Code that belongs to no model, by a label for people: `before_all`, `audit NAME`.
     pub properties: BTreeMap<String, Digest>,
+    pub tests: Vec<UnitTest>,
+    pub metrics: Vec<Metric>,
+    pub lints: Vec<Lint>,
     pub environment_suffix: SuffixTarget,
     recipes: BTreeMap<Name, Recipe>,
     loose: loose::Loose,

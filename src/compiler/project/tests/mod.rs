@@ -1,6 +1,11 @@
 //! Whole projects, from files to SQL.
 
+mod audits;
 mod headers;
+mod seeds;
+mod settings;
+mod statements;
+mod unit_tests;
 
 use std::collections::BTreeMap;
 

@@ -1,0 +1,186 @@
+//! `METRIC (…)` files: named aggregates over models, and arithmetic on those.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use petgraph::algo::toposort;
+use petgraph::graph::DiGraph;
+
+use super::format::header::Header;
+use super::format::{self, Reader, Role, script};
+use super::macros::{Expander, Locals};
+use super::text::{Report, Text};
+use super::tokens::{self, is_any};
+use super::{Digest, Graph, Name, analysis, guard};
+
+const KEYS: &[&str] = &["description", "dialect", "expression", "name", "owner"];
+/// What arithmetic on other metrics may hold besides their names and functions.
+#[rustfmt::skip]
+const KEYWORDS: &[&str] = &[
+    "and", "as", "between", "case", "else", "end", "false", "in", "is", "not", "null", "or",
+    "precision", "then", "true", "when",
+];
+
+#[derive(Clone, Debug)]
+pub struct Metric {
+    /// In lower case.
+    pub name: String,
+    /// Its columns carry their model's name, and a bare name is another metric.
+    pub expression: String,
+    pub owner: Option<String>,
+    pub description: Option<String>,
+    /// The relations that it reads, through other metrics too.
+    pub models: BTreeSet<Name>,
+    /// The metrics that its expression names.
+    pub metrics: BTreeSet<String>,
+    text: Text,
+}
+
+/// The project's metrics, in order of their names.
+pub fn read(reader: &Reader) -> Vec<Metric> {
+    let report = reader.report;
+    let mut metrics = BTreeMap::<String, Metric>::new();
+    for file in format::files(reader.bundle, reader.config, Role::Metrics) {
+        for piece in report.keep(script::split(&file)).unwrap_or_default() {
+            if piece.opening() != "metric" {
+                report.add(piece.text.error("expected `METRIC (name …, expression …);`"));
+            } else if let Some(metric) = Metric::read(reader, &piece.text)
+                && let Some(first) = metrics.insert(metric.name.clone(), metric)
+            {
+                report.add(piece.text.error(format!(
+                    "the metric `{}` is already defined in {}",
+                    first.name,
+                    first.text.path()
+                )));
+            }
+        }
+    }
+    let names: BTreeSet<_> = metrics.keys().cloned().collect();
+    let mut metrics: Vec<_> = metrics.into_values().collect();
+    metrics.iter_mut().for_each(|metric| metric.resolve(&names, report));
+    inherit_models(&mut metrics, report);
+    metrics
+}
+
+impl Metric {
+    fn read(reader: &Reader, text: &Text) -> Option<Self> {
+        let mut header = Header::parse(text, KEYS, reader.report)?;
+        header.expand(&mut Expander::new(reader.globals, &Locals::default(), &|_| None), &[]);
+        header.check_dialect();
+        let name = header.require("name", Text::keyword);
+        let text = header.require("expression", |value| {
+            let quoted = match value.tokens().as_slice() {
+                [token] => tokens::string_value(token),
+                _ => None,
+            };
+            let text = quoted.map_or(value.clone(), |sql| value.replaced(sql));
+            guard::check(&text).map(|()| text.covering(&text.tokens()))
+        })?;
+        Some(Self {
+            name: name?,
+            expression: text.as_str().to_owned(),
+            owner: header.get("owner", Text::string),
+            description: header.get("description", Text::string),
+            models: BTreeSet::new(),
+            metrics: BTreeSet::new(),
+            text,
+        })
+    }
+
+    /// Each name in its expression that is no function or type, by its parts.
+    fn names(&self) -> Vec<(Vec<String>, Text)> {
+        let tokens = self.text.tokens();
+        let name = |at: usize| {
+            let is_inner = tokens[..at]
+                .last()
+                .is_some_and(|it| matches!(it.text, "." | "::") || it.is_word("as"));
+            let (parts, rest) = (!is_inner).then(|| tokens::dotted(&tokens[at..]))??;
+            let is_call = rest.first().is_some_and(|next| next.is_symbol("("));
+            let is_keyword = parts.len() == 1 && is_any(&tokens[at], KEYWORDS);
+            (!is_call && !is_keyword)
+                .then(|| (parts, self.text.covering(&tokens[at..tokens.len() - rest.len()])))
+        };
+        (0..tokens.len()).filter_map(name).collect()
+    }
+
+    fn resolve(&mut self, known: &BTreeSet<String>, report: &Report) {
+        let (bare, columns): (Vec<_>, Vec<_>) =
+            self.names().into_iter().partition(|(parts, _)| parts.len() == 1);
+        self.models = columns
+            .iter()
+            .filter_map(|(parts, _)| Name::from_parts(&parts[..parts.len() - 1]))
+            .collect();
+        // Beside columns, a bare name may be one of theirs, or a keyword.
+        let is_derived = columns.is_empty();
+        if is_derived && bare.is_empty() {
+            report.add(
+                self.text
+                    .error("the metric reads no model")
+                    .hint("name a column as `schema.table.column`"),
+            );
+        }
+        for (parts, at) in bare {
+            let name = parts.concat().to_lowercase();
+            if known.contains(&name) && (is_derived || name != self.name) {
+                self.metrics.insert(name);
+            } else if is_derived {
+                let error = at.error(format!("unknown metric `{name}`"));
+                report.add(
+                    error.hint("name a column as `schema.table.column`").suggest(&name, known),
+                );
+            }
+        }
+    }
+
+    /// Warns of columns that their models lack.
+    pub(super) fn check_columns(&self, graph: &Graph, report: &Report) {
+        for (mut parts, at) in self.names() {
+            if let Some((column, model)) = parts.pop().zip(Name::from_parts(&parts))
+                && let Some(columns) =
+                    graph.columns(&model).filter(|columns| !columns.contains(&column.as_str()))
+            {
+                report.add(
+                    at.error(format!("`{model}` has no column `{column}`"))
+                        .suggest(&column, columns)
+                        .warning(),
+                );
+            }
+        }
+    }
+
+    pub(super) fn digest(&self) -> Digest {
+        let expression = analysis::token_digest(&self.expression);
+        Digest::of_parts([
+            expression,
+            Digest::of_parts(&self.owner),
+            Digest::of_parts(&self.description),
+        ])
+    }
+}
+
+fn inherit_models(metrics: &mut [Metric], report: &Report) {
+    let mut graph = DiGraph::<(), ()>::new();
+    let nodes: BTreeMap<_, _> =
+        metrics.iter().map(|metric| (metric.name.clone(), graph.add_node(()))).collect();
+    for metric in metrics.iter() {
+        graph.extend_with_edges(
+            metric.metrics.iter().map(|used| (nodes[used], nodes[&metric.name])),
+        );
+    }
+    match toposort(&graph, None) {
+        Ok(order) => {
+            for at in order.into_iter().map(|node| node.index()) {
+                let used = metrics[at].metrics.iter().map(|name| &metrics[nodes[name].index()]);
+                let inherited: Vec<_> = used.flat_map(|metric| metric.models.clone()).collect();
+                metrics[at].models.extend(inherited);
+            }
+        }
+        Err(cycle) => {
+            let metric = &metrics[cycle.node_id().index()];
+            report.add(
+                metric
+                    .text
+                    .error(format!("the metric `{}` is defined by way of itself", metric.name)),
+            );
+        }
+    }
+}
