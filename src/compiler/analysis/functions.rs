@@ -37,8 +37,16 @@ pub(super) fn behaviour(
     }
 }
 
-/// Whether `t.name` could be PostgreSQL's other way to write `name(t)`.
-pub(super) fn takes_row(name: &str, catalog: &BTreeMap<String, Function>) -> bool {
+/// Whether `t.name` could be PostgreSQL's other way to write `name(t)`. With a single column, `t`
+/// may be a plain value and not a row.
+pub(super) fn takes_item(
+    name: &str,
+    is_single: bool,
+    catalog: &BTreeMap<String, Function>,
+) -> bool {
+    if BUILT_IN.contains_key(name) && is_single {
+        return true;
+    }
     TAKE_ROW.split_whitespace().any(|it| it == name)
         || (catalog.contains_key(name) && !BUILT_IN.contains_key(name))
 }
@@ -126,7 +134,7 @@ const PLAIN: &str = "
     jsonb_path_query_array jsonb_path_query_first jsonb_populate_record jsonb_pretty jsonb_set
     jsonb_strip_nulls jsonb_to_record jsonb_typeof justify_days justify_hours justify_interval lag
     last_value lcm lead left length ln log log10 lower lower_inc lower_inf lpad ltrim make_date
-    make_interval make_time make_timestamp make_timestamptz masklen md5 min_scale mod network
+    make_interval make_time make_timestamp make_timestamptz masklen md5 min_scale mod name network
     normalize nth_value ntile num_nonnulls num_nulls numrange octet_length overlay pg_column_size
     pg_typeof phraseto_tsquery pi plainto_tsquery point position pow power quote_ident
     quote_literal quote_nullable radians range_merge regexp_count regexp_instr regexp_like

@@ -1,6 +1,6 @@
 //! The project's models as a graph, each with its traces and fingerprints.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -23,7 +23,7 @@ pub struct Graph {
     /// What each model reads, apart from itself.
     inputs: BTreeMap<Name, BTreeSet<Name>>,
     readers: BTreeMap<Name, BTreeSet<Name>>,
-    fingerprints: BTreeMap<Name, Fingerprints>,
+    fingerprints: HashMap<Name, Fingerprints>,
     pub(super) catalog: Catalog,
 }
 
@@ -160,9 +160,13 @@ impl Graph {
         let mut parts = BTreeMap::new();
         for (part, trace) in node.shape.parts() {
             let mut tracer = Tracer::new("part");
-            for Read { relation, part, .. } in trace.reads.iter() {
-                tracer
-                    .mix((self.part_fingerprint(relation, part), self.source_type(relation, part)));
+            // One part may be read in several ways.
+            for uses in trace.reads.chunk_by(|a, b| a.part == b.part && a.relation == b.relation) {
+                let Read { relation, part, .. } = &uses[0];
+                match self.part_fingerprint(relation, part) {
+                    Some(fingerprint) => tracer.mix(Some(fingerprint)),
+                    None => tracer.mix((None::<Digest>, self.source_type(relation, part))),
+                };
             }
             let digest = tracer.mix(trace.digest).digest();
             model.mix((&part, digest));

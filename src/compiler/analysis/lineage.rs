@@ -37,9 +37,11 @@ impl Graph {
         let Some(node) = self.nodes.get(model) else { return Vec::new() };
         let mut edges = Vec::new();
         for (part, trace) in node.shape.parts() {
-            edges.extend(trace.reads.iter().filter_map(|read| edge(read, model, &part)));
+            let reads = trace.reads.iter().filter_map(|read| edge(read, model, &part));
+            edges.extend(reads.collect::<BTreeSet<_>>());
         }
-        edges.extend(node.unused.iter().filter_map(|read| edge(read, model, &Part::Rows)));
+        let unused = node.unused.iter().filter_map(|read| edge(read, model, &Part::Rows));
+        edges.extend(unused.collect::<BTreeSet<_>>());
         edges
     }
 

@@ -170,7 +170,7 @@ fn seed_resolution(seed: &Seed) -> Resolution {
 fn unused(mut named: Vec<Read>, shape: &Shape) -> Vec<Read> {
     let reads = shape.parts().flat_map(|(_, trace)| trace.reads.iter());
     let used: BTreeSet<_> = reads.map(|read| (&read.relation, &read.part)).collect();
-    named.retain(|read| read.part != Part::Rows && !used.contains(&(&read.relation, &read.part)));
+    named.retain(|read| !used.contains(&(&read.relation, &read.part)));
     named.shrink_to_fit();
     named
 }

@@ -3,18 +3,16 @@
 //! The parser is fed this crate's tokens, so strings, comments and operators end where PostgreSQL
 //! ends them, and words arrive already folded.
 
-use std::borrow::Cow;
-use std::collections::HashMap;
-
 use sqlparser::ast::{Ident, Query};
 use sqlparser::dialect::PostgreSqlDialect;
+use sqlparser::keywords::Keyword;
 use sqlparser::parser::{Parser, ParserError};
-use sqlparser::tokenizer::{self, Location, Token as Parsed, TokenWithSpan};
+use sqlparser::tokenizer::{self, Location, Token as Parsed, TokenWithSpan, Word};
 
 use super::outline;
 use super::problem::{Fault, ProblemKind};
-use super::tokens::{is_glued, is_label, spelling};
-use crate::compiler::lexer::{self, Span, Token, TokenKind};
+use super::tokens::{is_glued, is_label};
+use crate::compiler::lexer::{Span, Token, TokenKind};
 use crate::compiler::name::MAX_IDENTIFIER_BYTES;
 use crate::compiler::tokens::is_any;
 
@@ -115,13 +113,15 @@ fn translate(tokens: &[Token]) -> Result<Vec<TokenWithSpan>, Fault> {
                 if tokens[at].kind != TokenKind::String {
                     return Err(unreadable(Some(token)));
                 }
-                push(Parsed::EscapedStringLiteral(spelling(token).into_owned() + tokens[at].text));
+                push(Parsed::EscapedStringLiteral(
+                    token.text.to_ascii_lowercase() + tokens[at].text,
+                ));
             }
             TokenKind::Word if is_any(token, &["isnull", "notnull"]) && !is_label(tokens, at) => {
                 let words = if token.is_word("isnull") { "is null" } else { "is not null" };
                 words.split(' ').for_each(|word| push(Parsed::make_word(word, None)));
             }
-            TokenKind::Word => push(Parsed::make_word(&spelling(token), None)),
+            TokenKind::Word => push(word(tokens, at)),
             TokenKind::Quoted => {
                 push(Parsed::make_word(&token.identifier().unwrap_or_default(), Some('"')));
             }
@@ -132,6 +132,24 @@ fn translate(tokens: &[Token]) -> Result<Vec<TokenWithSpan>, Fault> {
         at += 1;
     }
     Ok(translated)
+}
+
+fn word(tokens: &[Token], at: usize) -> Parsed {
+    let neighbours = [tokens[..at].last(), tokens.get(at + 1)];
+    // A part of a dotted name is no keyword, whatever other dialects reserve.
+    let mut parsed = if neighbours.iter().flatten().any(|token| token.is_symbol(".")) {
+        Parsed::Word(Word {
+            value: tokens[at].text.to_owned(),
+            quote_style: None,
+            keyword: Keyword::NoKeyword,
+        })
+    } else {
+        Parsed::make_word(tokens[at].text, None)
+    };
+    if let Parsed::Word(word) = &mut parsed {
+        word.value.make_ascii_lowercase();
+    }
+    parsed
 }
 
 fn string(text: &str) -> Parsed {
@@ -188,21 +206,30 @@ fn symbol(token: &Token) -> Option<Parsed> {
 fn dropped<'t, 'a>(tokens: &'t [Token<'a>], query: &Query) -> Option<&'t Token<'a>> {
     const NOISE: &[&str] =
         &["as", "outer", "all", "row", "rows", "first", "next", "isnull", "notnull", "array"];
-    let counts = |token: &Token| matches!(token.kind, TokenKind::Word | TokenKind::Number);
-    let mut printed = query.to_string();
-    printed.make_ascii_lowercase();
-    let mut kept: HashMap<Cow<str>, usize> = HashMap::new();
-    for token in lexer::lex(&printed).filter(counts) {
-        *kept.entry(token.text.into()).or_default() += 1;
-    }
+    // How often each word is printed, by a hash of it.
+    let mut kept = vec![0_u32; (8 * tokens.len()).next_power_of_two()];
+    let slots = kept.len();
+    words(&query.to_string()).for_each(|word| kept[word % slots] += 1);
+    let mut is_lost = |word: usize| {
+        let left = kept[word % slots].checked_sub(1);
+        kept[word % slots] = left.unwrap_or(0);
+        left.is_none()
+    };
+    // Other strings are printed with other quotes and escapes.
+    let is_printed = |token: &Token| match token.kind {
+        TokenKind::String => token.text.starts_with('\''),
+        kind => kind != TokenKind::Symbol,
+    };
     let mut written =
-        tokens.iter().enumerate().filter(|(at, it)| counts(it) && !is_glued(tokens, *at));
-    let lost = written.find(|(_, token)| match kept.get_mut(&*spelling(token)) {
-        Some(count @ 1..) => {
-            *count -= 1;
-            false
-        }
-        _ => !is_any(token, NOISE),
-    });
-    lost.map(|(_, token)| token)
+        tokens.iter().enumerate().filter(|(at, it)| is_printed(it) && !is_glued(tokens, *at));
+    written.find(|(_, it)| words(it.text).any(&mut is_lost) && !is_any(it, NOISE)).map(|(_, it)| it)
+}
+
+/// A hash of each run of letters and digits, blind to case.
+fn words(text: &str) -> impl Iterator<Item = usize> {
+    let mix = |hash: u32, byte: &u8| (hash ^ u32::from(byte | 0x20)).wrapping_mul(0x0100_0193);
+    let words = text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric());
+    words
+        .filter(|word| !word.is_empty())
+        .map(move |word| word.iter().fold(0x811c_9dc5, mix) as usize)
 }

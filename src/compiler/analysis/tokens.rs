@@ -14,22 +14,17 @@ pub fn token_digest(sql: &str) -> Digest {
 pub(super) fn digest(tokens: &[Token]) -> Digest {
     let mut text = String::with_capacity(tokens.len() * 6);
     for (at, token) in tokens.iter().enumerate() {
-        text.push_str(&spelling(token));
+        let start = text.len();
+        text.push_str(if token.is_symbol("!=") { "<>" } else { token.text });
+        if token.kind == TokenKind::Word {
+            text[start..].make_ascii_lowercase();
+        }
         // No bundle holds a NUL, so no token can pass for two.
         if !is_glued(tokens, at) {
             text.push('\0');
         }
     }
     Digest::of(text)
-}
-
-/// The one spelling of a token that has several.
-pub(super) fn spelling<'a>(token: &Token<'a>) -> Cow<'a, str> {
-    match token.kind {
-        TokenKind::Word => token.identifier().unwrap_or_default(),
-        TokenKind::Symbol if token.text == "!=" => "<>".into(),
-        _ => token.text.into(),
-    }
 }
 
 /// Whether PostgreSQL reads this token and the next as one: `X'1F'`, `U&'a'`, `1_000`.

@@ -20,8 +20,9 @@ pub(super) struct Trace {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Read {
-    pub relation: Arc<Name>,
+    /// First, because it is the quickest to compare.
     pub part: Part,
+    pub relation: Arc<Name>,
     pub how: Transformation,
 }
 
@@ -101,7 +102,7 @@ impl Shape {
     pub fn of_relation(name: &Name, parts: impl Iterator<Item = (Part, Drift)>) -> Self {
         let relation = Arc::new(name.clone());
         let leaf = |part: Part, drift| {
-            let digest = Tracer::new("relation").mix(name).mix(&part).finish().digest;
+            let digest = Tracer::new("relation").mix(name).mix(&part).digest();
             let read = Read { relation: relation.clone(), part, how: Transformation::Identity };
             Trace { digest, reads: Arc::new([read]), drift }
         };
@@ -143,7 +144,7 @@ impl Shape {
 impl Trace {
     /// The same reads under a digest that also covers `detail`.
     pub fn tagged(&self, detail: impl Hash) -> Self {
-        let digest = Tracer::new("tagged").mix(self.digest).mix(detail).digest();
+        let digest = Tracer::new("tag").mix(self.digest).mix(detail).digest();
         Self { digest, ..self.clone() }
     }
 
@@ -172,7 +173,7 @@ pub(super) struct Tracer {
 impl Tracer {
     pub fn new(label: &str) -> Self {
         let mut tracer =
-            Self { bytes: Vec::with_capacity(128), reads: Vec::new(), drift: Drift::None };
+            Self { bytes: Vec::with_capacity(256), reads: Vec::new(), drift: Drift::None };
         tracer.mix(label);
         tracer
     }

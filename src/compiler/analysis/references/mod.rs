@@ -6,7 +6,7 @@
 mod scanner;
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use crate::compiler::lexer::{self, Span, Token};
 use crate::compiler::{Name, Wants};
@@ -21,8 +21,13 @@ pub fn relations(sql: &str, is_model: &dyn Fn(&Name) -> bool) -> BTreeSet<Name> 
 /// The relations and functions to look up in the warehouse. It may name too many.
 pub fn wants(sql: &str) -> Wants {
     let tokens = lexer::significant(sql);
-    let calls = tokens.windows(2).filter(|pair| pair[1].is_symbol("("));
-    let functions: BTreeSet<_> = calls.filter_map(|pair| pair[0].identifier()).collect();
+    // `t.name` is a call too, if `t` has no such column.
+    let calls = tokens.windows(2).filter_map(|pair| match pair {
+        [name, open] if open.is_symbol("(") => name.identifier(),
+        [dot, name] if dot.is_symbol(".") => name.identifier(),
+        _ => None,
+    });
+    let functions: HashSet<_> = calls.collect();
     Wants {
         relations: References::find(&tokens).relations.into_iter().map(|it| it.name).collect(),
         functions: functions.into_iter().map(String::from).collect(),

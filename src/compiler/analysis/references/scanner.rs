@@ -43,12 +43,17 @@ const AFTER_RELATION: &[&str] = &[
 
 /// Functions without parentheses, which can stand in a `FROM` too.
 const CONSTANTS: &[&str] = &[
+    "current_catalog",
     "current_date",
+    "current_role",
+    "current_schema",
     "current_time",
     "current_timestamp",
     "current_user",
     "localtime",
     "localtimestamp",
+    "session_user",
+    "user",
 ];
 
 pub(super) fn scan<'a>(tokens: &[Token<'a>]) -> References<'a> {
@@ -129,7 +134,7 @@ impl<'a> Scanner<'_, 'a> {
     fn open(&mut self, at: usize) {
         let is_item = self.level.clause == Clause::Item;
         let is_call = self.before(at, 1).is_some_and(|word| {
-            word.identifier().is_some() && !is_any(word, &["from", "join", "lateral", "using"])
+            is_identifier(word) && !is_any(word, &["from", "join", "lateral", "using"])
         });
         if is_item {
             self.level.clause = Clause::From;
@@ -157,14 +162,19 @@ impl<'a> Scanner<'_, 'a> {
     fn keyword(&mut self, at: usize) -> Option<usize> {
         let token = &self.tokens[at];
         let begins_query = !self.level.in_query && !self.before(at, 1).is_some_and(is_dot);
-        if token.kind != TokenKind::Word || (is_label(self.tokens, at) && !begins_query) {
+        let is_name = token.kind != TokenKind::Word || self.is(at + 1, ".");
+        if is_name || (!begins_query && is_label(self.tokens, at)) {
             return None;
         }
-        let word = token.identifier()?;
+        // Folded on the stack: this runs for every word, and no keyword here is longer.
+        let mut folded = [0; 9];
+        let folded = folded.get_mut(..token.text.len())?;
+        folded.copy_from_slice(token.text.as_bytes());
+        folded.make_ascii_lowercase();
         let clause = self.level.clause;
         let opens = self.before(at, 1).is_some_and(|before| before.is_symbol("("));
         let starts_statement = self.starts_statement(at);
-        match &*word {
+        match str::from_utf8(folded).ok()? {
             "select" if self.level.in_query || !self.is_privilege(at) => self.begin(Clause::Other),
             "values" if self.is(at + 1, "(") => self.begin(Clause::Other),
             "update" if starts_statement && clause == Clause::None => self.begin(Clause::Target),
@@ -275,7 +285,7 @@ impl<'a> Scanner<'_, 'a> {
             return self.item(at);
         }
         let scope = self.level.scope;
-        let is_name = |at| self.tokens.get(at).is_some_and(|it: &Token| it.identifier().is_some());
+        let is_name = |at| self.tokens.get(at).is_some_and(is_identifier);
         let mut end = at + 1;
         while self.is(end, ".") && is_name(end + 1) {
             end += 2;
@@ -366,7 +376,7 @@ impl<'a> Scanner<'_, 'a> {
         let Some(next) = self.tokens.get(at + 1) else { return false };
         let opens_query = |it: &Token| is_any(it, &["select", "with", "table"]);
         let is_subquery = next.is_symbol("(") && self.tokens.get(at + 2).is_some_and(opens_query);
-        is_subquery || (next.identifier().is_some() && !next.is_word("operator"))
+        is_subquery || (is_identifier(next) && !next.is_word("operator"))
     }
 
     fn before(&self, at: usize, distance: usize) -> Option<&Token<'a>> {
@@ -384,6 +394,10 @@ impl<'a> Scanner<'_, 'a> {
 
 fn ends_select_list(token: &Token) -> bool {
     token.kind == TokenKind::Symbol || token.is_word("from") || is_any(token, AFTER_FROM)
+}
+
+fn is_identifier(token: &Token) -> bool {
+    matches!(token.kind, TokenKind::Word | TokenKind::Quoted)
 }
 
 fn is_dot(token: &Token) -> bool {

@@ -208,7 +208,12 @@ impl Walk<'_, '_> {
         }
         for access in chain {
             match access {
-                AccessExpr::Dot(Expr::Identifier(field)) => *access = AccessExpr::Dot(label(field)),
+                AccessExpr::Dot(Expr::Identifier(field)) => {
+                    // `(x).sum` is `sum(x)`, if `x` has no such field.
+                    let call = functions::behaviour(None, name_of(field), self.resolver.functions);
+                    self.shapes_rows |= call.known && (call.aggregate || call.shapes_rows);
+                    *access = AccessExpr::Dot(label(field));
+                }
                 AccessExpr::Dot(_) => return Err(unsupported("this kind of field access")),
                 AccessExpr::Subscript(_) => {}
             }

@@ -17,7 +17,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use super::problem::Fault;
 use super::references::References;
 use super::syntax::{self, Unread};
-use super::trace::{Read, Shape, Tracer, Transformation};
+use super::trace::{Part, Read, Shape, Trace, Tracer, Transformation};
 use crate::compiler::lexer::{self, Token};
 use crate::compiler::{Digest, Function, Name};
 use scope::Scope;
@@ -31,7 +31,7 @@ pub(super) struct Resolution {
     pub shape: Shape,
     /// Covers every part of the query, also those that no output depends on.
     pub whole: Digest,
-    /// Likewise, everything that it reads.
+    /// Likewise, every column that it reads.
     pub named: Vec<Read>,
     pub faults: Vec<Fault>,
 }
@@ -55,7 +55,7 @@ pub(super) fn resolve(
             work: 0,
             volatile_ctes: 0,
             digests: BTreeSet::new(),
-            named: Tracer::new("named"),
+            named: BTreeSet::new(),
             faults: Vec::new(),
         };
         let shape = resolver.query(query)?;
@@ -63,11 +63,11 @@ pub(super) fn resolve(
             return Err(Unread::unsupported(format!("its use of `{name}` is not understood")));
         }
 
-        let named = resolver.named.finish().reads;
+        let named = resolver.named.into_iter();
         Ok(Resolution {
             shape,
             whole: Digest::of_parts(resolver.digests),
-            named: named.iter().filter(|it| inputs.contains_key(&*it.relation)).cloned().collect(),
+            named: named.filter(|read| inputs.contains_key(&*read.relation)).collect(),
             faults: resolver.faults,
         })
     })
@@ -106,7 +106,7 @@ struct Resolver<'a> {
     work: usize,
     volatile_ctes: usize,
     digests: BTreeSet<Digest>,
-    named: Tracer,
+    named: BTreeSet<Read>,
     faults: Vec<Fault>,
 }
 
@@ -117,10 +117,16 @@ impl Resolver<'_> {
         for (_, trace) in shape.parts() {
             self.spend(trace.reads.len())?;
             digest.mix(trace.digest);
-            self.named.read(trace, Transformation::Unused);
+            self.name(trace);
         }
         self.digests.insert(digest.digest());
         Ok(())
+    }
+
+    fn name(&mut self, trace: &Trace) {
+        for read in trace.reads.iter().filter(|read| read.part != Part::Rows) {
+            self.named.insert(Read { how: Transformation::Unused, ..read.clone() });
+        }
     }
 
     fn spend(&mut self, work: usize) -> Resolved<()> {

@@ -36,6 +36,8 @@ pub(super) struct Scope {
     pub count: usize,
     pub windows: HashMap<String, Window>,
     pub aggregated: bool,
+    /// A set-returning function may be called as `t.name`, somewhere in the select list.
+    pub hides_sets: bool,
     /// How many names were sure to belong to this scope, and how many may have gone past it.
     pub hits: usize,
     pub escapes: usize,
@@ -178,27 +180,36 @@ impl Resolver<'_> {
         };
         let name = name_of(ident);
         let mut fault = None;
+        let (mut aggregates, mut sets) = (false, false);
         let trace = match find(&item.fields, name) {
             Match::One(trace) => trace,
             Match::Ambiguous(trace) => {
                 fault = Some(ambiguous(ident));
                 trace
             }
-            Match::Maybe(candidates) => one_of(candidates).unwrap_or_else(|| {
-                let is_valid =
-                    SYSTEM_COLUMNS.contains(&name) || functions::takes_row(name, self.functions);
-                if !is_valid && self.faults.len() < MAX_FAULTS {
-                    let (item_name, name) = (show_identifier(&item.alias), show_identifier(name));
-                    let message = format!("`{item_name}` has no column `{name}`");
-                    fault = Some(unknown(ident, message, item.fields.iter()));
+            Match::Maybe(mut candidates) => {
+                let is_single = candidates.is_empty() && item.fields.len() == 1;
+                let row = || whole_row(&item.fields).tagged(name);
+                if functions::takes_item(name, is_single, self.functions) {
+                    let call = functions::behaviour(None, name, self.functions);
+                    aggregates = call.aggregate;
+                    sets = call.shapes_rows;
+                    let row = row();
+                    candidates.push(Trace { drift: row.drift.max(call.drift), ..row });
                 }
-                Trace { drift: Drift::Volatile, ..whole_row(&item.fields).tagged(name) }
-            }),
+                one_of(candidates).unwrap_or_else(|| {
+                    if !SYSTEM_COLUMNS.contains(&name) && self.faults.len() < MAX_FAULTS {
+                        let [item_name, name] = [&item.alias, name].map(show_identifier);
+                        let message = format!("`{item_name}` has no column `{name}`");
+                        fault = Some(unknown(ident, message, item.fields.iter()));
+                    }
+                    Trace { drift: Drift::Volatile, ..row() }
+                })
+            }
         };
-        // A function in this notation may be an aggregate, as in `SELECT t.count FROM t`.
-        let is_call = item.fields.iter().all(|it| it.name.as_deref().is_some_and(|it| it != name));
-        if is_call && let Some(scope) = self.scopes.iter_mut().rev().nth(distance) {
-            scope.aggregated |= functions::behaviour(None, name, self.functions).aggregate;
+        if let Some(scope) = self.scopes.iter_mut().rev().nth(distance) {
+            scope.aggregated |= aggregates;
+            scope.hides_sets |= sets;
         }
         self.faults.extend(fault);
         self.reached(distance, true);

@@ -66,6 +66,9 @@ impl Resolver<'_> {
         for item in projection {
             self.project(item, &mut fields, &mut shaping)?;
         }
+        if self.scope().hides_sets {
+            shaping.extend(fields.iter().map(|field| field.trace.clone()));
+        }
         rows.add_set(&shaping, Transformation::Join);
         let has_groups = !groups.is_empty() || having.is_some();
         for condition in [selection, having] {
@@ -223,7 +226,10 @@ impl Resolver<'_> {
         for keys in sets {
             tracer.mix(keys.len());
             for key in keys {
-                tracer.add(&self.group(key, fields)?, Transformation::Identity);
+                let key = self.group(key, fields)?;
+                let outputs = fields.iter().filter(|field| field.trace.digest == key.digest);
+                require(outputs.count() < 2, "grouping sets over equal columns")?;
+                tracer.add(&key, Transformation::Identity);
             }
         }
         Ok(tracer.finish())

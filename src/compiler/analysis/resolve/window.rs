@@ -28,7 +28,7 @@ impl Resolver<'_> {
             };
             let window = self.specified(spec)?;
             let trace = self.trace_of(&window)?;
-            self.named.read(&trace, Transformation::Unused);
+            self.name(&trace);
             shaping.extend(window.shapes_rows.then_some(trace));
             self.scope().windows.insert(name_of(&name).to_owned(), window);
         }

@@ -108,6 +108,21 @@ fn an_undescribed_source_is_still_read_by_column() {
 }
 
 #[test]
+fn a_call_written_as_a_column_reads_the_whole_row() {
+    assert!(edges("SELECT x.to_json FROM raw.x").contains("m.to_json < x.* Transformation"));
+}
+
+#[test]
+fn grouping_sets_over_equal_columns_are_not_analysed() {
+    for query in [
+        "SELECT ds AS a, ds FROM raw.events GROUP BY ROLLUP (1, 2)",
+        "SELECT a FROM (SELECT ds AS a, ds FROM raw.events) q GROUP BY ROLLUP (a), ds",
+    ] {
+        assert!(single(query).graph.unanalysed(&name("s.m")).is_some(), "{query}");
+    }
+}
+
+#[test]
 fn a_query_that_is_not_understood_reads_every_column() {
     let fixture = single("SELECT x FROM raw.users, ROWS FROM (unnest(tags)) AS r (x)");
     assert_snapshot!(show(&fixture.graph.column_edges(&name("s.m"))), @r"

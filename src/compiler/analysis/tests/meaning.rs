@@ -109,6 +109,7 @@ fn these_edits_change_the_rows() {
         SELECT 1 AS one … => SELECT 1 AS one, mystery(id) …
         SELECT 1 AS one … e => SELECT 1 AS one, (SELECT sum(e.id)) … e
         SELECT 1 AS one … e => SELECT 1 AS one, e.count … e
+        SELECT 1 AS one … e => SELECT 1 AS one, (e).count … e
         SELECT 1 AS one … => SELECT 1 AS one, sum(sum(id)) OVER () …
         SELECT id FROM (SELECT id …) q => SELECT id FROM (SELECT id, unnest(ARRAY[1, 2]) …) q
         WITH RECURSIVE r(n, m) AS (SELECT 1, 1 UNION ALL SELECT n + m, m FROM r WHERE n < 9) SELECT 1 FROM r => WITH RECURSIVE r(n, m) AS (SELECT 1, 2 UNION ALL SELECT n + m, m FROM r WHERE n < 9) SELECT 1 FROM r

@@ -48,6 +48,7 @@ fn names_that_postgresql_accepts_are_not() {
         "SELECT key, value FROM raw.users, jsonb_each(to_jsonb(users))",
         "SELECT (u).name, u.tags[1], normalize(name, NFC), 1 OPERATOR(pg_catalog.+) 1 FROM raw.users u",
         "SELECT 1 FROM raw.users, raw.events e JOIN (SELECT 1 AS one) q ON id = one",
+        "SELECT g.abs FROM generate_series(1, 2) g",
         "SELECT anything FROM raw.events, raw.undescribed",
     ];
     assert_eq!(problems(&queries), "");

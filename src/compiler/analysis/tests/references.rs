@@ -93,5 +93,5 @@ fn retargets_statements() {
 fn wants_the_relations_and_functions_of_a_query() {
     let wants = wants("SELECT util.Clean(e.kind) FROM raw.events e");
     assert_eq!(Vec::from_iter(wants.relations), [name("raw.events")]);
-    assert_eq!(Vec::from_iter(wants.functions), ["clean"]);
+    assert_eq!(Vec::from_iter(wants.functions), ["clean", "events", "kind"]);
 }
