@@ -18,6 +18,14 @@ use crate::compiler::analysis::functions;
 use crate::compiler::analysis::syntax::{MAX_DEPTH, Unread, name_of};
 use crate::compiler::analysis::trace::{Drift, Trace, Tracer, Transformation};
 
+/// No column has such a name, so the parser has lost its way: `SELECT a and FROM t` is valid.
+#[rustfmt::skip]
+const RESERVED: &[&str] = &[
+    "all", "and", "any", "as", "distinct", "else", "end", "except", "fetch", "for", "from", "group",
+    "having", "in", "intersect", "into", "limit", "offset", "on", "or", "order", "select", "table",
+    "then", "union", "variadic", "when", "where", "window", "with",
+];
+
 pub(super) struct Reduced {
     pub trace: Trace,
     /// In a select list it could change which rows exist.
@@ -27,6 +35,11 @@ pub(super) struct Reduced {
 impl Resolver<'_> {
     pub(super) fn expression(&mut self, expr: &mut Expr) -> Resolved<Reduced> {
         let trace = match spelling::without_parentheses(expr) {
+            Expr::Identifier(name)
+                if name.quote_style.is_none() && RESERVED.contains(&&*name.value) =>
+            {
+                return Err(unsupported(&format!("`{}` in this place", name.value)));
+            }
             Expr::Identifier(name) => self.column(std::slice::from_ref(name)),
             Expr::CompoundIdentifier(parts) => self.column(parts),
             _ => return self.reduce(expr),

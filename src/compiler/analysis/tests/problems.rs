@@ -78,6 +78,15 @@ fn broken_sql_is_an_error_and_unusual_sql_a_warning() {
 }
 
 #[test]
+fn a_query_that_the_parser_misreads_is_not_analysed() {
+    let fixture = single("WITH t AS (SELECT true AS a) SELECT a and FROM t");
+    assert_eq!(
+        fixture.graph.unanalysed(&name("s.m")),
+        Some("the analysis does not cover `from` in this place")
+    );
+}
+
+#[test]
 fn a_cycle_is_printed_as_a_path() {
     assert_snapshot!(show(&Fixture::new(&[
         "s.a: SELECT x FROM s.c",
