@@ -126,17 +126,22 @@ pub fn data_type(written: &str) -> Result<String, String> {
         };
     }
     let spelling = tokens::normalise(written);
-    // SQLMesh takes these names in any dialect, and writes them into `external_models.yaml`.
-    let known = match spelling.as_str() {
-        "string" => "text",
-        "double" => "double precision",
-        "datetime" | "timestampntz" => "timestamp",
-        "tinyint" | "smallserial" => "smallint",
-        "serial" => "int",
-        "bigserial" => "bigint",
-        _ => return Ok(spelling),
-    };
-    Ok(known.to_owned())
+    Ok(postgres_type(&spelling).map_or(spelling, String::from))
+}
+
+/// PostgreSQL's name for a type that SQLMesh takes under another, in any dialect.
+pub fn postgres_type(name: &str) -> Option<&'static str> {
+    const NAMES: [(&str, &str); 8] = [
+        ("bigserial", "bigint"),
+        ("datetime", "timestamp"),
+        ("double", "double precision"),
+        ("serial", "int"),
+        ("smallserial", "smallint"),
+        ("string", "text"),
+        ("timestampntz", "timestamp"),
+        ("tinyint", "smallint"),
+    ];
+    NAMES.into_iter().find(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, name)| name)
 }
 
 /// `(10, 2)`, `(Point, 4326)` or `[]`.

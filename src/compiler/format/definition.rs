@@ -133,11 +133,16 @@ fn define(
     });
 
     let at = header.values.get("name").unwrap_or(&header.at).clone();
-    let name = match () {
-        () if has_name => header.get("name", name),
-        () if config.infer_names => header.report.keep(inferred_name(&at)),
-        () => header.require("name", name),
+    let name = if config.infer_names && !has_name {
+        header.report.keep(inferred_name(&at))
+    } else {
+        header.require("name", |value| check_name(value.name()?, value))
     };
+    if let Some(name) = name.as_ref().filter(|_| has_name && !at.as_str().contains('.')) {
+        header
+            .report
+            .add(at.error(format!("the name has no schema, so it means `{name}`")).warning());
+    }
     let written = kind::read(reader, &header, &mut expander);
     let mut definition = Definition {
         model: Model::new(name?, file.path(), Kind::View),
@@ -210,16 +215,6 @@ impl Definition {
             self.model.declared_columns.clear();
         }
     }
-}
-
-fn name(value: &Text) -> Result<Name, Diagnostic> {
-    let name = value.name()?;
-    if !value.as_str().contains('.') {
-        return Err(value
-            .error("a model's name needs a schema")
-            .hint(format!("such as `analytics.{}`", name.table)));
-    }
-    check_name(name, value)
 }
 
 fn inferred_name(at: &Text) -> Result<Name, Diagnostic> {

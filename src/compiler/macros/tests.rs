@@ -58,6 +58,18 @@ fn postgresql_keeps_its_operators() {
 }
 
 #[test]
+fn what_sqlmesh_lets_pass_is_mended() {
+    check(
+        "SELECT a::DOUBLE AS string, CAST(b AS DateTime) AS b, c::double precision AS c, [[1], [2],][1] AS d,
+           EXTRACT(day FROM (SELECT now())) AS e, a IS DISTINCT FROM (SELECT 1) AS f,
+         FROM (SELECT * FROM t) JOIN (SELECT 1 AS z) ON TRUE JOIN (SELECT 2 AS y) u ON TRUE",
+        "SELECT a::double precision AS string, CAST(b AS timestamp) AS b, c::double precision AS c, ARRAY[[1], [2]][1] AS d,
+           EXTRACT(day FROM (SELECT now())) AS e, a IS DISTINCT FROM (SELECT 1) AS f
+         FROM (SELECT * FROM t) AS _q_0 JOIN (SELECT 1 AS z) AS _q_1 ON TRUE JOIN (SELECT 2 AS y) u ON TRUE",
+    );
+}
+
+#[test]
 fn time_variables_cover_the_batch() {
     check(
         "SELECT ROW(@start_ds, @end_date, @start_ts, @end_dt, @start_epoch, @end_epoch, @end_millis, @end_hour, @latest_tstz)",

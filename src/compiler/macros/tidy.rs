@@ -1,59 +1,107 @@
-//! Mends what SQLMesh lets pass and PostgreSQL does not, once the macros have run.
+//! Mends the small things that SQLMesh lets pass and PostgreSQL does not, once the macros have run.
 
+use crate::compiler::guard::postgres_type;
 use crate::compiler::lexer::{Token, TokenKind};
 use crate::compiler::text::Text;
-use crate::compiler::tokens::{closes, is_any};
+use crate::compiler::tokens::{self, closes, is_any, opens};
 
-/// Reserved words, which no list item can start with.
+/// Reserved words, which neither a list item nor an alias can start with.
 #[rustfmt::skip]
 const AFTER_A_LIST: &[&str] = &[
     "except", "from", "having", "intersect", "limit", "order", "union", "where", "window",
 ];
+#[rustfmt::skip]
+const AFTER_A_TABLE: &[&str] = &[
+    "cross", "full", "group", "inner", "join", "left", "natural", "offset", "on", "right", "using",
+];
 /// After these a `[` starts an array, where after any other word it is a subscript.
 const BEFORE_A_VALUE: &[&str] = &["and", "else", "or", "select", "then", "when", "where"];
 
-/// Drops trailing commas and a `WITH` without CTEs, and writes `ARRAY` before a bare `[…]`.
+/// What a pair of brackets holds.
+#[derive(Clone, Copy, Default)]
+struct Level {
+    is_array: bool,
+    is_cast: bool,
+    /// A query in `FROM`, which needs an alias.
+    is_table: bool,
+    /// A `FROM` in it is a clause, and not part of something like `EXTRACT`.
+    has_select: bool,
+}
+
+/// Drops trailing commas and a `WITH` without CTEs, writes `ARRAY` before a bare `[…]`, names a
+/// subquery that has no alias, and gives types PostgreSQL's names.
 pub fn tidy(text: &Text) -> Text {
     let tokens = text.tokens();
     let mut tidied = text.replaced("");
-    let mut copied = 0;
-    // For each open bracket, whether it is an array, whose elements may be bare `[…]` too.
-    let mut in_array = Vec::new();
+    let (mut level, mut outer) = (Level::default(), Vec::new());
+    let (mut copied, mut unnamed) = (0, 0);
     for (at, token) in tokens.iter().enumerate() {
-        let (previous, next) = (tokens[..at].last(), tokens.get(at + 1));
-        let is_select = |token: Option<&Token>| token.is_some_and(|token| token.is_word("select"));
-        let mut replace = |with: &str| {
+        let (before, after) = (&tokens[..at], &tokens[at + 1..]);
+        let mut replacement = mend(token, before, after, level);
+        level.has_select |= token.is_word("select");
+        if opens(token) {
+            let inner = enter(token, before, after, level);
+            outer.push(std::mem::replace(&mut level, inner));
+        } else if closes(token) {
+            let inner = std::mem::replace(&mut level, outer.pop().unwrap_or_default());
+            let is_no_alias = |next: &Token| {
+                next.kind == TokenKind::Symbol
+                    || is_any(next, AFTER_A_LIST)
+                    || is_any(next, AFTER_A_TABLE)
+            };
+            if inner.is_table && after.first().is_none_or(is_no_alias) {
+                replacement = Some(format!(") AS _q_{unnamed} "));
+                unnamed += 1;
+            }
+        }
+        if let Some(replacement) = replacement {
             tidied.copy(text, copied..token.start);
-            tidied.append(&text.generate(token.span(), with));
+            tidied.append(&text.generate(token.span(), replacement));
             copied = token.span().end;
-        };
-        match token.text {
-            "," => {
-                let is_last = next.is_none_or(|next| {
-                    let groups = next.is_word("group")
-                        && tokens.get(at + 2).is_some_and(|by| by.is_word("by"));
-                    closes(next) || groups || is_any(next, AFTER_A_LIST)
-                });
-                if is_last || is_select(next) && previous.is_some_and(closes) {
-                    replace(" ");
-                }
-            }
-            "[" => {
-                let starts_value = previous.is_none_or(|previous| {
-                    previous.kind == TokenKind::Symbol && !closes(previous)
-                        || is_any(previous, BEFORE_A_VALUE)
-                });
-                if starts_value && in_array.last() != Some(&true) {
-                    replace(" ARRAY[");
-                }
-                in_array.push(true);
-            }
-            "(" => in_array.push(false),
-            ")" | "]" => drop(in_array.pop()),
-            _ if token.is_word("with") && is_select(next) => replace(" "),
-            _ => {}
         }
     }
     tidied.copy(text, copied..text.as_str().len());
     tidied
+}
+
+fn enter(bracket: &Token, before: &[Token], after: &[Token], around: Level) -> Level {
+    let follows_from = match before {
+        [.., previous, from] if from.is_word("from") => !previous.is_word("distinct"),
+        _ => before.last().is_some_and(|previous| previous.is_word("join")),
+    };
+    let starts_query =
+        after.first().is_some_and(|next| is_any(next, &["select", "with", "values"]));
+    Level {
+        is_array: bracket.text == "[",
+        is_cast: before.last().is_some_and(|previous| previous.is_word("cast")),
+        is_table: around.has_select && follows_from && starts_query,
+        has_select: false,
+    }
+}
+
+fn mend(token: &Token, before: &[Token], after: &[Token], level: Level) -> Option<String> {
+    let (previous, next) = (before.last(), after.first());
+    let precedes_select = next.is_some_and(|next| next.is_word("select"));
+    let replacement = match token.text {
+        "," => {
+            let is_last = next.is_none_or(|next| closes(next) || is_any(next, AFTER_A_LIST))
+                || tokens::after(after, "group by").is_some();
+            (is_last || precedes_select && previous.is_some_and(closes)).then_some(" ")
+        }
+        "[" => {
+            let starts_value = previous.is_none_or(|previous| {
+                previous.kind == TokenKind::Symbol && !closes(previous)
+                    || is_any(previous, BEFORE_A_VALUE)
+            });
+            (starts_value && !level.is_array).then_some(" ARRAY[")
+        }
+        _ if token.is_word("with") => precedes_select.then_some(" "),
+        _ => {
+            let is_type =
+                previous.is_some_and(|it| it.is_symbol("::") || level.is_cast && it.is_word("as"));
+            let goes_on = next.is_some_and(|next| next.is_word("precision") || next.is_symbol("."));
+            (is_type && !goes_on).then(|| postgres_type(token.text))?
+        }
+    };
+    replacement.map(String::from)
 }
