@@ -1,0 +1,5 @@
+//! What every route has in common.
+
+mod conventions;
+mod openapi;
+mod roles;

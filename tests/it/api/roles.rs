@@ -1,0 +1,171 @@
+//! Every route in the OpenAPI document, against every role.
+
+use std::collections::BTreeSet;
+
+use crate::support::*;
+
+const ROLES: &str = "viewer catalog submitter reviewer steward releaser emergency admin";
+const READERS: &str = "viewer submitter reviewer steward releaser emergency admin";
+const PUBLIC: &str = "no token needed";
+const ANY_TOKEN: &str = "any token";
+
+/// `P` is `/v1/projects/{project}`. Plans and runs here are those of the protected `prod`.
+const GRID: &[(&str, &str)] = &[
+    ("GET /healthz", PUBLIC),
+    ("GET /readyz", PUBLIC),
+    ("GET /v1/projects", ANY_TOKEN),
+    ("POST /v1/projects", "admin"),
+    ("GET P", ROLES),
+    ("PATCH P", "admin"),
+    ("GET P/environments", READERS),
+    ("GET P/environments/{env}", READERS),
+    ("POST P/environments/{env}/runs", "releaser"),
+    ("GET P/plans", READERS),
+    ("POST P/plans", "submitter"),
+    ("GET P/plans/{id}", READERS),
+    ("POST P/plans/{id}/promote", "releaser"),
+    ("POST P/plans/{id}/reviews", "reviewer steward"),
+    ("GET P/releases", ROLES),
+    ("GET P/releases/{number}", ROLES),
+    ("POST P/releases/{number}/rollback", "releaser"),
+    ("GET P/runs", READERS),
+    ("GET P/runs/{id}", READERS),
+    ("GET P/snapshots", READERS),
+    ("GET P/snapshots/{id}", READERS),
+];
+
+#[test]
+fn the_grid_has_every_route() {
+    let document = json!(assent::api::openapi());
+    let routes = document["paths"].as_object().unwrap().iter().flat_map(|(path, item)| {
+        let path = path.replace("/v1/projects/{project}", "P");
+        item.as_object()
+            .unwrap()
+            .keys()
+            .map(move |method| format!("{} {path}", method.to_uppercase()))
+    });
+    assert_eq!(
+        routes.collect::<BTreeSet<_>>(),
+        GRID.iter().map(|(route, _)| route.to_string()).collect()
+    );
+}
+
+#[test]
+fn each_route_admits_exactly_its_roles() {
+    let mut world = World::new();
+    world.model("s.a", "kind FULL", "SELECT 1 AS id");
+    let plan = world.release();
+    let run = world.run_with("prod", json!({}));
+    let snapshot = world.ci().get("snapshots").expect(200)["items"][0].clone();
+
+    for (route, allowed) in GRID {
+        let (method, template) = route.split_once(' ').unwrap();
+        let of = [("/plans/", &plan), ("/runs/", &run), ("/snapshots/", &snapshot)];
+        let id = of
+            .iter()
+            .find(|(part, _)| template.contains(part))
+            .map_or("", |(_, it)| it["id"].as_str().unwrap());
+        let path = template
+            .replace('P', "/v1/projects/shop")
+            .replace("{env}", "prod")
+            .replace("{number}", "1");
+        let body = match *route {
+            "POST /v1/projects" => json!({"name": "shop"}),
+            "POST P/plans" => json!({"environment": "prod", "files": world.files}),
+            "POST P/plans/{id}/reviews" => json!({"decision": "comment"}),
+            _ => json!({}),
+        };
+        let status =
+            |api: &Api| api.send(method, &path.replace("{id}", id), body.to_string()).status;
+        let with = |roles: Vec<String>| {
+            status(&world.with_claims(json!({"sub": "someone", "roles": roles})))
+        };
+        // A conflict comes only after the caller has been let in.
+        let is_admitted = |status| matches!(status, 200..=204 | 409);
+
+        assert_eq!(
+            status(&world.api),
+            if *allowed == PUBLIC { 200 } else { 401 },
+            "{route} with no token"
+        );
+        if [PUBLIC, ANY_TOKEN].contains(allowed) {
+            assert_eq!(with(vec![]), 200, "{route}");
+            continue;
+        }
+        assert_eq!(
+            with(ROLES.split(' ').map(|role| format!("other:{role}")).collect()),
+            403,
+            "{route} from elsewhere"
+        );
+        for (role, scope) in ROLES.split(' ').flat_map(|role| [(role, "shop"), (role, "*")]) {
+            let status = with(vec![format!("{scope}:{role}")]);
+            let as_expected = if allowed.split(' ').any(|a| a == role) {
+                is_admitted(status)
+            } else {
+                status == 403
+            };
+            assert!(as_expected, "{route} as {scope}:{role} gave {status}");
+        }
+    }
+}
+
+#[test]
+fn a_submitter_promotes_and_runs_what_is_unprotected() {
+    let mut world = World::new();
+    world.model("s.a", "kind FULL", "SELECT 1 AS id");
+    let plan = world.plan_with(json!({"environment": "dev"}));
+    let promote = format!("plans/{}/promote", plan["id"].as_str().unwrap());
+    let submitter = world.with_claims(json!({"sub": "dev", "roles": ["shop:submitter"]}));
+    for path in [&*promote, "environments/dev/runs"] {
+        world.reviewer("r", &[]).post(path, json!({})).expect(403);
+        submitter.post(path, json!({})).expect(202);
+    }
+}
+
+#[test]
+fn a_token_needs_its_signature_and_every_claim() {
+    let world = World::new();
+    let status = |secret, claims: Value| {
+        let mut all = json!({"sub": "a", "roles": ["*:viewer"]});
+        all.as_object_mut().unwrap().extend(claims.as_object().unwrap().clone());
+        world.api.bearer(&token(secret, all)).get("plans").status
+    };
+    let now = jsonwebtoken::get_current_timestamp();
+    assert_eq!(
+        status(SECRET, json!({"aud": ["other", "assent"], "roles": ["nonsense", "*:viewer"]})),
+        200
+    );
+    assert_eq!(status("another secret, of more than 32 bytes", json!({})), 401);
+    for flaw in [
+        json!({"iss": null}),
+        json!({"aud": null}),
+        json!({"sub": null}),
+        json!({"exp": null}),
+        json!({"iss": "other"}),
+        json!({"aud": "other"}),
+        json!({"sub": ""}),
+        json!({"exp": now - 5}),
+        json!({"nbf": now + 600}),
+    ] {
+        assert_eq!(status(SECRET, flaw.clone()), 401, "{flaw}");
+    }
+    let signed = token(SECRET, json!({"sub": "a", "roles": ["*:viewer"]}));
+    let unsigned = format!("eyJhbGciOiJub25lIn0.{}.", signed.split('.').nth(1).unwrap());
+    assert_eq!(world.api.bearer(&unsigned).get("plans").headers["www-authenticate"], "Bearer");
+}
+
+#[test]
+fn one_project_cannot_read_another() {
+    let mut world = World::new();
+    world.model("s.a", "kind FULL", "SELECT 'confidential' AS id");
+    let plan = world.release();
+    world.ci().post("/v1/projects", json!({"name": "other"})).expect(201);
+    let outsider = world.with_claims(json!({"sub": "o", "roles": ["other:viewer"]}));
+    assert_eq!(pluck(&outsider.get("/v1/projects").expect(200)["items"], "name"), json!(["other"]));
+    outsider.get(&format!("/v1/projects/other/plans/{}", plan["id"].as_str().unwrap())).expect(404);
+    outsider.get("/v1/projects/absent/plans").expect(403);
+
+    // A catalog may read the record, so no value from the data can be in it.
+    assert_contains(&plan, "confidential");
+    assert!(!world.ci().get("releases/1").expect(200).to_string().contains("confidential"));
+}

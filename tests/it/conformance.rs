@@ -1,0 +1,135 @@
+//! Plays the stories in `tests/conformance`, whose README gives their form.
+
+use std::collections::BTreeSet;
+
+use crate::support::*;
+
+/// A pending case needs something that is not built. It shows as ignored, never as passed.
+macro_rules! cases {
+    (passing: $($passing:ident)*; pending: $($pending:ident)*;) => {
+        $(#[test] fn $passing() { play(stringify!($passing)) })*
+        $(#[test] #[ignore = "pending"] fn $pending() { play(stringify!($pending)) })*
+        const LISTED: &[&str] = &[$(stringify!($passing),)* $(stringify!($pending),)*];
+    };
+}
+
+cases! {
+    passing:
+        change_add_column change_alias_rename change_cosmetic change_distinct
+        change_drop_unread_column change_filter_column change_first_aggregate change_natural_join
+        change_set_returning change_through_star change_union change_unread_column change_where
+        change_whole_row
+        format_custom_audit format_header_syntax format_jinja format_macros format_sql_macros
+        kind_full_view_embedded kind_seed
+        safe_consumer_objects safe_long_name safe_seed_text safe_view_follows_parent;
+    pending:
+        kind_destructive_change kind_effective_from kind_forward_only kind_partition
+        kind_restatement kind_scd2_by_column kind_scd2_by_time kind_self_reference
+        kind_time_column_format kind_time_macros kind_time_range kind_time_range_hourly
+        kind_time_range_lookback kind_time_range_without_filter kind_unique_key
+        safe_audit_before_publish safe_null_key safe_parent_due_later safe_scd2_history
+        safe_widen_type
+        python_macro python_model;
+}
+
+#[test]
+fn every_case_is_listed() {
+    let paths = std::fs::read_dir(repository().join("tests/conformance"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let cases = paths.filter(|path| path.extension().is_some_and(|extension| extension == "case"));
+    let on_disk: BTreeSet<_> =
+        cases.map(|path| path.file_stem().unwrap().to_str().unwrap().to_owned()).collect();
+    assert_eq!(on_disk, LISTED.iter().map(|name| name.to_string()).collect());
+}
+
+fn play(case: &str) {
+    let text = std::fs::read_to_string(repository().join(format!("tests/conformance/{case}.case")))
+        .unwrap();
+    let mut world = World::new();
+    let mut released = Value::Null;
+    for step in text.split("\n--- ").skip(1) {
+        let (head, body) = step.split_once('\n').unwrap_or((step, ""));
+        let (must_fail, head) =
+            head.strip_prefix("refused ").map_or((false, head), |head| (true, head));
+        let (verb, argument) = head.split_once(' ').unwrap_or((head, ""));
+        let outcome = match verb {
+            "file" => Ok(world.file(argument, &format!("{}\n", body.trim_end_matches('\n')))),
+            "sql" => Ok(drop(world.sql(body))),
+            "release" => release(&world, argument).map(|plan| released = plan),
+            "run" => run(&world, argument),
+            "rebuilt" => same(&rebuilt(&released), body),
+            "rows" => same(&rows(&world, argument), body),
+            _ => panic!("unknown step: {head}"),
+        };
+        match (outcome, must_fail) {
+            (Err(cause), false) => panic!("--- {head}\n{cause}"),
+            (Ok(()), true) => panic!("--- refused {head}\nit went through"),
+            _ => {}
+        }
+    }
+}
+
+fn same(actual: &[String], expected: &str) -> Result<(), String> {
+    let (actual, expected) = (actual.join("\n"), expected.trim_end_matches('\n'));
+    if actual == expected {
+        Ok(())
+    } else {
+        Err(format!("expected:\n{expected}\nfound:\n{actual}"))
+    }
+}
+
+fn release(world: &World, argument: &str) -> Result<Value, String> {
+    let (time, options) = argument.split_once(' ').unwrap_or((argument, "{}"));
+    let reply =
+        world.submit(json!({"execution_time": time, "options": options.parse::<Value>().unwrap()}));
+    if reply.status == 422 {
+        return Err(format!("{:#}", reply.body));
+    }
+    let mut plan = world.settled(&reply.expect(202));
+    if plan["status"] == "in_review" || plan["status"] == "approved" {
+        world.approve(&plan);
+        plan = world.promote(&plan);
+    }
+    if plan["status"] == "released" {
+        Ok(plan)
+    } else {
+        Err(format!("{} {:#}", plan["error"], plan["findings"]))
+    }
+}
+
+fn run(world: &World, time: &str) -> Result<(), String> {
+    let run = world.run("prod", time);
+    if run["status"] == "succeeded" { Ok(()) } else { Err(format!("{run:#}")) }
+}
+
+fn rebuilt(plan: &Value) -> Vec<String> {
+    let changes =
+        plan["changes"].as_array().unwrap().iter().filter(|change| change["rebuild"] == true);
+    let models: BTreeSet<_> =
+        changes.map(|change| change["model"].as_str().unwrap().to_owned()).collect();
+    models.into_iter().collect()
+}
+
+fn rows(world: &World, relation: &str) -> Vec<String> {
+    let url = CLUSTER.url("superuser", &world.databases.warehouse);
+    let mut psql = assent();
+    psql.args([
+        "psql",
+        "-X",
+        "--csv",
+        "-P",
+        r"null=\N",
+        "-d",
+        &url,
+        "-c",
+        &format!("SELECT * FROM {relation}"),
+    ]);
+    let output =
+        psql.env("ASSENT_HOME", &CLUSTER.folder).env("PGCLIENTENCODING", "UTF8").output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let mut lines: Vec<_> =
+        String::from_utf8(output.stdout).unwrap().lines().map(String::from).collect();
+    lines[1..].sort();
+    lines
+}

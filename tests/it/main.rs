@@ -1,0 +1,21 @@
+//! The built binary, on real PostgreSQL, as its users meet it. One binary, so that it links once.
+
+// The lint spares only functions that are marked as tests, and not their helpers.
+#![allow(clippy::unwrap_used)]
+
+mod api;
+mod architecture;
+mod audits;
+mod cli;
+mod conformance;
+mod consumers;
+mod dev;
+mod diff;
+mod environments;
+mod isolation;
+mod plans;
+mod recovery;
+mod reviews;
+mod serve;
+mod support;
+mod swap;

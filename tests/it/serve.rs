@@ -1,0 +1,53 @@
+//! `assent serve`: its settings are checked before it listens.
+
+use crate::support::*;
+
+#[test]
+fn settings_that_would_break_a_promise_are_refused() {
+    let databases = Databases::create();
+    let Databases { state, warehouse } = &databases;
+    let refusal = |name: &str, value: &str| {
+        let mut serve = assent();
+        let output = serve
+            .args(["serve", "--listen", "127.0.0.1:0"])
+            .envs(databases.settings())
+            .env(name, value)
+            .output();
+        let output = output.unwrap();
+        assert!(!output.status.success());
+        String::from_utf8(output.stderr).unwrap()
+    };
+    let wrong_password = CLUSTER.url("runner", warehouse).replace('@', "-hunter2@");
+    for (name, value, cause) in [
+        ("ASSENT_JWT_SECRET", "hunter2".into(), "at least 32 bytes"),
+        ("ASSENT_CONCURRENCY", "0".into(), "1..=256"),
+        ("ASSENT_DATABASE_URL", CLUSTER.url("state", "absent"), "the state database"),
+        ("ASSENT_RUNNER_URL", wrong_password, "the runner cannot connect"),
+        ("ASSENT_BUILDER_URL", CLUSTER.url("superuser", warehouse), "must not be a superuser"),
+        ("ASSENT_BUILDER_URL", CLUSTER.url("publisher", warehouse), "four different roles"),
+        ("ASSENT_BUILDER_URL", CLUSTER.url("builder", "warehouse"), "different databases"),
+        ("ASSENT_VIEW_OWNER", "absent".into(), "does not exist"),
+    ] {
+        let message = refusal(name, &value);
+        assert_contains(&message, cause);
+        assert!(!message.contains("hunter2"), "{message}");
+    }
+    Sql::connect(&CLUSTER.url("superuser", state))
+        .run(&format!("GRANT CONNECT ON DATABASE {state} TO PUBLIC"));
+    assert_contains(refusal("ASSENT_JOBS", "1"), "can connect to the state database");
+}
+
+#[test]
+fn readiness_follows_the_warehouse() {
+    let world = World::new();
+    world.api.get("/readyz").expect(200);
+    let (warehouse, mut admin) = (&world.databases.warehouse, world.state());
+    admin.run(&format!("ALTER DATABASE {warehouse} ALLOW_CONNECTIONS false"));
+    admin.run(&format!(
+        "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = '{warehouse}'"
+    ));
+    world.api.get("/readyz").expect(503);
+    world.api.get("/healthz").expect(200);
+    admin.run(&format!("ALTER DATABASE {warehouse} ALLOW_CONNECTIONS true"));
+    world.api.get("/readyz").expect(200);
+}

@@ -1,0 +1,52 @@
+//! What the tests stand on: one PostgreSQL for all, and for each its own databases and service.
+
+mod cluster;
+mod http;
+mod process;
+mod sql;
+mod world;
+
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+pub use serde_json::{Value, json};
+
+pub use self::cluster::{CLUSTER, Databases, read_env};
+pub use self::http::{Api, Reply, SECRET, token};
+pub use self::process::{Process, assent};
+pub use self::sql::Sql;
+pub use self::world::{World, change, findings};
+
+fn block_on<T>(future: impl Future<Output = T>) -> T {
+    static RUNTIME: LazyLock<tokio::runtime::Runtime> =
+        LazyLock::new(|| tokio::runtime::Runtime::new().unwrap());
+    RUNTIME.block_on(future)
+}
+
+/// Polls until `found` gives something. The limit only turns a hang into a failure.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut found: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    loop {
+        if let Some(value) = found() {
+            return value;
+        }
+        assert!(Instant::now() < deadline, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+#[track_caller]
+pub fn assert_contains(text: impl ToString, part: &str) {
+    let text = text.to_string();
+    assert!(text.contains(part), "expected {part:?} in:\n{text}");
+}
+
+/// One field of each item of an array.
+pub fn pluck(items: &Value, field: &str) -> Value {
+    items.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
+}
+
+pub fn repository() -> &'static std::path::Path {
+    env!("CARGO_MANIFEST_DIR").as_ref()
+}

@@ -1,0 +1,224 @@
+//! One test's own service, warehouse and project, `shop`.
+
+use std::collections::BTreeMap;
+
+use nix::sys::signal::Signal;
+use serde_json::{Value, json};
+
+use super::{Api, CLUSTER, Databases, Process, Reply, SECRET, Sql, eventually, token};
+
+pub struct World {
+    pub files: BTreeMap<String, String>,
+    /// With no token.
+    pub api: Api,
+    pub server: Process,
+    pub settings: BTreeMap<String, String>,
+    pub databases: Databases,
+}
+
+impl World {
+    pub fn new() -> Self {
+        Self::with(&[])
+    }
+
+    pub fn with(settings: &[(&str, &str)]) -> Self {
+        let databases = Databases::create();
+        let mut all = databases.settings();
+        all.extend(settings.iter().map(|(name, value)| (name.to_string(), value.to_string())));
+        let (server, url) = Process::serve(&all);
+        let config = (
+            "config.yaml".into(),
+            "model_defaults:\n  dialect: postgres\n  start: 2024-01-01\n".into(),
+        );
+        let world =
+            Self { files: [config].into(), api: Api::new(&url), server, settings: all, databases };
+        world.ci().post("/v1/projects", json!({"name": "shop", "scheduler": false})).expect(201);
+        world
+    }
+
+    pub fn restart(&mut self, signal: Signal) {
+        self.server.end(signal);
+        let (server, url) = Process::serve(&self.settings);
+        (self.server, self.api) = (server, Api::new(&url));
+    }
+
+    pub fn with_claims(&self, claims: Value) -> Api {
+        self.api.bearer(&token(SECRET, claims))
+    }
+
+    /// The pipeline, which may do anything but review.
+    pub fn ci(&self) -> Api {
+        self.with_claims(json!({"sub": "ci", "roles": ["*:admin", "*:submitter", "*:releaser"]}))
+    }
+
+    pub fn reviewer(&self, sub: &str, groups: &[&str]) -> Api {
+        self.with_claims(json!({"sub": sub, "groups": groups, "roles": ["shop:reviewer"]}))
+    }
+
+    /// To the warehouse. `login` is `superuser`, `publisher`, `builder` or `runner`.
+    pub fn connect(&self, login: &str) -> Sql {
+        Sql::connect(&CLUSTER.url(login, &self.databases.warehouse))
+    }
+
+    pub fn state(&self) -> Sql {
+        Sql::connect(&CLUSTER.url("superuser", &self.databases.state))
+    }
+
+    #[track_caller]
+    pub fn sql(&self, sql: &str) -> String {
+        self.connect("superuser").run(sql)
+    }
+
+    pub fn file(&mut self, path: &str, text: &str) {
+        self.files.insert(path.into(), text.into());
+    }
+
+    /// `properties` follow the name in its header.
+    pub fn model(&mut self, name: &str, properties: &str, query: &str) {
+        self.file(
+            &format!("models/{name}.sql"),
+            &format!("MODEL (name {name}, {properties});\n{query}\n"),
+        );
+    }
+
+    pub fn remove(&mut self, model: &str) {
+        self.files.remove(&format!("models/{model}.sql")).unwrap();
+    }
+
+    /// Submits the files for `prod`, with `fields` over that.
+    pub fn submit(&self, fields: Value) -> Reply {
+        let mut body = json!({"environment": "prod", "files": self.files});
+        body.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        self.ci().post("plans", body)
+    }
+
+    #[track_caller]
+    pub fn plan(&self) -> Value {
+        self.plan_with(json!({}))
+    }
+
+    #[track_caller]
+    pub fn plan_with(&self, fields: Value) -> Value {
+        self.settled(&self.submit(fields).expect(202))
+    }
+
+    /// The plan as it is now.
+    pub fn read(&self, plan: &Value) -> Value {
+        self.ci().get(&path(plan, "")).expect(200)
+    }
+
+    /// The plan once its work is over.
+    pub fn settled(&self, plan: &Value) -> Value {
+        self.ci().get(&path(plan, "?wait=120")).expect(200)
+    }
+
+    pub fn review(&self, who: &Api, plan: &Value, decision: &str) -> Reply {
+        self.review_with(who, plan, json!({"decision": decision, "digest": plan["digest"]}))
+    }
+
+    pub fn review_with(&self, who: &Api, plan: &Value, body: Value) -> Reply {
+        who.post(&path(plan, "/reviews"), body)
+    }
+
+    /// Gets every approval, accepting every suspicious finding.
+    #[track_caller]
+    pub fn approve(&self, plan: &Value) {
+        let suspicious =
+            plan["findings"].as_array().unwrap().iter().filter(|f| f["grade"] == "suspicious");
+        let accept: Vec<_> = suspicious.map(|finding| &finding["id"]).collect();
+        for approval in plan["approvals"].as_array().unwrap() {
+            for n in 0..approval["needed"].as_u64().unwrap() {
+                let (sub, roles) =
+                    (format!("{} {n}", approval["product"]), ["shop:reviewer", "shop:steward"]);
+                let owner = self
+                    .with_claims(json!({"sub": sub, "groups": approval["owners"], "roles": roles}));
+                let body = json!({"decision": "approve", "digest": plan["digest"], "accept": accept, "note": "Fine."});
+                self.review_with(&owner, plan, body).expect(201);
+            }
+        }
+    }
+
+    pub fn start_promotion(&self, plan: &Value) -> Reply {
+        self.ci().post(&path(plan, "/promote"), json!({}))
+    }
+
+    #[track_caller]
+    pub fn promote(&self, plan: &Value) -> Value {
+        self.settled(&self.start_promotion(plan).expect(202))
+    }
+
+    /// Approves and promotes it, which must work.
+    #[track_caller]
+    pub fn ship(&self, plan: &Value) -> Value {
+        assert_ne!(plan["status"], "failed", "{}", plan["error"]);
+        self.approve(plan);
+        let plan = self.promote(plan);
+        assert_eq!(plan["status"], "released", "{}", plan["error"]);
+        plan
+    }
+
+    #[track_caller]
+    pub fn release(&self) -> Value {
+        self.ship(&self.plan())
+    }
+
+    #[track_caller]
+    pub fn release_at(&self, time: &str) -> Value {
+        self.ship(&self.plan_with(json!({"execution_time": time})))
+    }
+
+    #[track_caller]
+    pub fn run(&self, environment: &str, time: &str) -> Value {
+        self.run_with(environment, json!({"execution_time": time}))
+    }
+
+    #[track_caller]
+    pub fn run_with(&self, environment: &str, body: Value) -> Value {
+        let run = self.ci().post(&format!("environments/{environment}/runs"), body).expect(202);
+        self.ci().get(&format!("runs/{}?wait=120", run["id"].as_str().unwrap())).expect(200)
+    }
+
+    /// Makes `SELECT … FROM raw.turnstile` wait until the connection that this gives is dropped.
+    pub fn close_turnstile(&self) -> Sql {
+        let mut holder = self.connect("superuser");
+        holder.run(
+            "CREATE SCHEMA IF NOT EXISTS raw;
+             CREATE OR REPLACE VIEW raw.turnstile AS SELECT pg_advisory_xact_lock_shared(1)::text AS passed;
+             SELECT pg_advisory_lock(1)",
+        );
+        holder
+    }
+
+    pub fn await_at_turnstile(&self, queries: usize) {
+        let mut watcher = self.connect("superuser");
+        let sql = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'";
+        eventually("queries at the turnstile", || {
+            (watcher.run(sql) == queries.to_string()).then_some(())
+        });
+    }
+
+    /// How many tables are left in staging.
+    pub fn staged(&self) -> String {
+        self.sql("SELECT count(*) FROM pg_tables WHERE schemaname = '_assent_stage'")
+    }
+}
+
+fn path(plan: &Value, rest: &str) -> String {
+    format!("plans/{}{rest}", plan["id"].as_str().unwrap())
+}
+
+#[track_caller]
+pub fn change<'a>(plan: &'a Value, model: &str) -> &'a Value {
+    let found = plan["changes"].as_array().unwrap().iter().find(|change| change["model"] == model);
+    found.unwrap_or_else(|| panic!("{model} does not change in {plan:#}"))
+}
+
+/// Each of one check's findings as `grade model: message`.
+pub fn findings(plan: &Value, check: &str) -> Vec<String> {
+    let text = |value: &Value| value.as_str().unwrap_or("-").to_owned();
+    let found =
+        plan["findings"].as_array().unwrap().iter().filter(|finding| finding["check"] == check);
+    found
+        .map(|f| format!("{} {}: {}", text(&f["grade"]), text(&f["model"]), text(&f["message"])))
+        .collect()
+}
