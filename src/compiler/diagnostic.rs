@@ -86,7 +86,8 @@ pub fn nearest(written: &str, known: impl IntoIterator<Item = impl AsRef<str>>) 
         .filter(|name| name.as_ref().len().abs_diff(written.len()) <= 4 * limit)
         .map(|name| (distance(name.as_ref()), name))
         .filter(|(distance, _)| *distance <= limit)
-        .min_by_key(|(distance, _)| *distance)
+        // People seldom get the first letter wrong.
+        .min_by_key(|(distance, name)| (*distance, name.as_ref().chars().next() != written.chars().next()))
         .map(|(_, name)| name.as_ref().to_owned())
 }
 

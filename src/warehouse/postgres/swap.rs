@@ -30,7 +30,6 @@ pub async fn swap(
     )
     .await?;
     let mut found = clear_survey(&mut session, swap).await?;
-    bookkeeping::record_names(&mut session, swap).await?;
 
     let locks = locks(&found);
     if lock(&mut session, &locks).await.is_err() {
@@ -42,6 +41,7 @@ pub async fn swap(
         found = clear_survey(&mut session, swap).await?;
     }
     apply(&mut session, &found).await?;
+    bookkeeping::record_names(&mut session, swap).await?;
     session.commit().await
 }
 
