@@ -19,7 +19,7 @@ const MAX_NEAR_MISS_COMPARISONS: usize = 500_000;
 #[derive(Clone, Debug, Default)]
 pub struct Graph {
     order: Vec<Name>,
-    pub(super) nodes: BTreeMap<Name, Node>,
+    pub(super) nodes: HashMap<Name, Node>,
     /// What each model reads, apart from itself.
     inputs: BTreeMap<Name, BTreeSet<Name>>,
     readers: BTreeMap<Name, BTreeSet<Name>>,

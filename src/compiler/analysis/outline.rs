@@ -38,7 +38,7 @@ fn check_outline(tokens: &[Token]) -> Result<(), Fault> {
                     return fault(token, format!("this `{}` closes nothing", token.text));
                 }
             }
-            _ if needs_more(tokens, at) && tokens.get(at + 1).is_none_or(cannot_start) => {
+            _ if tokens.get(at + 1).is_none_or(cannot_start) && needs_more(tokens, at) => {
                 return fault(token, format!("something is missing after `{}`", token.text));
             }
             _ => {}

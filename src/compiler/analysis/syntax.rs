@@ -56,7 +56,10 @@ pub(super) fn with_tree<T>(
     }
     let stack = 1024 * (512 + 2 * tokens.len() + 32 * tokens.len().min(MAX_DEPTH) + 128 * joins);
     stacker::maybe_grow(stack, stack, || {
-        let mut query = parse(tokens).map_err(Unread::Unsupported)?;
+        // The parser makes and drops an error for nearly every name. On line 0 these name no place,
+        // which is cheaper, so places are asked for only once the query has failed.
+        let parsed = parse(tokens, 0).or_else(|_| parse(tokens, 1));
+        let mut query = parsed.map_err(Unread::Unsupported)?;
         if let Some(token) = dropped(tokens, &query) {
             return Err(Unread::Unsupported(unreadable(Some(token))));
         }
@@ -74,10 +77,10 @@ pub(super) fn name_of(ident: &Ident) -> &str {
     &ident.value[..ident.value.floor_char_boundary(MAX_IDENTIFIER_BYTES)]
 }
 
-fn parse(tokens: &[Token]) -> Result<Box<Query>, Fault> {
+fn parse(tokens: &[Token], line: u64) -> Result<Box<Query>, Fault> {
     let mut parser = Parser::new(&PostgreSqlDialect {})
         .with_recursion_limit(MAX_NESTING)
-        .with_tokens_with_locations(translate(tokens)?);
+        .with_tokens_with_locations(translate(tokens, line)?);
     let parsed = parser.parse_query();
     let stop = parser.peek_token_ref();
     let offset = match parsed {
@@ -99,12 +102,12 @@ fn unreadable(token: Option<&Token>) -> Fault {
     Fault::new(ProblemKind::Syntax, token.map(Token::span), message)
 }
 
-/// The parser's tokens. Each is on "line 1", with byte offsets for columns.
-fn translate(tokens: &[Token]) -> Result<Vec<TokenWithSpan>, Fault> {
+/// The parser's tokens. All are on one `line`, with byte offsets for columns.
+fn translate(tokens: &[Token], line: u64) -> Result<Vec<TokenWithSpan>, Fault> {
     let mut translated = Vec::with_capacity(tokens.len());
     let mut at = 0;
     while let Some(token) = tokens.get(at) {
-        let location = |offset: usize| Location::new(1, offset as u64);
+        let location = |offset: usize| Location::new(line, offset as u64);
         let span = tokenizer::Span::new(location(token.start), location(token.span().end));
         let mut push = |parsed| translated.push(TokenWithSpan::new(parsed, span));
         match token.kind {
