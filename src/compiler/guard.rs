@@ -31,8 +31,11 @@ const PINNED_SETTINGS: &[&str] = &[
 
 /// Checks that `text` is at most one statement, is closed, and keeps out of Assent's schemas.
 pub fn check(text: &Text) -> Result<(), Diagnostic> {
-    let tokens = text.tokens();
-    check_closed(text, &tokens)?;
+    check_tokens(text, &text.tokens())
+}
+
+pub fn check_tokens(text: &Text, tokens: &[Token]) -> Result<(), Diagnostic> {
+    check_closed(text, tokens)?;
     for (at, token) in tokens.iter().enumerate() {
         let error = |message: &str| text.error_at(token.span(), message);
         let rest = &tokens[at + 1..];

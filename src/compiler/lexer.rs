@@ -84,7 +84,10 @@ pub fn lex(text: &str) -> impl Iterator<Item = Token<'_>> {
 
 /// The tokens of `text` without spaces and comments.
 pub fn significant(text: &str) -> Vec<Token<'_>> {
-    lex(text).filter(|token| !token.is_trivia()).collect()
+    // SQL has about one in four bytes, so this seldom has to grow.
+    let mut tokens = Vec::with_capacity((text.len() / 3).min(4096) + 1);
+    tokens.extend(lex(text).filter(|token| !token.is_trivia()));
+    tokens
 }
 
 /// The kind and length of the first token, or `None` where it is never closed.
@@ -122,6 +125,7 @@ fn continues_word(b: u8) -> bool {
     starts_word(b) || b.is_ascii_digit()
 }
 
+#[inline]
 fn run(bytes: &[u8], keep: impl Fn(u8) -> bool) -> usize {
     bytes.iter().take_while(|b| keep(**b)).count()
 }

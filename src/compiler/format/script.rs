@@ -123,8 +123,12 @@ impl Piece {
         };
         let mut statements = Vec::new();
         for text in texts {
-            let statement = tidy(&expander.expand(&text)?);
-            guard::check(&statement)?;
+            let expanded = expander.expand(&text)?;
+            let tokens = expanded.tokens();
+            let statement = match tidy(&expanded, &tokens) {
+                Some(tidied) => guard::check(&tidied).map(|()| tidied)?,
+                None => guard::check_tokens(&expanded, &tokens).map(|()| expanded)?,
+            };
             statements.extend((!statement.is_blank()).then_some(statement));
         }
         Ok(statements)
@@ -133,7 +137,7 @@ impl Piece {
     pub fn expand_query(&self, expander: &mut Expander) -> Result<Text, Diagnostic> {
         let mut statements = self.expand(expander)?.into_iter();
         match (statements.next(), statements.next()) {
-            (Some(query), None) if is_query(&query.tokens()) => Ok(query),
+            (Some(query), None) if is_query(&query) => Ok(query),
             (_, Some(second)) => {
                 Err(second.error("expected one query, and this is a second statement"))
             }
@@ -143,9 +147,7 @@ impl Piece {
 
     fn is_query(&self) -> bool {
         match self.form {
-            Form::Sql => {
-                QUERY_MACROS.contains(&self.opening().as_str()) || is_query(&self.text.tokens())
-            }
+            Form::Sql => QUERY_MACROS.contains(&self.opening().as_str()) || is_query(&self.text),
             form => form == Form::JinjaQuery,
         }
     }
@@ -162,17 +164,23 @@ impl Piece {
 }
 
 /// Whether it gives rows, as against a `WITH` that leads to a write, or a `SELECT … INTO`.
-pub fn is_query(tokens: &[Token]) -> bool {
-    let writes = |(at, token): (usize, &Token)| {
+pub fn is_query(text: &Text) -> bool {
+    let starts = |first: Token| {
+        is_any(&first, &["select", "with", "values", "table"]) || first.is_symbol("(")
+    };
+    if !lexer::lex(text.as_str()).find(|token| !token.is_trivia()).is_some_and(starts) {
+        return false;
+    }
+    let lowercase = text.as_str().to_ascii_lowercase();
+    if !["into", "update", "delete"].iter().any(|word| lowercase.contains(word)) {
+        return true;
+    }
+    let tokens = text.tokens();
+    !tokens::outer(&tokens).any(|(at, token)| {
         let follows = |test: fn(&Token) -> bool| tokens[..at].last().is_some_and(test);
-        token.is_word("into")
-            && !follows(|previous| previous.is_word("as") || previous.is_symbol("."))
+        token.is_word("into") && !follows(|it| it.is_word("as") || it.is_symbol("."))
             || is_any(token, &["update", "delete"]) && follows(tokens::closes)
-    };
-    let starts = |first: &Token| {
-        is_any(first, &["select", "with", "values", "table"]) || first.is_symbol("(")
-    };
-    tokens.first().is_some_and(starts) && !tokens::outer(tokens).any(writes)
+    })
 }
 
 /// The pieces between semicolons. Each starts at its first token, and keeps the comments after it.
@@ -213,6 +221,9 @@ pub fn split(file: &Text) -> Result<Vec<Piece>, Diagnostic> {
 fn statement_length(text: &str) -> usize {
     let mut tokens = lexer::lex(text).peekable();
     let is_header = tokens.peek().is_some_and(|first| is_any(first, &["model", "audit", "metric"]));
+    if !is_header && !text.contains(';') {
+        return text.len();
+    }
     let mut depth = 0;
     for token in tokens {
         depth += i64::from(tokens::opens(&token)) - i64::from(tokens::closes(&token));

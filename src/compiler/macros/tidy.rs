@@ -29,9 +29,8 @@ struct Level {
 }
 
 /// Drops trailing commas and a `WITH` without CTEs, writes `ARRAY` before a bare `[…]`, names a
-/// subquery that has no alias, and gives types PostgreSQL's names.
-pub fn tidy(text: &Text) -> Text {
-    let tokens = text.tokens();
+/// subquery that has no alias, and gives types PostgreSQL's names. `None` if nothing needs it.
+pub fn tidy(text: &Text, tokens: &[Token]) -> Option<Text> {
     let mut tidied = text.replaced("");
     let (mut level, mut outer) = (Level::default(), Vec::new());
     let (mut copied, mut unnamed) = (0, 0);
@@ -60,8 +59,10 @@ pub fn tidy(text: &Text) -> Text {
             copied = token.span().end;
         }
     }
-    tidied.copy(text, copied..text.as_str().len());
-    tidied
+    (copied > 0).then(|| {
+        tidied.copy(text, copied..text.as_str().len());
+        tidied
+    })
 }
 
 fn enter(bracket: &Token, before: &[Token], after: &[Token], around: Level) -> Level {

@@ -35,10 +35,11 @@ pub struct Draft {
     expanded: BTreeMap<Name, Expanded>,
     /// Models with a macro that needs columns. They are expanded again with the catalog.
     waiting: BTreeSet<Name>,
+    /// The relations whose columns those macros need.
+    asked: BTreeSet<Name>,
     loose: Loose,
     tests: Vec<UnitTest>,
     metrics: Vec<Metric>,
-    wants: Wants,
     report: Report,
 }
 
@@ -57,7 +58,7 @@ impl Draft {
 
         let shared = Shared { globals: &globals, audits: &audits, definitions: &definitions };
         let (mut expanded, mut waiting) = (BTreeMap::new(), BTreeSet::new());
-        let mut wants = Wants::default();
+        let mut all_asked = BTreeSet::new();
         let mut work = 0;
         for (name, definition) in &definitions {
             let asked = RefCell::new(BTreeSet::new());
@@ -66,8 +67,7 @@ impl Draft {
                 None
             });
             waiting.extend((!asked.borrow().is_empty()).then(|| name.clone()));
-            wants.relations.extend(asked.take());
-            model.add_wants(&mut wants);
+            all_asked.append(&mut asked.take());
             work += model.work;
             expanded.insert(name.clone(), model);
             if work > MAX_WORK_BYTES {
@@ -76,9 +76,6 @@ impl Draft {
                 break;
             }
         }
-        loose.add_wants(&shared, &mut wants);
-        wants.relations.extend(tests.iter().flat_map(|test| test.inputs.keys().cloned()));
-        wants.relations.retain(|relation| !definitions.contains_key(relation));
         Self {
             config,
             globals,
@@ -87,10 +84,10 @@ impl Draft {
             definitions,
             expanded,
             waiting,
+            asked: all_asked,
             loose,
             tests,
             metrics,
-            wants,
             report,
         }
     }
@@ -102,7 +99,13 @@ impl Draft {
 
     /// The sources and functions to look up in the warehouse. It may name too many.
     pub fn wants(&self) -> Wants {
-        self.wants.clone()
+        let Self { globals, audits, definitions, .. } = self;
+        let mut wants = Wants { relations: self.asked.clone(), ..Wants::default() };
+        self.expanded.values().for_each(|model| model.add_wants(&mut wants));
+        self.loose.add_wants(&Shared { globals, audits, definitions }, &mut wants);
+        wants.relations.extend(self.tests.iter().flat_map(|test| test.inputs.keys().cloned()));
+        wants.relations.retain(|relation| !definitions.contains_key(relation));
+        wants
     }
 
     pub fn compile(mut self, catalog: &Catalog) -> Result<Project, Diagnostics> {

@@ -175,7 +175,7 @@ impl Source<'_> {
     fn query(&self, node: &Node) -> Result<FixtureData, Diagnostic> {
         let mut pieces = format::script::split(&node.sql(self.file)?)?;
         match pieces.pop().filter(|_| pieces.is_empty()) {
-            Some(Piece { text, .. }) if is_query(&text.tokens()) => {
+            Some(Piece { text, .. }) if is_query(&text) => {
                 guard::check(&text)?;
                 Ok(FixtureData::Query(text.covering(&text.tokens()).as_str().to_owned()))
             }
