@@ -2,7 +2,9 @@
 
 use crate::compiler::Diagnostic;
 use crate::compiler::macros::Arguments;
+use crate::compiler::name::quote_identifier;
 use crate::compiler::text::Text;
+use crate::compiler::tokens::listed;
 
 #[derive(Debug)]
 pub struct BuiltIn {
@@ -113,7 +115,7 @@ impl BuiltIn {
         }
         Err(value
             .error(format!("`{}` has no argument `{name}`", self.name))
-            .hint(format!("it takes {}", crate::compiler::tokens::listed(known())))
+            .hint(format!("it takes {}", listed(known())))
             .suggest(name, known()))
     }
 
@@ -131,7 +133,7 @@ struct Call<'a> {
 impl Call<'_> {
     /// An argument, in parentheses so that it binds as one operand.
     fn get(&self, name: &str) -> Sql {
-        match self.arguments.required(name)?.list().as_slice() {
+        match self.list(name)?.as_slice() {
             [only] => Ok(format!("({})", only.as_str())),
             _ => Err(self.arguments.error(&format!("takes one `{name}`"))),
         }
@@ -146,9 +148,9 @@ impl Call<'_> {
         if items.is_empty() {
             return Err(self.arguments.error(&format!("needs at least one item in `{name}`")));
         }
-        // A string is never NULL and never unique, so it can only be meant as a column's name.
-        let column = |item: Text| match name == "columns" && item.as_str().starts_with('\'') {
-            true => Ok(item.replaced(crate::compiler::name::quote_identifier(&item.identifier()?))),
+        // Auditing a constant says nothing, so a string can only be meant as a column's name.
+        let column = |item: Text| match name.contains("column") && item.as_str().starts_with('\'') {
+            true => Ok(item.replaced(quote_identifier(&item.identifier()?))),
             false => Ok(item),
         };
         items.into_iter().map(column).collect()
@@ -178,8 +180,8 @@ impl Call<'_> {
     }
 
     fn matches(&self, operator: &str) -> Sql {
-        let column = self.text()?;
-        self.join("patterns", " OR ", |pattern| format!("{column} {operator} ({pattern})"))
+        let patterns = self.join("patterns", ", ", str::to_owned)?;
+        Ok(format!("{} {operator} ANY (ARRAY[{patterns}])", self.text()?))
     }
 
     /// `FROM` and `WHERE` for the rows that are audited.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_saphyr::granit_parser::{Event, Parser, StructureStyle};
+use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, StructureStyle};
 
 use crate::compiler::Diagnostic;
 use crate::compiler::lexer::Span;
@@ -137,8 +137,8 @@ fn scan(file: &Text) -> Result<(Vec<Entry>, Vec<Span>), Diagnostic> {
     Ok((entries, comments))
 }
 
-fn is_absent((_, style): (&str, serde_saphyr::granit_parser::ScalarStyle)) -> bool {
-    matches!(style, serde_saphyr::granit_parser::ScalarStyle::Plain { implicit: true, .. })
+fn is_absent((_, style): (&str, ScalarStyle)) -> bool {
+    matches!(style, ScalarStyle::Plain { implicit: true, .. })
 }
 
 /// Moves past the `:` of a key without a value, and the `,` after an entry of a `{…}` map.
@@ -158,18 +158,22 @@ pub fn erase(text: &str, spans: &[Span]) -> String {
     for tag in jinja::tags(text).filter(|tag| text[tag.clone()].starts_with("{%")) {
         erased[tag].fill(false);
     }
-    let mut kept = String::new();
-    let mut blanks = 0;
+    let (mut kept, mut gap) = (String::new(), 0);
     for (at, c) in text.char_indices() {
-        if erased[at] && c != '\n' || c == ' ' && (blanks > 0 || erased.get(at + 1) == Some(&true))
-        {
-            blanks += 1;
+        if c == ' ' || erased[at] && c != '\n' {
+            gap += c.len_utf8();
             continue;
         }
-        // Not even a password's length is kept.
-        let indent = if c == '\n' { 0 } else { blanks };
-        kept.extend(std::iter::repeat_n(' ', indent).chain([c]));
-        blanks = 0;
+        // Indentation has to stay. Any other gap closes, so that no password's length is kept.
+        let was_erased = erased[at - gap..at].contains(&true);
+        let width = match c {
+            _ if !was_erased => gap,
+            '\n' => 0,
+            _ if kept.is_empty() || kept.ends_with('\n') => gap,
+            _ => 1,
+        };
+        kept.extend(std::iter::repeat_n(' ', width).chain([c]));
+        gap = 0;
     }
     kept
 }

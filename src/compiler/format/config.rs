@@ -88,6 +88,17 @@ impl Config {
         config
     }
 
+    /// How many bytes the defaults add to every model.
+    pub fn defaults_size(&self) -> usize {
+        let statements = [&self.pre_statements, &self.post_statements, &self.on_virtual_update];
+        let texts = statements.into_iter().flatten().map(|piece| &piece.text);
+        texts
+            .chain(&self.audits)
+            .chain(self.defaults.values())
+            .map(|text| text.as_str().len())
+            .sum()
+    }
+
     pub fn ignores(&self, path: &str) -> bool {
         self.ignored.is_match(path)
     }

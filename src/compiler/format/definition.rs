@@ -12,8 +12,8 @@ use super::{Reader, comments, properties, seed, timing};
 use crate::compiler::audit::Custom;
 use crate::compiler::macros::{Expander, Locals, Value, Variables};
 use crate::compiler::name::{MAX_IDENTIFIER_BYTES, RESERVED_PREFIX};
-use crate::compiler::text::Text;
-use crate::compiler::{Column, Diagnostic, Kind, Model, Name, guard};
+use crate::compiler::text::{Report, Text};
+use crate::compiler::{Column, Diagnostic, Kind, Model, Name, guard, tokens};
 
 const MAX_BLUEPRINTS: usize = 1000;
 
@@ -116,6 +116,7 @@ fn define(
     mut locals: Locals,
 ) -> Option<Definition> {
     let Reader { config, globals, .. } = reader;
+    reader.spend(file.as_str().len() + config.defaults_size(), &header.at)?;
     header.default_to(&config.defaults, KEYS);
     locals.gateway = header
         .get("gateway", |name| Expander::new(globals, &locals, &|_| None).expand(name)?.keyword());
@@ -144,6 +145,7 @@ fn define(
             .add(at.error(format!("the name has no schema, so it means `{name}`")).warning());
     }
     let written = kind::read(reader, &header, &mut expander);
+    reader.spend(expander.work(), &at)?;
     let mut definition = Definition {
         model: Model::new(name?, file.path(), Kind::View),
         at,
@@ -206,6 +208,8 @@ impl Definition {
             return;
         };
         self.data_file = Some((source.file.clone(), source.encoding));
+        let size = reader.bundle.files().get(&source.file).map_or(0, String::len);
+        let Some(()) = reader.spend(size, &self.at) else { return };
         if let Some(seed) =
             reader.report.keep(source.read(reader.bundle, &self.model.declared_columns))
         {
@@ -251,7 +255,8 @@ fn describe(model: &mut Model, header: &Header, file: &Text) {
     model.grains = header.get("grain", key).into_iter().chain(header.each("grains", key)).collect();
     model.grains.retain(|grain| !grain.is_empty());
     model.references = header.each("references", key);
-    model.declared_columns = header.get("columns", columns).unwrap_or_default();
+    model.declared_columns =
+        header.get("columns", |list| columns(list, header.report)).unwrap_or_default();
     model.depends_on = header.each("depends_on", Text::name).into_iter().collect();
 
     let fittings = &mut model.fittings;
@@ -275,23 +280,29 @@ fn key(value: &Text) -> Result<Vec<String>, Diagnostic> {
     unaliased(value).list().iter().map(|column| unaliased(column).identifier()).collect()
 }
 
-fn columns(value: &Text) -> Result<Vec<Column>, Diagnostic> {
+fn columns(value: &Text, report: &Report) -> Result<Vec<Column>, Diagnostic> {
+    const CONSTRAINTS: &[&str] =
+        &["check", "default", "not", "null", "primary", "references", "unique"];
     let mut names = BTreeSet::new();
     let column = |item: &Text| {
         let tokens = item.tokens();
-        let (name, data_type) =
-            (item.covering(&tokens[..1]).identifier()?, item.covering(&tokens[1..]));
-        if data_type.is_blank() {
+        let name = item.covering(&tokens[..1]).identifier()?;
+        let end = (1..tokens.len()).find(|at| tokens::is_any(&tokens[*at], CONSTRAINTS));
+        if let Some(end) = end {
+            let warning = item
+                .covering(&tokens[end..])
+                .error("`columns` gives only types, so this has no effect");
+            report.add(warning.hint("use an audit, or ALTER TABLE after the query").warning());
+        }
+        let written = item.covering(&tokens[1..end.unwrap_or(tokens.len())]);
+        if written.is_blank() {
             return Err(item.error(format!("`{name}` needs a type")));
         }
         if !names.insert(name.clone()) {
             return Err(item.error(format!("`{name}` is declared twice")));
         }
-        Ok(Column {
-            name,
-            data_type: guard::data_type(data_type.as_str())
-                .map_err(|fault| data_type.error(fault))?,
-        })
+        let data_type = guard::data_type(written.as_str()).map_err(|fault| written.error(fault))?;
+        Ok(Column { name, data_type })
     };
     value.list().iter().map(column).collect()
 }

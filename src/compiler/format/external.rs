@@ -26,7 +26,7 @@ pub struct External {
 }
 
 pub fn read(reader: &Reader) -> BTreeMap<Name, External> {
-    let Reader { bundle, config, globals, report } = reader;
+    let Reader { bundle, config, globals, report, .. } = reader;
     let mut found = Vec::new();
     for file in super::files(bundle, config, Role::ExternalModels) {
         let root = report.keep(yaml::parse(&file));

@@ -14,6 +14,7 @@ pub mod seed;
 pub mod statement;
 mod timing;
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 pub use comments::column_comments;
@@ -21,8 +22,12 @@ pub use config::{Config, SuffixTarget};
 use encoding_rs::Encoding;
 
 use super::macros::Globals;
+use super::macros::jinja::Library;
 use super::text::{Report, Text};
 use super::{Bundle, Diagnostic, unit_test};
+
+/// A file is read again for each blueprint, and for each seed or test that names it.
+const MAX_REREAD_BYTES: usize = 128 << 20;
 
 /// What a file is for, going by its path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,6 +78,31 @@ pub struct Reader<'a> {
     pub config: &'a Config,
     pub globals: &'a Globals,
     pub report: &'a Report,
+    /// The bytes that may still be read.
+    allowance: Cell<usize>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(
+        bundle: &'a Bundle,
+        config: &'a Config,
+        globals: &'a Globals,
+        report: &'a Report,
+    ) -> Self {
+        let size: usize = bundle.files().values().map(String::len).sum();
+        Self { bundle, config, globals, report, allowance: Cell::new(size + MAX_REREAD_BYTES) }
+    }
+
+    /// Accounts for `bytes` that `at` causes to be read. `None` once the project has read too much.
+    pub fn spend(&self, bytes: usize, at: &Text) -> Option<()> {
+        let left = self.allowance.get();
+        self.allowance.set(left.saturating_sub(bytes));
+        if (1..=bytes).contains(&left) {
+            self.report
+                .add(at.error("blueprints, defaults and shared files repeat more than 128 MB"));
+        }
+        (bytes < left).then_some(())
+    }
 }
 
 pub fn files<'a>(bundle: &'a Bundle, config: &'a Config, role: Role) -> impl Iterator<Item = Text> {
@@ -83,9 +113,7 @@ pub fn files<'a>(bundle: &'a Bundle, config: &'a Config, role: Role) -> impl Ite
 /// The config's variables, with the project's macros.
 pub fn globals(bundle: &Bundle, config: &Config, report: &Report) -> Globals {
     let mut globals = config.globals.clone();
-    for file in files(bundle, config, Role::JinjaMacros) {
-        globals.jinja.add(file, report);
-    }
+    globals.jinja = Library::new(files(bundle, config, Role::JinjaMacros), report);
     for file in files(bundle, config, Role::PythonMacros) {
         globals
             .python
@@ -124,7 +152,8 @@ pub fn unsupported(bundle: &Bundle, config: &Config) -> Vec<Diagnostic> {
 /// The files that seeds and unit tests name, with their encodings. Faults are left for `Draft`.
 pub fn data_files(bundle: &Bundle, config: &Config) -> BTreeMap<String, &'static Encoding> {
     let report = &Report::default();
-    let reader = Reader { bundle, config, globals: &globals(bundle, config, report), report };
+    let globals = globals(bundle, config, report);
+    let reader = Reader::new(bundle, config, &globals, report);
     let may_be_seed = |file: &Text| file.as_str().to_ascii_lowercase().contains("seed");
     let seeds = files(bundle, config, Role::Model).filter(may_be_seed);
     let seeds = seeds.flat_map(|file| definition::read(&reader, &file));

@@ -1,10 +1,12 @@
 //! Splits a file into its statements, and tells the parts of a model's file apart.
 
 use crate::compiler::lexer::{self, Token};
-use crate::compiler::macros::{Expander, tidy};
+use crate::compiler::macros::{Expander, MAX_OUTPUT_BYTES, tidy};
 use crate::compiler::text::Text;
 use crate::compiler::tokens::{self, is_any};
 use crate::compiler::{Diagnostic, guard};
+
+const MAX_STATEMENTS: usize = 1000;
 
 /// Macros that can be a model's whole query.
 const QUERY_MACROS: [&str; 5] = ["@date_spine", "@deduplicate", "@sql", "@union", "@with"];
@@ -186,12 +188,21 @@ pub fn is_query(text: &Text) -> bool {
 /// The pieces between semicolons. Each starts at its first token, and keeps the comments after it.
 pub fn split(file: &Text) -> Result<Vec<Piece>, Diagnostic> {
     let text = file.as_str();
+    if text.len() > MAX_OUTPUT_BYTES {
+        return Err(file.error_at(0..0, "the SQL is longer than 4 MB"));
+    }
     let mut pieces = Vec::new();
     let mut at = 0;
     while let Some(first) =
         lexer::lex(&text[at..]).find(|token| !token.is_trivia() && !token.is_symbol(";"))
     {
         let start = at + first.start;
+        if pieces.len() == MAX_STATEMENTS {
+            return Err(file.error_at(
+                start..start,
+                format!("a file has at most {MAX_STATEMENTS} statements"),
+            ));
+        }
         let form = match first.text.to_ascii_lowercase().as_str() {
             "jinja_query_begin" => Form::JinjaQuery,
             "jinja_statement_begin" => Form::JinjaStatement,

@@ -1,10 +1,12 @@
 //! Jinja blocks and the macro files they share, under limits on depth, steps and output.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use minijinja::value::{Kwargs, Rest, ValueOrKwargs};
 use minijinja::{
-    AutoEscape, Environment, Error, ErrorKind, OutputSpan, OutputSpanKind, UndefinedBehavior,
+    AutoEscape, Environment, Error, ErrorKind, OutputSpan, OutputSpanKind, State, UndefinedBehavior,
 };
 
 use super::{Expander, Value, Variables, eval, time};
@@ -14,6 +16,8 @@ use crate::compiler::text::{Report, Text};
 
 /// An instruction costs one, and so do 64 bytes of any value.
 const FUEL: u64 = 500_000;
+/// What one unit of fuel counts as, in an expander's work.
+const FUEL_BYTES: usize = 4;
 const MAX_RECURSION: usize = 200;
 const MAX_TAG_BYTES: usize = 32 << 10;
 /// Jinja recurses over long expressions and over the values it builds. The pages of this stack
@@ -28,78 +32,92 @@ pub struct Library {
     /// Each file, and where it starts in `source`.
     files: Vec<(usize, Text)>,
     names: BTreeSet<String>,
+    /// Every word in its tags, since any may be a variable.
+    words: BTreeSet<String>,
+    /// Holds the compiled template.
+    environment: Option<Environment<'static>>,
 }
 
 impl Library {
-    pub fn add(&mut self, file: Text, report: &Report) {
-        let parse = || environment().template_from_str(file.as_str()).map(drop);
-        let parsed = check_tags(&file).and_then(|()| {
-            stacker::grow(STACK_BYTES, parse).map_err(|error| explain(&error, &file, 0))
-        });
-        if report.keep(parsed).is_none() {
-            return;
-        }
-        for tag in tags(file.as_str()).map(|tag| &file.as_str()[tag]) {
-            let mut words = words(tag);
-            if tag.starts_with("{%") && words.next() == Some("macro") {
-                self.names.extend(words.next().map(String::from));
+    /// A file with a fault is left out.
+    pub fn new(files: impl Iterator<Item = Text>, report: &Report) -> Self {
+        let mut library = Self::default();
+        for file in files.filter(|file| report.keep(compile(file)).is_some()) {
+            for tag in tags(file.as_str()).map(|tag| &file.as_str()[tag]) {
+                if tag.starts_with("{%") && words(tag).next() == Some("macro") {
+                    library.names.extend(words(tag).nth(1).map(String::from));
+                }
+                library.words.extend(words(tag).map(String::from));
             }
+            library.files.push((library.source.len(), file.clone()));
+            library.source.extend([file.as_str(), "\n"]);
         }
-        self.files.push((self.source.len(), file.clone()));
-        self.source.extend([file.as_str(), "\n"]);
+        if let Some((_, first)) = library.files.first() {
+            library.environment = report.keep(compile(&first.replaced(&library.source)));
+        }
+        library
     }
 
     pub fn source(&self) -> &str {
         &self.source
     }
+
+    /// The error at its place: in one of these files, or else in `template`.
+    fn blame(&self, error: &Error, template: &Text) -> Diagnostic {
+        let at = error.range().unwrap_or_default().start;
+        let file = self.files.iter().rfind(|(start, _)| *start <= at);
+        match file.filter(|_| error.name() == Some(LIBRARY)) {
+            Some((start, file)) => explain(error, file, *start),
+            None => explain(error, template, 0),
+        }
+    }
+}
+
+fn compile(macros: &Text) -> Result<Environment<'static>, Diagnostic> {
+    check_tags(macros)?;
+    let mut environment = environment();
+    stacker::grow(STACK_BYTES, || {
+        let added = environment.add_template_owned(LIBRARY, macros.as_str().to_owned());
+        added.map_err(|error| explain(&error, macros, 0))
+    })?;
+    Ok(environment)
 }
 
 impl Expander<'_> {
     /// Renders a Jinja block. The `@` macros in its output are still to be expanded.
     pub fn jinja(&mut self, block: &Text) -> Result<Text, Diagnostic> {
+        self.spend(block)?;
         check_tags(block)?;
         let library = &self.globals.jinja;
-        let mut mentioned: BTreeSet<_> =
-            tags(block.as_str()).flat_map(|tag| words(&block.as_str()[tag])).collect();
+        let code = block.as_str();
+        let mut mentioned: BTreeSet<_> = tags(code).flat_map(|tag| words(&code[tag])).collect();
         let imports: Vec<_> =
             mentioned.iter().copied().filter(|name| library.names.contains(*name)).collect();
         let mut source = block.replaced("");
-        let mut environment = environment();
         if !imports.is_empty() {
             source.push(&format!("{{% from '{LIBRARY}' import {} %}}", imports.join(", ")));
-            mentioned.extend(words(&library.source));
-            self.seen.time_decides |= words(&library.source).any(time::is_variable);
+            mentioned.extend(library.words.iter().map(String::as_str));
+            self.seen.time_decides |= library.words.iter().any(|word| time::is_variable(word));
         }
+        self.seen.time_decides |= computes_with_time(code);
         source.append(block);
-        self.seen.time_decides |= computes_with_time(block.as_str());
+        source.push("{{ _meter() }}");
 
-        for name in mentioned {
-            let value = self.given.get(name).cloned().or_else(|| Some(self.runtime_value(name)?.0));
-            if let Some(value) = value.as_ref().or(self.locals.blueprint.get(name)) {
-                environment.add_global(name, convert(value, block));
-            }
-        }
-        let gateway = self.gateway().to_owned();
-        environment.add_function("gateway", move || gateway.clone());
-        environment.add_function("var", lookup(self.values(), block));
-        environment
-            .add_function("blueprint_var", lookup([&self.locals.blueprint].into_iter(), block));
+        let mut environment = library.environment.clone().unwrap_or_else(environment);
+        self.expose(&mut environment, &mentioned, block);
+        // A block that does not reach its end is taken to have burnt all of its fuel.
+        let burnt = Arc::new(AtomicU64::new(FUEL));
+        let meter = burnt.clone();
+        environment.add_function("_meter", move |state: &State| {
+            meter.store(state.fuel_levels().map_or(0, |(burnt, _)| burnt), Ordering::Relaxed);
+            ""
+        });
+        let render = || environment.template_from_str(source.as_str())?.render_with_spans(());
+        let rendered =
+            stacker::grow(STACK_BYTES, || render().map_err(|error| library.blame(&error, &source)));
+        self.work += burnt.load(Ordering::Relaxed) as usize * FUEL_BYTES;
+        let (output, spans) = rendered?;
 
-        let mut render = || {
-            if !imports.is_empty() {
-                environment.add_template(LIBRARY, &library.source)?;
-            }
-            environment.template_from_str(source.as_str())?.render_with_spans(())
-        };
-        let blame = |error: Error| {
-            let at = error.range().unwrap_or_default().start;
-            let file = library.files.iter().rfind(|(start, _)| *start <= at);
-            match file.filter(|_| error.name() == Some(LIBRARY)) {
-                Some((start, file)) => explain(&error, file, *start),
-                None => explain(&error, &source, 0),
-            }
-        };
-        let (output, spans) = stacker::grow(STACK_BYTES, || render().map_err(blame))?;
         let mut text = block.replaced("");
         for span in spans {
             let (from, part) = (span.source_range(), &output[span.output_range()]);
@@ -112,6 +130,21 @@ impl Expander<'_> {
         }
         self.spend(&text)?;
         Ok(text)
+    }
+
+    /// Gives Jinja its functions, and those of `names` that are variables.
+    fn expose(&mut self, environment: &mut Environment, names: &BTreeSet<&str>, block: &Text) {
+        for name in names.iter().copied() {
+            let value = self.given.get(name).cloned().or_else(|| Some(self.runtime_value(name)?.0));
+            if let Some(value) = value.as_ref().or(self.locals.blueprint.get(name)) {
+                environment.add_global(name.to_owned(), convert(value, block));
+            }
+        }
+        let gateway = self.gateway().to_owned();
+        environment.add_function("gateway", move || gateway.clone());
+        environment.add_function("var", lookup(self.values(), block));
+        environment
+            .add_function("blueprint_var", lookup([&self.locals.blueprint].into_iter(), block));
     }
 }
 

@@ -24,7 +24,7 @@ use super::{Diagnostic, Name, tokens};
 const MAX_DEPTH: usize = 64;
 pub const MAX_OUTPUT_BYTES: usize = 4 << 20;
 /// For all of one model's SQL. Every text that is expanded costs its length, and a little more.
-const MAX_WORK_BYTES: usize = 16 << 20;
+pub const MAX_WORK_BYTES: usize = 16 << 20;
 const STEP_BYTES: usize = 64;
 
 /// The names of a relation's columns, where they are known.

@@ -1,8 +1,10 @@
 //! The macros that write SQL.
 
+use std::collections::BTreeSet;
+
 use super::eval::Constant;
 use super::variables::plain;
-use super::{Arguments, Call, Expander};
+use super::{Arguments, Call, Expander, MAX_OUTPUT_BYTES};
 use crate::compiler::Diagnostic;
 use crate::compiler::lexer::{Token, TokenKind};
 use crate::compiler::name::{quote_identifier, quote_literal};
@@ -36,6 +38,14 @@ impl Call<'_> {
     /// Every argument, those that an `@EACH` spliced in too.
     fn items(&self) -> Vec<Text> {
         self.arguments.iter().flat_map(Text::items).collect()
+    }
+
+    /// Refuses before it is written what would be too long.
+    fn check_size(&self, items: usize, bytes_each: usize) -> Result<(), Diagnostic> {
+        match items.saturating_mul(bytes_each) {
+            ..=MAX_OUTPUT_BYTES => Ok(()),
+            _ => Err(self.site.error("the SQL is longer than 4 MB")),
+        }
     }
 
     fn needs(&self, what: &str) -> Diagnostic {
@@ -95,12 +105,13 @@ fn star(expander: &mut Expander, call: &Call) -> Result<String, Diagnostic> {
         let tokens = column.tokens();
         column.covering(&tokens[tokens.len() - 1..]).identifier()
     });
-    let excluded = excluded.collect::<Result<Vec<_>, _>>()?;
+    let excluded = excluded.collect::<Result<BTreeSet<_>, _>>()?;
     let rename = Rename::new(&arguments, "quote_identifiers")?;
     let Some(columns) = expander.columns_of(relation, call)? else {
         return Ok(format!("{alias}.*"));
     };
-    let kept = columns.iter().filter(|column| !excluded.contains(column));
+    call.check_size(columns.len(), alias.len() + rename.of("").len())?;
+    let kept = columns.iter().filter(|column| !excluded.contains(*column));
     let item =
         |column: &String| format!("{alias}.{} AS {}", quote_identifier(column), rename.of(column));
     Ok(kept.map(item).collect::<Vec<_>>().join(", "))
@@ -173,8 +184,9 @@ fn casts_to_numeric(operand: &Text) -> bool {
 }
 
 fn is_in_round(before: &[Token]) -> bool {
+    const REACH: usize = 256;
     let mut depth = 0;
-    before.windows(2).rev().any(|pair| {
+    before.windows(2).rev().take(REACH).any(|pair| {
         if tokens::closes(&pair[1]) {
             depth += 1;
         } else if tokens::opens(&pair[1]) && depth > 0 {
@@ -187,6 +199,7 @@ fn is_in_round(before: &[Token]) -> bool {
 }
 
 fn union(expander: &mut Expander, call: &Call) -> Result<String, Diagnostic> {
+    const MAX_TABLES: usize = 500;
     let items = call.items();
     let mut tables = items.as_slice();
     let mut all_tables = true;
@@ -201,6 +214,9 @@ fn union(expander: &mut Expander, call: &Call) -> Result<String, Diagnostic> {
     {
         operator = first.choice(&[("all", " UNION ALL "), ("distinct", " UNION ")])?;
         tables = rest;
+    }
+    if tables.len() > MAX_TABLES {
+        return Err(call.needs(&format!("at most {MAX_TABLES} tables")));
     }
     let columns = tables.iter().map(|table| expander.columns_of(table, call));
     let columns: Option<Vec<_>> = columns.collect::<Result<Vec<_>, _>>()?.into_iter().collect();
@@ -258,9 +274,7 @@ fn pivot(_: &mut Expander, call: &Call) -> Result<String, Diagnostic> {
     let rename = Rename::new(&arguments, "quote")?;
     let values = arguments.required("values")?.list();
     let each = column.len() + then.len() + otherwise.len() + aggregate.len() + comparison.len();
-    if values.len().saturating_mul(each + rename.of("").len()) > super::MAX_OUTPUT_BYTES {
-        return Err(call.site.error("the SQL is longer than 4 MB"));
-    }
+    call.check_size(values.len(), each + rename.of("").len())?;
     let item = |value: &Text| {
         let alias = if named { format!(" AS {}", rename.of(&plain(value))) } else { String::new() };
         let test = format!("{column} {comparison} {}", value.as_str());

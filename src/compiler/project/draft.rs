@@ -49,7 +49,7 @@ impl Draft {
         let config = Config::load(bundle, &report);
         let globals = format::globals(bundle, &config, &report);
         format::unsupported(bundle, &config).into_iter().for_each(|error| report.add(error));
-        let reader = Reader { bundle, config: &config, globals: &globals, report: &report };
+        let reader = Reader::new(bundle, &config, &globals, &report);
         let audits = audit::library(&reader);
         let mut externals = external::read(&reader);
         let definitions = read_models(&reader, &mut externals);

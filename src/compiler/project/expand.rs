@@ -9,11 +9,14 @@ use crate::compiler::format::definition::Definition;
 use crate::compiler::format::script::Piece;
 use crate::compiler::format::statement::{Effect, Sorter};
 use crate::compiler::macros::time::Times;
-use crate::compiler::macros::{Columns, Expander, Globals, Runtime, Stage};
+use crate::compiler::macros::{Columns, Expander, Globals, MAX_WORK_BYTES, Runtime, Stage};
 use crate::compiler::model::Fittings;
 use crate::compiler::name::DEFAULT_SCHEMA;
 use crate::compiler::text::{Report, Text};
 use crate::compiler::{Diagnostic, Digest, Kind, Model, Name, Wants, analysis};
+
+/// What a diagnostic is reckoned to cost.
+const DIAGNOSTIC_BYTES: usize = 1024;
 
 /// What all of a project's models are expanded against.
 pub struct Shared<'a> {
@@ -87,9 +90,8 @@ impl Expanded {
             expanded.create(definition, expander(Stage::Creating), &mut sorter, &evaluated);
         }
         let virtual_update = &definition.body.on_virtual_update;
-        for run in
-            runs(virtual_update, &mut expander(Stage::Promoting), &mut sorter, &expanded.report)
-        {
+        let mut promoting = expander(Stage::Promoting);
+        for run in runs(virtual_update, &mut promoting, &mut sorter, &expanded.report) {
             let warning = run.text.error("this statement is not run: a release only swaps views");
             expanded.report.add(if run.effect == Effect::Writes {
                 warning
@@ -97,10 +99,12 @@ impl Expanded {
                 warning.warning()
             });
         }
+        expanded.work += promoting.work();
         expanded.fit(definition, sorter.fittings);
         let setting =
             Setting { globals: shared.globals, locals, columns, runtime: runtime(Stage::Auditing) };
         expanded.audit(definition, shared, &setting);
+        expanded.work += expanded.report.count() * DIAGNOSTIC_BYTES;
         expanded
     }
 
@@ -243,6 +247,9 @@ impl Expanded {
                 continue;
             };
             self.work += work;
+            if self.work > MAX_WORK_BYTES {
+                return report.add(audit.at.error("the audits take too many steps to expand"));
+            }
             // The same audit twice is one, which blocks if either does.
             let at =
                 *codes.entry((checked.label.clone(), checked.code)).or_insert(self.audits.len());
@@ -251,6 +258,7 @@ impl Expanded {
                 None => self.audits.push(checked),
             }
         }
+        self.work += expander.work();
         self.metadata.insert("audits", audit::digest(&self.audits));
     }
 

@@ -16,6 +16,10 @@ use crate::compiler::macros::{Expander, Locals, MAX_OUTPUT_BYTES, Runtime, Stage
 use crate::compiler::text::{Report, Text};
 use crate::compiler::{Diagnostic, Digest, Kind, Model, Name, analysis};
 
+/// Over every level of a chain of embedded models.
+const MAX_INLINED_BYTES: usize = 64 << 20;
+
+/// The times and the tables that a model is rendered for.
 pub struct Context<'a> {
     pub execution_time: DateTime<Utc>,
     /// Half-open. `None` for the kinds that are not built by interval.
@@ -100,11 +104,19 @@ pub(super) struct Linker<'a> {
     /// A unit test's variables.
     pub given: Variables,
     inlined: RefCell<BTreeMap<Name, Result<String, Diagnostic>>>,
+    inlined_bytes: Cell<usize>,
 }
 
 impl<'a> Linker<'a> {
     pub fn new(project: &'a Project, context: &'a Context, stage: Stage) -> Self {
-        Self { project, context, stage, given: Variables::new(), inlined: RefCell::default() }
+        Self {
+            project,
+            context,
+            stage,
+            given: Variables::new(),
+            inlined: RefCell::default(),
+            inlined_bytes: Cell::new(0),
+        }
     }
 
     pub fn runtime(&self, model: Option<&'a Name>, has_interval: bool) -> Runtime<'a> {
@@ -189,11 +201,14 @@ impl<'a> Linker<'a> {
             return inlined.clone();
         }
         let query = stacker::maybe_grow(STACK_MARGIN, STACK_STEP, || self.query(model));
-        let inlined = query.and_then(|query| match query.len() {
-            ..=MAX_OUTPUT_BYTES => Ok(format!("(\n{query}\n)")),
-            _ => Err(self
-                .project
-                .error_at(model, "with its embedded models inlined, the SQL is longer than 4 MB")),
+        let inlined = query.and_then(|query| {
+            self.inlined_bytes.set(self.inlined_bytes.get() + query.len());
+            if query.len() > MAX_OUTPUT_BYTES || self.inlined_bytes.get() > MAX_INLINED_BYTES {
+                return Err(self
+                    .project
+                    .error_at(model, "inlining embedded models makes the SQL too long"));
+            }
+            Ok(format!("(\n{query}\n)"))
         });
         self.inlined.borrow_mut().insert(model.name.clone(), inlined.clone());
         inlined

@@ -160,6 +160,8 @@ impl Source<'_> {
             (None, Some(list), None) => rows(list, file)?,
             (None, None, Some(path)) => {
                 let data = self.data_file(path)?;
+                let spent = self.reader.spend(data.as_str().len(), &data);
+                spent.ok_or_else(|| path.error(file, "this file is not read"))?;
                 if is_csv.unwrap_or(data.path().ends_with(".csv")) {
                     self.csv(node, &data)?
                 } else {

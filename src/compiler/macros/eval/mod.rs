@@ -11,6 +11,7 @@ use crate::compiler::tokens::{self, string_value};
 mod operations;
 
 const MAX_DEPTH: usize = 64;
+const MAX_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Constant {
@@ -23,6 +24,9 @@ pub enum Constant {
 }
 
 pub fn evaluate(text: &Text) -> Result<Constant, Diagnostic> {
+    if text.as_str().len() > MAX_BYTES {
+        return Err(text.error("a macro's condition is longer than 64 KB"));
+    }
     let tokens = text.tokens();
     let mut parser = Parser { text, rest: &tokens, depth: 0 };
     let value = parser.expression(0)?;

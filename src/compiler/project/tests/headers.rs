@@ -52,7 +52,7 @@ fn every_fault_is_reported_at_once() {
   cron 'hourly',
   tags (a b),
   audits (not_nul(columns := a), unique_values(columns := idd)),
-  columns (id int primary key)
+  columns (id int name text)
 );
 SELECT 1 AS id
 --- models/a.sql
@@ -86,7 +86,7 @@ MODEL (name s.off, enabled false, owner @undefined); SELECT @undefined";
     models/m.sql:6:9: expected text such as 'abc' (is a comma missing?)
     models/m.sql:7:11: unknown audit `not_nul` (did you mean `not_null`?)
     models/m.sql:7:59: `s.m` has no column `idd` (did you mean `id`?)
-    models/m.sql:8:15: `int primary key` is not a type
+    models/m.sql:8:15: `int name text` is not a type
     "#);
 }
 
@@ -281,4 +281,33 @@ fn long_chains_of_models_need_no_deep_stack() {
         "MODEL (name s.m); SELECT a FROM s.m0{chain}\n--- models/end.sql\nMODEL (name s.m600); SELECT 1 AS a"
     );
     assert!(query(&text).contains("built.m600"));
+}
+
+#[test]
+fn what_sqlmesh_takes_without_a_word_is_a_warning() {
+    let project = compile(
+        "MODEL (name m, columns (id INT NOT NULL PRIMARY KEY), column_descriptions (idd = 'x')); SELECT 1 AS id",
+    );
+    assert_eq!(project.models[&name("public.m")].declared_columns[0].data_type, "int");
+    insta::assert_snapshot!(lines(&project.warnings), @r#"
+    models/m.sql:1:13: `public.m` has no column `idd`, so its description is left out (did you mean `id`?)
+    models/m.sql:1:13: the name has no schema, so it means `public.m`
+    models/m.sql:1:32: `columns` gives only types, so this has no effect (use an audit, or ALTER TABLE after the query)
+    "#);
+}
+
+#[test]
+fn a_project_cannot_multiply_without_bound() {
+    let blueprints: String = (0..1000).map(|n| format!("(n := {n}),")).collect();
+    let text = format!(
+        "MODEL (name s.m@n, blueprints ({blueprints})); SELECT 1 AS a /*{}*/",
+        " ".repeat(1 << 20)
+    );
+    assert!(errors(&text).ends_with("repeat more than 128 MB"));
+    assert!(
+        errors(&format!("MODEL (name s.m); {}", "x;".repeat(5000)))
+            .ends_with("at most 1000 statements")
+    );
+    let faults = errors(&format!("MODEL (name s.m, {}); SELECT 1 AS a", "x 1, ".repeat(5000)));
+    assert_eq!(faults.lines().count(), 2000);
 }
