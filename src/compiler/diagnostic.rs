@@ -87,7 +87,9 @@ pub fn nearest(written: &str, known: impl IntoIterator<Item = impl AsRef<str>>) 
         .map(|name| (distance(name.as_ref()), name))
         .filter(|(distance, _)| *distance <= limit)
         // People seldom get the first letter wrong.
-        .min_by_key(|(distance, name)| (*distance, name.as_ref().chars().next() != written.chars().next()))
+        .min_by_key(|(distance, name)| {
+            (*distance, name.as_ref().chars().next() != written.chars().next())
+        })
         .map(|(_, name)| name.as_ref().to_owned())
 }
 

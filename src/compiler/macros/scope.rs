@@ -50,8 +50,6 @@ pub struct Runtime<'a> {
     pub stage: Stage,
     pub times: Times,
     pub model: Option<&'a Name>,
-    /// The table that stands for `model`, as SQL.
-    pub table: Option<&'a str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

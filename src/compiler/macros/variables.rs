@@ -99,9 +99,7 @@ impl<'a> Expander<'a> {
             let name = written.trim_matches(['@', '{', '}']);
             filled += &rest[..at];
             match self.variable(name, site)? {
-                Some(value) if name.eq_ignore_ascii_case("this_model") => {
-                    filled += self.runtime.as_ref().and_then(|r| r.table).unwrap_or(value.as_str());
-                }
+                Some(value) if name.eq_ignore_ascii_case("this_model") => filled += value.as_str(),
                 Some(value) => filled += &plain(&value),
                 None if strict => return Err(self.undefined(name, site)),
                 None => filled += written,

@@ -79,7 +79,7 @@ impl Expanded {
         let Definition { model, locals, .. } = definition;
         let runtime = |stage| {
             let times = Times::stand_ins(has_interval(&model.kind));
-            Runtime { stage, times, model: Some(&model.name), table: None }
+            Runtime { stage, times, model: Some(&model.name) }
         };
         let expander = |stage| Expander::new(shared.globals, locals, columns).at(runtime(stage));
         let mut expanded = Self::default();

@@ -86,7 +86,7 @@ impl Project {
     pub fn render_loose_audits(&self, context: &Context) -> Result<Vec<LooseAudit>, Diagnostic> {
         let interval =
             context.interval.clone().or(Some(DateTime::UNIX_EPOCH..context.execution_time));
-        let context = Context { interval, this_model: "", ..*context };
+        let context = Context { interval, ..*context };
         let linker = Linker::new(self, &context, Stage::Auditing);
         let mut audits = Vec::new();
         for Entry { audit, owner, subject, depends_on } in &self.loose.audits {
@@ -188,7 +188,6 @@ impl Loose {
                 stage: Stage::Auditing,
                 times: Times::stand_ins(true),
                 model: subject.as_ref(),
-                table: None,
             };
             let setting =
                 Setting { globals: shared.globals, locals: &Locals::default(), columns, runtime };
@@ -214,7 +213,7 @@ impl Loose {
         ]);
         let time = context.execution_time;
         let times = Times { execution: time, interval: Some(DateTime::UNIX_EPOCH..time) };
-        let runtime = Runtime { stage: hook.stage(), times, model: None, table: None };
+        let runtime = Runtime { stage: hook.stage(), times, model: None };
         let locals = Locals::default();
         let mut expander = Expander::new(globals, &locals, &|_| None).at(runtime).given(given);
         expand::runs(pieces, &mut expander, &mut Sorter::new(None), report)

@@ -120,17 +120,12 @@ impl<'a> Linker<'a> {
     }
 
     pub fn runtime(&self, model: Option<&'a Name>, has_interval: bool) -> Runtime<'a> {
-        let Context { execution_time, interval, this_model, .. } = self.context;
+        let Context { execution_time, interval, .. } = self.context;
         let times = Times {
             execution: *execution_time,
             interval: interval.clone().filter(|_| has_interval),
         };
-        Runtime {
-            stage: self.stage,
-            times,
-            model,
-            table: Some(*this_model).filter(|table| !table.is_empty()),
-        }
+        Runtime { stage: self.stage, times, model }
     }
 
     /// The model's query, with its models still under their own names, and whether it uses `@this_model`.
