@@ -4,6 +4,7 @@ mod document;
 mod environments;
 mod extract;
 mod health;
+mod inspect;
 mod plans;
 pub mod problem;
 mod projects;
@@ -52,6 +53,12 @@ fn routes() -> (Router<Arc<Service>>, OpenApi) {
         .routes(routes!(runs::start))
         .routes(routes!(runs::list))
         .routes(routes!(runs::read))
+        .routes(routes!(inspect::graph))
+        .routes(routes!(inspect::model))
+        .routes(routes!(inspect::column))
+        .routes(routes!(inspect::render))
+        .routes(routes!(inspect::test))
+        .routes(routes!(inspect::sources))
         .split_for_parts();
     (router, document::complete(api))
 }

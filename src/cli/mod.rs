@@ -6,6 +6,7 @@ mod exit;
 mod files;
 mod follow;
 mod init;
+mod inspect;
 mod local;
 mod offline;
 mod plans;
@@ -72,6 +73,16 @@ enum Command {
     Init(init::Init),
     /// Compile a project, without a service or a database
     Check(offline::Check),
+    /// Print a model's SQL, with its macros expanded
+    Render(offline::Render),
+    /// Follow a model or a column upstream or downstream
+    Lineage(offline::Lineage),
+    /// Draw the graph of models
+    Graph(offline::Graph),
+    /// Run the unit tests on the warehouse
+    Test(inspect::Test),
+    /// Write external_models.yaml from the warehouse
+    ExternalModels,
     /// Submit the project as a plan, and print its packet
     Plan(plans::Submit),
     /// Print a plan's packet
@@ -120,6 +131,11 @@ impl Command {
         match self {
             Self::Init(init) => init.run(globals),
             Self::Check(check) => check.run(globals),
+            Self::Render(render) => render.run(globals),
+            Self::Lineage(lineage) => lineage.run(globals),
+            Self::Graph(graph) => graph.run(globals),
+            Self::Test(test) => test.run(globals).await,
+            Self::ExternalModels => inspect::external_models(globals).await,
             Self::Plan(submit) => submit.run(globals).await,
             Self::Show(show) => show.run(globals).await,
             Self::Plans(list) => list.run(globals).await,

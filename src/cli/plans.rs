@@ -1,12 +1,11 @@
 //! `assent plan`, `show`, `plans` and `promote`.
 
-use anyhow::{Context as _, Result, anyhow};
+use anyhow::{Result, anyhow};
 use clap::Args;
-use reqwest::Method;
 
-use super::client::{self, Client};
+use super::client::Client;
 use super::exit::Exit;
-use super::{Globals, files, follow, print};
+use super::{Globals, files, follow, print, projects};
 use crate::compiler::{Category, Name};
 use crate::domain::DateTime;
 use crate::domain::environment::{Environment, PRODUCTION};
@@ -14,7 +13,6 @@ use crate::domain::page::Page;
 use crate::domain::plan::{
     Expectation, Intent, NewPlan, Options, Plan, PlanReport, Source, Status,
 };
-use crate::domain::project::{NewProject, Project};
 
 #[derive(Args)]
 pub struct Submit {
@@ -33,6 +31,9 @@ pub struct Submit {
     /// Rebuild nothing downstream on account of this edited model
     #[arg(long, value_name = "MODEL")]
     non_breaking: Vec<Name>,
+    /// Take only these models' edits
+    #[arg(short, long, value_name = "SELECTOR")]
+    select: Vec<String>,
     /// Names one line of work, such as a pull request, and supersedes its older plans
     #[arg(long)]
     key: Option<String>,
@@ -60,14 +61,17 @@ impl Submit {
     pub async fn run(self, globals: &Globals) -> Result<Exit> {
         let bundle = files::bundle(&globals.folder)?;
         let client = Client::new(globals)?;
-        ensure_project(&client).await?;
+        projects::ensure(&client).await?;
         let breaking = self.breaking.into_iter().map(|model| (model, Category::Breaking));
         let non_breaking =
             self.non_breaking.into_iter().map(|model| (model, Category::NonBreaking));
         let new = NewPlan {
             environment: self.environment,
             files: bundle.files().clone(),
-            options: Options { categories: breaking.chain(non_breaking).collect() },
+            options: Options {
+                categories: breaking.chain(non_breaking).collect(),
+                select: self.select,
+            },
             intent: Intent { summary: self.summary, expect: self.expect },
             key: self.key,
             source: Source {
@@ -90,20 +94,6 @@ impl Submit {
         }
         globals.print(&report, |report| print::packet(report, false));
         Ok(exit)
-    }
-}
-
-/// An admin's first plan creates the project.
-async fn ensure_project(client: &Client) -> Result<()> {
-    match client.get::<Project>(&[], &[]).await {
-        Err(error) if client::status(&error) == Some(404) => {
-            let new = NewProject { name: client.project.clone(), ..NewProject::default() };
-            let created: Result<Project> = client.change(Method::POST, &[], &new).await;
-            created.with_context(|| format!("{error}, and it cannot be created"))?;
-            print::note(&format!("Created the project `{}`.", client.project));
-            Ok(())
-        }
-        found => found.map(drop),
     }
 }
 

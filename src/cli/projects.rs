@@ -1,10 +1,10 @@
 //! `assent project`.
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use clap::{Args, Subcommand};
 use reqwest::Method;
 
-use super::client::Client;
+use super::client::{self, Client};
 use super::exit::Exit;
 use super::{Globals, print};
 use crate::domain::project::{NewProject, Project, ProjectSettings};
@@ -49,5 +49,19 @@ impl Command {
             print::Text::of(format!("Project `{}`: self-approval is {allowed}.", project.name))
         });
         Ok(Exit::Passed)
+    }
+}
+
+/// An admin's first use creates the project.
+pub async fn ensure(client: &Client) -> Result<()> {
+    match client.get::<Project>(&[], &[]).await {
+        Err(error) if client::status(&error) == Some(404) => {
+            let new = NewProject { name: client.project.clone(), ..NewProject::default() };
+            let created: Result<Project> = client.change(Method::POST, &[], &new).await;
+            created.with_context(|| format!("{error}, and it cannot be created"))?;
+            print::note(&format!("Created the project `{}`.", client.project));
+            Ok(())
+        }
+        found => found.map(drop),
     }
 }

@@ -1,9 +1,10 @@
 //! A bundle, compiled: its models and the rules that govern them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::governance::Governance;
-use crate::compiler::{Bundle, Catalog, Diagnostics, Draft, Model, Name, Project, Version};
+use super::words;
+use crate::compiler::{self, Bundle, Catalog, Diagnostics, Draft, Model, Name, Project, Version};
 
 #[derive(Default)]
 pub struct Code {
@@ -38,6 +39,20 @@ impl Code {
     /// Parents before their children.
     pub fn models(&self) -> impl Iterator<Item = &Model> {
         self.project.graph.order().iter().filter_map(|name| self.model(name))
+    }
+
+    /// No selectors means every model.
+    pub fn select(&self, selectors: &[String]) -> Result<BTreeSet<Name>, String> {
+        if selectors.is_empty() {
+            return Ok(self.project.models.keys().cloned().collect());
+        }
+        compiler::select(self.version(), selectors)
+    }
+
+    pub fn no_such_model(&self, name: &Name) -> String {
+        let hint =
+            words::did_you_mean(&name.to_string(), self.project.models.keys().map(Name::to_string));
+        format!("there is no model `{name}`{hint}")
     }
 
     pub fn version(&self) -> Version<'_> {

@@ -27,8 +27,10 @@ pub enum Check {
     Audit,
     Consumer,
     Diff,
+    Lint,
     Rule,
     Schema,
+    Test,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -7,7 +7,10 @@ use std::sync::Arc;
 use super::DateTime;
 use super::code::Code;
 use super::snapshot::Snapshots;
-use crate::compiler::{Context, Diagnostic, Kind, Model, Name, Rendered, RenderedAudit};
+use crate::compiler::incremental::Strategy;
+use crate::compiler::{
+    Column, Context, Diagnostic, Kind, LooseAudit, Model, Name, Rendered, RenderedAudit,
+};
 
 #[derive(Clone, Default)]
 pub struct Lineup {
@@ -60,6 +63,14 @@ impl Lineup {
         resolver.finish(audits)
     }
 
+    pub fn loose_audits(&self, time: DateTime) -> Result<Vec<LooseAudit>, Diagnostic> {
+        self.code.project.render_loose_audits(&context(
+            time,
+            &|name| self.relation(name).map(Name::sql),
+            "",
+        ))
+    }
+
     /// The views whose rows change with `model`'s, at once and with no build between.
     pub fn views_above(&self, model: &Name) -> Vec<&Model> {
         let mut found: Vec<&Model> = vec![];
@@ -76,6 +87,15 @@ impl Lineup {
         found.retain(|view| view.kind == Kind::View);
         found
     }
+}
+
+/// Columns that a model's table has after those of its query.
+pub fn added_columns(model: &Model) -> Vec<Column> {
+    let Some(Strategy::Scd(scd)) = model.kind.strategy() else { return vec![] };
+    let added = [&scd.valid_from, &scd.valid_to].into_iter();
+    let added =
+        added.filter(|name| model.declared_columns.iter().all(|declared| declared.name != **name));
+    added.map(|name| Column { name: name.clone(), data_type: scd.time_type.clone() }).collect()
 }
 
 fn context<'a>(

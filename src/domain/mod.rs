@@ -9,7 +9,9 @@ pub mod finding;
 pub mod gate;
 pub mod governance;
 pub mod id;
+pub mod interval;
 pub mod job;
+pub mod lineage;
 pub mod lineup;
 pub mod packet;
 pub mod page;
@@ -19,8 +21,11 @@ pub mod release;
 pub mod requirement;
 pub mod review;
 pub mod run;
+pub mod selection;
 pub mod snapshot;
+pub mod source;
 pub mod swap;
+pub mod unit_test;
 pub mod words;
 
 /// An instant. Assent keeps all time in UTC.

@@ -10,6 +10,7 @@ use super::finding::{Finding, Grade};
 use super::plan::Plan;
 use super::release::ReleaseNumber;
 use super::requirement::Requirement;
+use super::unit_test::TestResult;
 use crate::compiler::{Category, ChangeKind, Digest, Name};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -21,6 +22,7 @@ pub struct Packet {
     /// Edits to the files that are not those of the models in `changes`.
     pub files: Vec<FileDiff>,
     pub audits: Vec<AuditResult>,
+    pub tests: Vec<TestResult>,
     /// The gravest first.
     pub findings: Vec<Finding>,
     /// Who must approve.
@@ -95,7 +97,8 @@ pub struct FileDiff {
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct AuditResult {
-    pub model: Name,
+    /// The model or source. Null for a standalone audit.
+    pub model: Option<Name>,
     /// With its arguments.
     pub audit: String,
     pub blocking: bool,

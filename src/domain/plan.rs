@@ -152,6 +152,8 @@ pub struct NewPlan {
 pub struct Options {
     /// Overrides whether an edited model's change reaches its children.
     pub categories: BTreeMap<Name, Category>,
+    /// Takes only these models' edits. The others stay as they are released.
+    pub select: Vec<String>,
 }
 
 /// What the submitter says the change will do.

@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use crate::compiler::diagnostic::nearest;
+
 /// `1 row`, `12,000 rows`.
 pub fn count(n: u64, noun: &str) -> String {
     format!("{} {noun}{}", number(n), if n == 1 { "" } else { "s" })
@@ -29,6 +31,11 @@ pub fn label(variant: &impl serde::Serialize) -> String {
         Ok(serde_json::Value::String(word)) => word,
         _ => String::new(),
     }
+}
+
+/// The end of a message about a name that is not known.
+pub fn did_you_mean(written: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    nearest(written, known).map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
 }
 
 #[cfg(test)]

@@ -39,14 +39,14 @@ pub(super) async fn check(
 ) -> Result<(Vec<AuditResult>, Vec<Finding>)> {
     let work = models.iter().map(|model| check_model(subject, model)).collect();
     let (results, findings): (Vec<_>, Vec<_>) =
-        concurrently(subject, work).await?.into_iter().unzip();
+        concurrently(subject.concurrency, work).await?.into_iter().unzip();
     Ok((results.concat(), findings.concat()))
 }
 
 pub async fn run(
     warehouse: &dyn Warehouse,
     login: Login,
-    model: &Name,
+    model: Option<&Name>,
     audit: &RenderedAudit,
 ) -> Result<AuditResult> {
     let outcome = match refusal(warehouse.failing_rows(login, &audit.sql).await)? {
@@ -55,7 +55,7 @@ pub async fn run(
         Err(error) => AuditOutcome::Error { error },
     };
     Ok(AuditResult {
-        model: model.clone(),
+        model: model.cloned(),
         audit: audit.label.clone(),
         blocking: audit.blocking,
         outcome,
@@ -70,7 +70,7 @@ pub fn finding(result: &AuditResult) -> Option<Finding> {
         (_, false) => Grade::Review,
     };
     let message = format!("the audit `{}` {}", result.audit, trouble(&result.outcome)?);
-    Some(Finding::new(Check::Audit, grade, Some(&result.model), &result.audit, message))
+    Some(Finding::new(Check::Audit, grade, result.model.as_ref(), &result.audit, message))
 }
 
 fn trouble(outcome: &AuditOutcome) -> Option<String> {
@@ -94,12 +94,13 @@ async fn check_model(
 
     let (mut results, mut findings) = (vec![], vec![]);
     for audit in &proposed {
-        let result = run(warehouse, login, model, audit).await?;
+        let result = run(warehouse, login, Some(model), audit).await?;
         let mut found = finding(&result);
         // An owner who already lives with a failing audit is asked only if it gets worse.
         if let Some(found) = found.as_mut().filter(|found| found.grade == Grade::Review)
             && let Some(same) = released.iter().find(|old| old.code == audit.code)
-            && let AuditOutcome::Failed(before) = run(warehouse, login, model, same).await?.outcome
+            && let AuditOutcome::Failed(before) =
+                run(warehouse, login, Some(model), same).await?.outcome
             && matches!(&result.outcome, AuditOutcome::Failed(now) if now.rows <= before.rows)
         {
             found.grade = Grade::Expected;
@@ -130,7 +131,7 @@ async fn check_model(
         let Some(audit) = on_candidate.iter().find(|audit| audit.code == old.code) else {
             continue;
         };
-        if let Some(trouble) = trouble(&run(warehouse, login, model, audit).await?.outcome) {
+        if let Some(trouble) = trouble(&run(warehouse, login, Some(model), audit).await?.outcome) {
             let message =
                 format!("the released audit `{}`, which the plan {how}, {trouble}", old.label);
             let subject = format!("released {}", old.label);

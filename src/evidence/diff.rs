@@ -14,7 +14,7 @@ pub async fn check(subject: &Subject<'_>, changes: &mut [Change]) -> Result<Vec<
     let measurable = changes.iter_mut().filter(|change| change.change != ChangeKind::Metadata);
     let work =
         measurable.filter(|change| subject.replaces(&change.model)).map(|c| measure(subject, c));
-    Ok(concurrently(subject, work.collect()).await?.concat())
+    Ok(concurrently(subject.concurrency, work.collect()).await?.concat())
 }
 
 async fn measure(subject: &Subject<'_>, change: &mut Change) -> Result<Vec<Finding>> {

@@ -5,13 +5,16 @@ pub mod audit;
 mod changes;
 mod consumer;
 mod diff;
+mod lint;
 mod rollback;
 mod rule;
 mod schema;
+mod standalone;
+pub mod test;
 
 use futures_util::{StreamExt as _, TryStreamExt as _, stream};
 
-use crate::compiler::{Comparison, Name};
+use crate::compiler::{Comparison, ModelChange, Name};
 use crate::domain::finding::{Check, Finding, Grade};
 use crate::domain::lineup::Lineup;
 use crate::domain::packet::Packet;
@@ -37,6 +40,10 @@ pub struct Subject<'a> {
 }
 
 impl Subject<'_> {
+    fn change(&self, model: &Name) -> Option<&ModelChange> {
+        self.comparison.changes.iter().find(|change| change.model == *model)
+    }
+
     /// Whether the candidate holds `model` in another table or view than the one being served.
     fn replaces(&self, model: &Name) -> bool {
         self.served.relation(model) != self.candidate.relation(model)
@@ -45,10 +52,16 @@ impl Subject<'_> {
 
 pub async fn examine(subject: &Subject<'_>) -> Result<Packet> {
     let mut packet = changes::describe(subject);
-    let (audits, audit_findings) = audit::check(subject, &audit::scope(subject)).await?;
-    packet.audits = audits;
+    let scope = audit::scope(subject);
+    let (audits, audit_findings) = audit::check(subject, &scope).await?;
+    let (standalone, standalone_findings) = standalone::check(subject).await?;
+    let (tests, test_findings) = test::check(subject, &scope).await?;
+    (packet.audits, packet.tests) = ([audits, standalone].concat(), tests);
     let findings = [
         audit_findings,
+        standalone_findings,
+        test_findings,
+        lint::check(subject),
         diff::check(subject, &mut packet.changes).await?,
         schema::check(subject, &packet.changes),
         rule::check(subject),
@@ -70,6 +83,7 @@ pub async fn blockers_now(subject: &Subject<'_>) -> Result<Vec<Finding>> {
     let mut scope = audit::scope(subject);
     scope.retain(|model| !audit::is_settled(subject, model));
     let mut findings = audit::check(subject, &scope).await?.1;
+    findings.extend(standalone::check(subject).await?.1);
     findings.extend(consumer::check(subject).await?);
     findings.retain(|finding| finding.grade == Grade::Blocked);
     Ok(findings)
@@ -85,15 +99,14 @@ fn needs_review(subject: &Subject, findings: &[Finding]) -> bool {
     subject.protected && (subject.plan.rollback_of.is_none() || findings.iter().any(risky))
 }
 
-/// The results of `work`, in its order, with a bounded amount going on at once.
-async fn concurrently<T>(
-    subject: &Subject<'_>,
+/// The results of `work`, in its order, with at most `limit` going on at once.
+pub async fn concurrently<T>(
+    limit: usize,
     work: Vec<impl Future<Output = Result<T>>>,
 ) -> Result<Vec<T>> {
     let numbered: Vec<_> =
         work.into_iter().enumerate().map(|(at, work)| numbered(at, work)).collect();
-    let mut done: Vec<_> =
-        stream::iter(numbered).buffer_unordered(subject.concurrency).try_collect().await?;
+    let mut done: Vec<_> = stream::iter(numbered).buffer_unordered(limit).try_collect().await?;
     done.sort_by_key(|(at, _)| *at);
     Ok(done.into_iter().map(|(_, result)| result).collect())
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::order::parents_first;
 use super::progress::Tracker;
 use super::{Error, Result};
-use crate::compiler::{Diagnostic, Kind, Model, Name, Rendered};
+use crate::compiler::{Diagnostic, Hook, HookContext, Kind, Model, Name, Rendered};
 use crate::domain::DateTime;
 use crate::domain::environment::Environment;
 use crate::domain::job::Fence;
@@ -15,7 +15,7 @@ use crate::domain::run::{ModelRun, ModelRunStatus};
 use crate::domain::snapshot::Snapshot;
 use crate::domain::swap::Marker;
 use crate::evidence::audit;
-use crate::warehouse::{Batch, Login, Publication, Rows, Shape, Warehouse};
+use crate::warehouse::{Batch, Login, Publication, Rows, Shape, Warehouse, refusal};
 
 pub fn can_build(kind: &Kind) -> bool {
     matches!(kind, Kind::View | Kind::Full | Kind::Embedded | Kind::Seed(_))
@@ -71,6 +71,32 @@ impl<'a> Builder<'a> {
         });
         let due = due.map(|snapshot| &snapshot.model).collect();
         self.build_all("refreshing", due, Target::Released(marker)).await
+    }
+
+    /// The project's `before_all` or `after_all` statements.
+    pub async fn hook(&self, hook: Hook, environment: &Environment) -> Result<()> {
+        let project = &self.lineup.code.project;
+        let views = self
+            .lineup
+            .snapshots
+            .keys()
+            .map(|model| environment.view_name(model, project.environment_suffix));
+        let views: Vec<_> = views.collect();
+        let schemas =
+            Vec::from_iter(views.iter().map(|view| view.schema.clone()).collect::<BTreeSet<_>>());
+        let context = HookContext {
+            environment: &environment.name,
+            schemas: &schemas,
+            views: &views,
+            execution_time: self.time,
+        };
+        let statements = project.render_hook(hook, &context).map_err(failed)?;
+        if statements.is_empty() {
+            return Ok(());
+        }
+        let name = if hook == Hook::BeforeAll { "before_all" } else { "after_all" };
+        let done = refusal(self.warehouse.execute(self.login, &statements).await)?;
+        done.map_err(|cause| Error::Failed(format!("{name}: {cause}")))
     }
 
     async fn build_all(
@@ -148,16 +174,10 @@ impl<'a> Builder<'a> {
     }
 
     async fn create_view(&self, model: &Model, view: &Name) -> Result<()> {
-        let Rendered { pre, query, post } =
+        let Rendered { query, .. } =
             self.lineup.render(model, self.time, view, view).map_err(failed)?;
         let query = query.as_deref().unwrap_or_default();
-        self.warehouse.create_view(self.fence, view, query, &model.declared_columns).await?;
-        let statements: Vec<_> =
-            pre.iter().chain(&post).map(|statement| statement.sql.as_str()).collect();
-        if !statements.is_empty() {
-            self.warehouse.execute(self.login, &statements).await?;
-        }
-        Ok(())
+        Ok(self.warehouse.create_view(self.fence, view, query, &model.declared_columns).await?)
     }
 
     /// The model's audits, and the blocking ones of the views above it, which would show the new
@@ -173,13 +193,17 @@ impl<'a> Builder<'a> {
             for rendered in
                 audits.iter().filter(|audit| audit.blocking || audited.name == model.name)
             {
-                run.audits
-                    .push(audit::run(self.warehouse, self.login, &audited.name, rendered).await?);
+                run.audits.push(
+                    audit::run(self.warehouse, self.login, Some(&audited.name), rendered).await?,
+                );
             }
         }
         let failing =
             run.audits.iter().filter(|a| a.blocking && !matches!(a.outcome, AuditOutcome::Passed));
-        match failing.filter_map(|result| Some((&result.model, audit::finding(result)?))).next() {
+        match failing
+            .filter_map(|result| Some((result.model.as_ref()?, audit::finding(result)?)))
+            .next()
+        {
             Some((on, finding)) if *on == model.name => Err(Error::Failed(finding.message)),
             Some((view, finding)) => {
                 Err(Error::Failed(format!("on `{view}` above it, {}", finding.message)))

@@ -1,6 +1,6 @@
 //! Compiles bundles, and puts stored releases and plans back together as lineups.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Error, Result, Service};
@@ -39,20 +39,21 @@ impl Cache {
 
 impl Service {
     /// Compiles against the warehouse as it is now.
-    pub(super) async fn compile(&self, bundle: &Arc<Bundle>) -> Result<Arc<Code>> {
-        let files = bundle.clone();
-        let (wants, draft) = off_thread(move || {
-            let draft = Draft::load(&files);
-            (draft.wants(), draft)
-        })
-        .await?;
-        let catalog = self.warehouse.catalog(&wants).await?;
+    pub(super) async fn compile(
+        &self,
+        files: BTreeMap<String, String>,
+    ) -> Result<(Arc<Bundle>, Arc<Code>)> {
+        let bundle = Arc::new(off_thread(|| Bundle::new(files)).await??);
+        let shared = bundle.clone();
+        let draft = off_thread(move || Draft::load(&shared)).await?;
+        let catalog = self.warehouse.catalog(&draft.wants()).await?;
         if let Some(code) = self.compiled.get(bundle.digest(), &catalog) {
-            return Ok(code);
+            return Ok((bundle, code));
         }
-        let files = bundle.clone();
-        let code = off_thread(move || Code::compile(&files, draft, catalog)).await??;
-        Ok(self.compiled.put(bundle.digest(), code))
+        let shared = bundle.clone();
+        let code = off_thread(move || Code::compile(&shared, draft, catalog)).await??;
+        let code = self.compiled.put(bundle.digest(), code);
+        Ok((bundle, code))
     }
 
     /// Compiles a stored plan's bundle against its stored catalog. Both sides of a comparison come
@@ -98,8 +99,6 @@ pub(super) async fn find_release(
 }
 
 /// Keeps long computations from holding up the requests that share a thread with them.
-pub(super) async fn off_thread<T: Send + 'static>(
-    work: impl FnOnce() -> T + Send + 'static,
-) -> Result<T> {
+async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(Error::internal)
 }

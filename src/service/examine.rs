@@ -10,7 +10,7 @@ use super::jobs::Case;
 use super::progress::Tracker;
 use super::projects::find_environment;
 use super::{Error, Result, Service};
-use crate::compiler::{self, Comparison, Model};
+use crate::compiler::{self, Comparison, Hook, Model};
 use crate::domain::candidate::{self, Lender};
 use crate::domain::code::Code;
 use crate::domain::environment::{Environment, PRODUCTION};
@@ -82,6 +82,7 @@ impl Service {
         let own: Vec<_> = own.collect();
         let builder =
             self.builder(fence, Login::Builder, &sides.candidate, plan.execution_time, tracker);
+        builder.hook(Hook::BeforeAll, &case.environment).await?;
         if plan.rollback_of.is_some() {
             // The tables that come back hold released code's rows, and may have come due since.
             let restored: Vec<_> =
@@ -94,6 +95,7 @@ impl Service {
             )?;
         }
         all_built(&builder.create(&own).await?)?;
+        builder.hook(Hook::AfterAll, &case.environment).await?;
 
         let relations: Vec<_> = own.iter().map(|snapshot| &snapshot.relation).collect();
         let mut published = self.warehouse.published(&relations).await?;

@@ -8,6 +8,7 @@ use super::builder::login_for;
 use super::progress::Tracker;
 use super::projects::find_environment;
 use super::{Caller, Error, Result, Service, find_project, now};
+use crate::compiler::Hook;
 use crate::domain::access::Action;
 use crate::domain::id::RunId;
 use crate::domain::job::{Fence, Task};
@@ -88,7 +89,9 @@ impl Service {
         let builder =
             self.builder(fence, login_for(&environment), &lineup, run.execution_time, &tracker);
         let snapshots: Vec<_> = lineup.snapshots.values().collect();
+        builder.hook(Hook::BeforeAll, &environment).await?;
         let models = builder.refresh(&snapshots, marker).await?;
+        builder.hook(Hook::AfterAll, &environment).await?;
         self.end_run(fence, id, &models, failures(&models).as_deref()).await
     }
 

@@ -1,21 +1,18 @@
 //! Submitting a plan: compile it now, so that faults come back at once, and queue its build.
 
-use std::sync::Arc;
-
 use uuid::Uuid;
 
-use super::code::off_thread;
 use super::projects::find_environment;
 use super::{Caller, Error, Result, Service, builder, now};
-use crate::compiler::diagnostic::nearest;
-use crate::compiler::{Bundle, Diagnostics, Name};
+use crate::compiler::Diagnostics;
 use crate::domain::access::Action;
 use crate::domain::code::Code;
-use crate::domain::environment::{PRODUCTION, normalize_name};
+use crate::domain::environment::{Environment, PRODUCTION, normalize_name};
 use crate::domain::job::Task;
 use crate::domain::plan::{NewPlan, Plan, PlanReport, Status};
 use crate::domain::project::Project;
 use crate::domain::release::ReleaseNumber;
+use crate::domain::selection;
 use crate::store::Db;
 
 const MAX_ENVIRONMENT_BYTES: usize = 100;
@@ -24,10 +21,28 @@ const MAX_KEY_BYTES: usize = 500;
 impl Service {
     pub async fn submit(&self, caller: &Caller, project: &str, new: NewPlan) -> Result<PlanReport> {
         let project = self.enter(caller, project, Action::Submit).await?;
+        let settled = self.settle_files(&project, new.clone()).await;
+        // An error waits, so that a repeat gets its first answer whatever has been released since.
         self.change(caller, &("submit", project.id, &new), async |db| {
-            self.propose(db, caller, &project, new.clone(), None).await
+            self.propose(db, caller, &project, settled?, None).await
         })
         .await
+    }
+
+    /// Works out the files of a plan that takes some of them from the release.
+    async fn settle_files(&self, project: &Project, mut new: NewPlan) -> Result<NewPlan> {
+        if new.options.select.is_empty() {
+            return Ok(new);
+        }
+        let mut db = self.store.read().await?;
+        let environment = db.environment(project.id, &normalize_name(&new.environment)).await?;
+        let base = base_release(&mut db, project, environment.as_ref()).await?;
+        drop(db);
+        let released = self.lineup(project.id, base).await?.code;
+        let proposed = self.compile(new.files).await?.1;
+        let files = selection::files(&released, &proposed, &new.options.select);
+        new.files = files.map_err(|cause| Error::invalid("/options/select", cause))?;
+        Ok(new)
     }
 
     /// `rollback_of` must still be the environment's release, once its lock is held.
@@ -40,9 +55,7 @@ impl Service {
         rollback_of: Option<ReleaseNumber>,
     ) -> Result<PlanReport> {
         check_request(&new)?;
-        let files = std::mem::take(&mut new.files);
-        let bundle = Arc::new(off_thread(|| Bundle::new(files)).await??);
-        let code = self.compile(&bundle).await?;
+        let (bundle, code) = self.compile(std::mem::take(&mut new.files)).await?;
         self.check_buildable(project, &code).await?;
         check_models_named(&new, &code)?;
 
@@ -57,12 +70,7 @@ impl Service {
                 "release {number} is not the latest of `{name}`; only the latest can be rolled back"
             )));
         }
-        let base_release = match environment.release {
-            None if !environment.protected => {
-                find_environment(db, project, PRODUCTION).await?.release
-            }
-            release => release,
-        };
+        let base_release = base_release(db, project, Some(&environment)).await?;
         let created_at = now();
         let execution_time = environment.clock(new.execution_time, created_at);
         let plan = Plan {
@@ -123,6 +131,20 @@ impl Service {
     }
 }
 
+/// An unprotected environment starts from production.
+async fn base_release(
+    db: &mut Db,
+    project: &Project,
+    environment: Option<&Environment>,
+) -> Result<Option<ReleaseNumber>> {
+    match environment {
+        Some(environment) if environment.protected || environment.release.is_some() => {
+            Ok(environment.release)
+        }
+        _ => Ok(find_environment(db, project, PRODUCTION).await?.release),
+    }
+}
+
 fn check_request(new: &NewPlan) -> Result<()> {
     if new.environment.trim().is_empty() || new.environment.len() > MAX_ENVIRONMENT_BYTES {
         let rule = format!("an environment's name is 1 to {MAX_ENVIRONMENT_BYTES} bytes long");
@@ -161,7 +183,5 @@ fn check_models_named(new: &NewPlan, code: &Code) -> Result<()> {
     else {
         return Ok(());
     };
-    let near = nearest(&model.to_string(), code.project.models.keys().map(Name::to_string));
-    let hint = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
-    Err(Error::invalid(pointer, format!("there is no model `{model}`{hint}")))
+    Err(Error::invalid(pointer, code.no_such_model(model)))
 }

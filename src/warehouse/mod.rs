@@ -9,7 +9,7 @@ use async_trait::async_trait;
 use crate::compiler::model::{Fittings, Seed};
 use crate::compiler::{Catalog, Column, Name, Statement, Wants};
 use crate::domain::DateTime;
-use crate::domain::diff::{RowCounts, RowDiff};
+use crate::domain::diff::{Row, RowCounts, RowDiff};
 use crate::domain::id::{EnvironmentId, PlanId, ProjectId, SnapshotId};
 use crate::domain::job::Fence;
 use crate::domain::packet::FailingRows;
@@ -63,7 +63,25 @@ pub trait Warehouse: Send + Sync {
     async fn fit(&self, fence: Fence, table: &Name, fittings: &Fittings) -> Result<()>;
 
     /// Runs statements in one session.
-    async fn execute(&self, login: Login, statements: &[&str]) -> Result<()>;
+    async fn execute(&self, login: Login, statements: &[String]) -> Result<()>;
+
+    /// The name under which the probes after the one with this number can read it.
+    fn scratch_name(&self, number: usize) -> Name;
+
+    /// The columns of each probe's query, or why it has none. No query is run.
+    async fn describe(
+        &self,
+        login: Login,
+        probes: &[Probe],
+    ) -> Result<Vec<std::result::Result<Vec<Column>, String>>>;
+
+    async fn columns_of(&self, login: Login, query: &str) -> Result<Vec<Column>> {
+        let described = self.describe(login, &[Probe { pre: vec![], query: query.into() }]).await?;
+        described.into_iter().next().unwrap_or(Ok(vec![])).map_err(Error::Refused)
+    }
+
+    /// These columns of a small query's rows, in its order, as text that is equal where the values are.
+    async fn rows(&self, login: Login, query: &str, columns: &[Column]) -> Result<Vec<Row>>;
 
     /// Counts and samples the rows of an audit's query, which can only read.
     async fn failing_rows(&self, login: Login, query: &str) -> Result<FailingRows>;
@@ -95,6 +113,12 @@ pub enum Login {
     Builder,
     /// For SQL that is approved for a protected environment.
     Runner,
+}
+
+pub struct Probe {
+    /// They may make temporary tables that the query reads.
+    pub pre: Vec<Statement>,
+    pub query: String,
 }
 
 pub struct Published {

@@ -1,6 +1,7 @@
 //! What people read in a terminal. Colour goes when the output is piped or `NO_COLOR` is set, and
 //! never carries meaning alone.
 
+mod lineage;
 mod packet;
 mod records;
 mod text;
@@ -9,8 +10,9 @@ use std::io::Write as _;
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 
+pub use self::lineage::{column_lineage, model_graph};
 pub use self::packet::{outcome, packet};
-pub use self::records::{plans, receipt, release, releases, run};
+pub use self::records::{plans, receipt, release, releases, run, tests};
 pub use self::text::{Text, clean};
 use crate::compiler::{Diagnostic, Severity};
 

@@ -38,6 +38,10 @@ pub fn packet(report: &PlanReport, full: bool) -> Text {
             unified(&mut text, &file.diff);
         }
         audits(&mut text, packet);
+        if !packet.tests.is_empty() {
+            text.heading("Unit tests");
+            super::records::test_failures(&mut text, 2, &packet.tests);
+        }
         findings(&mut text, packet);
         approvals(&mut text, report);
         text.heading("Rollback");
@@ -232,10 +236,11 @@ fn audits(text: &mut Text, packet: &Packet) {
         packet.audits.iter().filter(|audit| matches!(audit.outcome, AuditOutcome::Passed)).count();
     text.line(2, PLAIN, format!("{passed} of {} passed.", packet.audits.len()));
     for audit in &packet.audits {
-        let (style, place) = (
-            if audit.blocking { BAD } else { NOTABLE },
-            format!("{} on {}", audit.audit, audit.model),
-        );
+        let style = if audit.blocking { BAD } else { NOTABLE };
+        let place = audit
+            .model
+            .as_ref()
+            .map_or(audit.audit.clone(), |model| format!("{} on {model}", audit.audit));
         match &audit.outcome {
             AuditOutcome::Passed => {}
             AuditOutcome::Error { error } => {

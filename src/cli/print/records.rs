@@ -6,22 +6,11 @@ use crate::domain::plan::Plan;
 use crate::domain::release::Release;
 use crate::domain::review::{Decision, Review, ReviewReceipt};
 use crate::domain::run::{ModelRunStatus, Run, RunStatus};
+use crate::domain::unit_test::TestResult;
 use crate::domain::{DateTime, words};
 
 fn minute(time: DateTime) -> String {
     time.format("%Y-%m-%d %H:%M UTC").to_string()
-}
-
-fn list(header: &[&str], rows: Vec<Vec<Cell>>, if_empty: &str) -> Text {
-    if rows.is_empty() {
-        return Text::of(if_empty);
-    }
-    let mut text = Text::default();
-    text.table(
-        0,
-        [header.iter().map(|title| cell(FAINT, title)).collect()].into_iter().chain(rows),
-    );
-    text
 }
 
 pub fn plans(plans: &[Plan]) -> Text {
@@ -36,7 +25,7 @@ pub fn plans(plans: &[Plan]) -> Text {
         ]
     });
     let header = ["plan", "environment", "status", "submitted", "by", "summary"];
-    list(&header, rows.collect(), "There are no plans. `assent plan` submits one.")
+    Text::list(&header, rows.collect(), "There are no plans. `assent plan` submits one.")
 }
 
 pub fn releases(releases: &[Release]) -> Text {
@@ -54,7 +43,7 @@ pub fn releases(releases: &[Release]) -> Text {
         ]
     });
     let header = ["release", "environment", "released", "models", "approved by", "summary"];
-    list(&header, rows.collect(), "There are no releases yet.")
+    Text::list(&header, rows.collect(), "There are no releases yet.")
 }
 
 pub fn release(release: &Release) -> Text {
@@ -152,8 +141,24 @@ pub fn run(run: &Run) -> Text {
         ]
     });
     let nothing = run.error.as_deref().unwrap_or("Nothing was due.");
-    let mut text = list(&["model", "status", ""], rows.collect(), nothing);
+    let mut text = Text::list(&["model", "status", ""], rows.collect(), nothing);
     let style = if run.status == RunStatus::Succeeded { GOOD } else { BAD };
     text.line(0, style, format!("The run of {} {}.", run.environment, words::label(&run.status)));
     text
+}
+
+pub fn tests(tests: &[TestResult]) -> Text {
+    let mut text = Text::default();
+    test_failures(&mut text, 0, tests);
+    text
+}
+
+pub fn test_failures(text: &mut Text, indent: usize, tests: &[TestResult]) {
+    let failed: Vec<_> =
+        tests.iter().filter_map(|test| Some((test, test.failure.as_ref()?))).collect();
+    for (test, failure) in &failed {
+        text.line(indent, BAD, format!("{} ({}) fails on {}", test.name, test.file, test.model));
+        text.line(indent + 2, PLAIN, failure.replace("; ", "\n"));
+    }
+    text.line(indent, PLAIN, format!("{} of {} passed.", tests.len() - failed.len(), tests.len()));
 }

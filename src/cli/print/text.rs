@@ -33,6 +33,19 @@ impl Text {
         text
     }
 
+    /// A table under a header, or a sentence if it has no rows.
+    pub fn list(header: &[&str], rows: Vec<Vec<Cell>>, if_empty: &str) -> Text {
+        if rows.is_empty() {
+            return Text::of(if_empty);
+        }
+        let mut text = Text::default();
+        text.table(
+            0,
+            [header.iter().map(|title| cell(FAINT, title)).collect()].into_iter().chain(rows),
+        );
+        text
+    }
+
     pub fn print(&self) {
         write!(anstream::stdout(), "{}", self.0).ok();
     }

@@ -7,6 +7,7 @@ mod connect;
 mod diff;
 mod fittings;
 mod publish;
+mod query;
 mod session;
 mod stage;
 mod survey;
@@ -19,11 +20,11 @@ use async_trait::async_trait;
 
 pub use self::connect::{OLDEST_VERSION, Settings};
 use self::session::{Pool, Session};
-use super::{Batch, Login, Publication, Published, Result, Warehouse};
+use super::{Batch, Login, Probe, Publication, Published, Result, Warehouse};
 use crate::compiler::model::Fittings;
 use crate::compiler::name::quote_identifier;
 use crate::compiler::{Catalog, Column, Name, Wants};
-use crate::domain::diff::{RowCounts, RowDiff};
+use crate::domain::diff::{Row, RowCounts, RowDiff};
 use crate::domain::environment::shortened;
 use crate::domain::id::{EnvironmentId, PlanId, ProjectId, SnapshotId};
 use crate::domain::job::Fence;
@@ -143,12 +144,28 @@ impl Warehouse for Postgres {
         session.commit().await
     }
 
-    async fn execute(&self, login: Login, statements: &[&str]) -> Result<()> {
+    async fn execute(&self, login: Login, statements: &[String]) -> Result<()> {
         let mut session = self.login(login).session().await?;
         for statement in statements {
             session.execute(statement).await?;
         }
         Ok(())
+    }
+
+    fn scratch_name(&self, number: usize) -> Name {
+        query::scratch_name(number)
+    }
+
+    async fn describe(
+        &self,
+        login: Login,
+        probes: &[Probe],
+    ) -> Result<Vec<std::result::Result<Vec<Column>, String>>> {
+        query::describe(self.login(login).session().await?, probes).await
+    }
+
+    async fn rows(&self, login: Login, query: &str, columns: &[Column]) -> Result<Vec<Row>> {
+        query::rows(self.login(login).session().await?, query, columns).await
     }
 
     async fn failing_rows(&self, login: Login, query: &str) -> Result<FailingRows> {

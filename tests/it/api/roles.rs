@@ -20,6 +20,12 @@ const GRID: &[(&str, &str)] = &[
     ("GET P/environments", READERS),
     ("GET P/environments/{env}", READERS),
     ("POST P/environments/{env}/runs", "releaser"),
+    ("POST P/external-models", "submitter"),
+    ("GET P/lineage", ROLES),
+    ("GET P/lineage/{model}", ROLES),
+    ("GET P/lineage/{model}/{column}", ROLES),
+    ("GET P/render/{model}", READERS),
+    ("POST P/tests", "submitter"),
     ("GET P/plans", READERS),
     ("POST P/plans", "submitter"),
     ("GET P/plans/{id}", READERS),
@@ -69,7 +75,9 @@ fn each_route_admits_exactly_its_roles() {
             .replace('P', "/v1/projects/shop")
             .replace("{env}", "prod")
             .replace("{number}", "1");
+        let path = path.replace("{model}", "s.a").replace("{column}", "id");
         let body = match *route {
+            "POST P/tests" | "POST P/external-models" => json!({"files": world.files}),
             "POST /v1/projects" => json!({"name": "shop"}),
             "POST P/plans" => json!({"environment": "prod", "files": world.files}),
             "POST P/plans/{id}/reviews" => json!({"decision": "comment"}),

@@ -1,0 +1,122 @@
+//! Unit tests: the proposed ones, and the released ones that the plan changes or removes.
+
+use std::collections::BTreeMap;
+
+use super::{Subject, concurrently};
+use crate::compiler::{self, Column, FixtureData, Name, TestCase, UnitTest};
+use crate::domain::code::Code;
+use crate::domain::finding::{Check, Finding, Grade};
+use crate::domain::unit_test::{TestResult, mismatch};
+use crate::warehouse::{Error, Login, Result, Warehouse, refusal};
+
+/// What tests run on: some code, and the real columns of its models, as far as those are known.
+pub struct Bench<'a> {
+    pub warehouse: &'a dyn Warehouse,
+    pub code: &'a Code,
+    pub columns: BTreeMap<&'a Name, &'a [Column]>,
+}
+
+pub(super) async fn check(
+    subject: &Subject<'_>,
+    models: &[&Name],
+) -> Result<(Vec<TestResult>, Vec<Finding>)> {
+    let (released, proposed) = (&subject.served.code, &subject.candidate.code);
+    let columns =
+        subject.candidate.snapshots.iter().map(|(model, snapshot)| (model, &*snapshot.columns));
+    let bench = Bench { warehouse: subject.warehouse, code: proposed, columns: columns.collect() };
+    let in_scope = |test: &&UnitTest| models.contains(&&test.model);
+    let is_kept = |old: &UnitTest| {
+        proposed.project.tests.iter().any(|new| (&new.model, new.code) == (&old.model, old.code))
+    };
+
+    let tests = proposed.project.tests.iter().filter(in_scope);
+    let results =
+        concurrently(subject.concurrency, tests.map(|test| bench.run(test)).collect()).await?;
+    let gone = released.project.tests.iter().filter(in_scope).filter(|test| !is_kept(test));
+    let gone =
+        concurrently(subject.concurrency, gone.map(|test| bench.run(test)).collect()).await?;
+
+    let finding = |check, grade, test: &TestResult, message| {
+        Finding::new(
+            check,
+            grade,
+            Some(&test.model),
+            &format!("{grade:?} {} {}", test.file, test.name),
+            message,
+        )
+    };
+    let mut findings = vec![];
+    for test in &results {
+        let message = test
+            .failure
+            .as_ref()
+            .map(|failure| format!("the test `{}` fails: {failure}", test.name));
+        findings.extend(message.map(|message| finding(Check::Test, Grade::Blocked, test, message)));
+    }
+    for test in &gone {
+        let how =
+            if results.iter().any(|new| new.name == test.name) { "changes" } else { "removes" };
+        findings.push(finding(
+            Check::Rule,
+            Grade::Review,
+            test,
+            format!("the plan {how} the test `{}`", test.name),
+        ));
+        if let Some(failure) = &test.failure {
+            let message = format!(
+                "the released test `{}`, which the plan {how}, fails: {failure}",
+                test.name
+            );
+            findings.push(finding(Check::Test, Grade::Suspicious, test, message));
+        }
+    }
+    Ok((results, findings))
+}
+
+impl Bench<'_> {
+    /// A test that cannot run has failed.
+    pub async fn run(&self, test: &UnitTest) -> Result<TestResult> {
+        let failure = refusal(self.attempt(test).await)?.err();
+        Ok(TestResult {
+            name: test.name.clone(),
+            file: test.file.clone(),
+            model: test.model.clone(),
+            failure,
+        })
+    }
+
+    async fn attempt(&self, test: &UnitTest) -> Result<()> {
+        let mut inputs = BTreeMap::new();
+        for (name, fixture) in &test.inputs {
+            let source = || self.code.catalog.relations.get(name).map(Vec::as_slice);
+            let sql = fixture.sql(self.columns.get(name).copied().or_else(source));
+            let sql =
+                sql.map_err(|cause| Error::Refused(format!("its input `{name}`: {cause}")))?;
+            inputs.insert(name, format!("(\n{sql}\n)"));
+        }
+        let cases = self.code.project.render_test(test, &|name| inputs.get(name).cloned());
+        for case in cases.map_err(|error| Error::Refused(error.to_string()))? {
+            if let Err(cause) = refusal(self.compare(&case).await)? {
+                return Err(Error::Refused(format!("its {}: {cause}", case.label)));
+            }
+        }
+        Ok(())
+    }
+
+    async fn compare(&self, case: &TestCase) -> Result<()> {
+        let mut columns = self.warehouse.columns_of(Login::Builder, &case.sql).await?;
+        let expected = case.expected.sql(Some(&columns)).map_err(Error::Refused)?;
+        let named = match &case.expected.data {
+            FixtureData::Rows { columns, .. } => Some(columns.clone()),
+            FixtureData::Query(query) => compiler::output_columns(query, &|_| None),
+        };
+        if let Some(named) = named.filter(|_| case.partial) {
+            columns
+                .retain(|column| named.iter().any(|name| name.eq_ignore_ascii_case(&column.name)));
+        }
+        let actual = self.warehouse.rows(Login::Builder, &case.sql, &columns).await?;
+        let expected = self.warehouse.rows(Login::Builder, &expected, &columns).await?;
+        mismatch(&columns, &expected, &actual, case.ordered)
+            .map_or(Ok(()), |how| Err(Error::Refused(how)))
+    }
+}
