@@ -16,6 +16,7 @@ mod environments;
 mod isolation;
 mod lineage;
 mod plans;
+mod properties;
 mod recovery;
 mod reviews;
 mod serve;
