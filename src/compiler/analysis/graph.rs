@@ -6,6 +6,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::node::{Node, named_by};
+use super::parallel;
 use super::problem::{Fault, Problem, ProblemKind};
 use super::syntax::AMPLE_STACK;
 use super::trace::{Part, Read, Shape, Tracer};
@@ -39,7 +40,8 @@ impl Graph {
     /// Always gives a graph, along with its problems.
     pub fn build(models: &BTreeMap<Name, Model>, catalog: &Catalog) -> (Self, Vec<Problem>) {
         let mut graph = Self { catalog: catalog.clone(), ..Self::default() };
-        let mentions: Mentions = models.iter().map(|(name, it)| (name, named_by(it))).collect();
+        let named = parallel::map(&Vec::from_iter(models.values()), |model| named_by(model));
+        let mentions: Mentions = models.keys().zip(named).collect();
         for (name, model) in models {
             let inputs = mentions[name].keys().chain(&model.depends_on).filter(|it| *it != name);
             let inputs: BTreeSet<_> = inputs.cloned().collect();
@@ -51,14 +53,19 @@ impl Graph {
         let mut problems = graph.near_misses(&mentions);
         graph.order = graph.sort(models, &mentions, &mut problems);
         stacker::grow(AMPLE_STACK, || {
-            for name in graph.order.clone() {
-                let (named, shape_of) =
-                    (mentions[&name].keys(), |input: &Name| graph.shape_of(input));
-                let node =
-                    Node::new(&models[&name], named, &shape_of, &catalog.functions, &mut problems);
-                let fingerprints = graph.fingerprints_of(&node);
-                graph.fingerprints.insert(name.clone(), fingerprints);
-                graph.nodes.insert(name, node);
+            for layer in graph.layers() {
+                let analysed = parallel::map(&layer, |name| {
+                    let (named, shape_of) = (mentions[name].keys(), |it: &Name| graph.shape_of(it));
+                    let mut found = Vec::new();
+                    let node =
+                        Node::new(&models[name], named, &shape_of, &catalog.functions, &mut found);
+                    (graph.fingerprints_of(&node), node, found)
+                });
+                for (name, (fingerprints, node, found)) in layer.into_iter().zip(analysed) {
+                    graph.fingerprints.insert(name.clone(), fingerprints);
+                    graph.nodes.insert(name, node);
+                    problems.extend(found);
+                }
             }
         });
         problems.dedup();
@@ -218,6 +225,25 @@ impl Graph {
         let mut order: Vec<_> = models.keys().cloned().collect();
         order.sort_by_cached_key(|name| depths.get(name).copied());
         order
+    }
+
+    /// The order, cut wherever a model reads one since the last cut.
+    fn layers(&self) -> Vec<Vec<Name>> {
+        let mut layers: Vec<Vec<Name>> = Vec::new();
+        let mut members = BTreeSet::new();
+        for name in &self.order {
+            match layers.last_mut() {
+                Some(layer) if !self.inputs(name).any(|input| members.contains(input)) => {
+                    layer.push(name.clone());
+                }
+                _ => {
+                    members.clear();
+                    layers.push(vec![name.clone()]);
+                }
+            }
+            members.insert(name);
+        }
+        layers
     }
 
     /// The shortest path from `start` back to itself.

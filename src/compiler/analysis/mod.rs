@@ -11,6 +11,7 @@ mod graph;
 mod lineage;
 mod node;
 mod outline;
+mod parallel;
 mod problem;
 mod references;
 mod resolve;
