@@ -10,7 +10,7 @@ use super::format::{self, Reader, Role, script};
 use super::macros::{Expander, Locals};
 use super::text::{Report, Text};
 use super::tokens::{self, is_any};
-use super::{Digest, Graph, Name, analysis, guard};
+use super::{Diagnostic, Digest, Graph, Name, analysis, guard};
 
 const KEYS: &[&str] = &["description", "dialect", "expression", "name", "owner"];
 /// What arithmetic on other metrics may hold besides their names and functions.
@@ -155,6 +155,25 @@ impl Metric {
             Digest::of_parts(&self.description),
         ])
     }
+}
+
+/// Refuses `METRIC(name)` in a query, which the warehouse would take for an unknown function.
+pub fn refuse_calls(metrics: &[Metric], query: &Text) -> Result<(), Diagnostic> {
+    if metrics.is_empty() {
+        return Ok(());
+    }
+    for call in query.tokens().windows(4) {
+        if let [word, open, name, close] = call
+            && word.is_word("metric")
+            && (open.text, close.text) == ("(", ")")
+            && let Some(metric) = metrics.iter().find(|metric| name.is_word(&metric.name))
+        {
+            let error =
+                query.covering(call).error("Assent does not rewrite `METRIC(…)` in a query");
+            return Err(error.hint(format!("write out what it stands for: {}", metric.expression)));
+        }
+    }
+    Ok(())
 }
 
 fn inherit_models(metrics: &mut [Metric], report: &Report) {

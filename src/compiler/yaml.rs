@@ -237,7 +237,11 @@ pub fn bytes(span: &YamlSpan) -> Span {
 
 pub fn syntax_error(file: &Text, error: &ScanError) -> Diagnostic {
     let at = error.marker().byte_offset().unwrap_or(0);
-    file.error_at(at..at + 1, format!("this is not valid YAML: {}", error.info()))
+    let error = file.error_at(at..at + 1, format!("this is not valid YAML: {}", error.info()));
+    match file.as_str().lines().position(|line| line.contains(":\u{a0}")) {
+        Some(line) => error.hint(format!("line {} has a no-break space after a colon", line + 1)),
+        None => error,
+    }
 }
 
 pub fn too_deep(file: &Text, span: Span) -> Diagnostic {
@@ -254,6 +258,12 @@ mod tests {
         let root = parse(&file).unwrap();
         let b = |key| root.get("b").unwrap().get(key).unwrap().text(&file).unwrap();
         assert_eq!([b("x"), b("y"), b("z")], ["ä", "3", "4"]);
+    }
+
+    #[test]
+    fn points_out_a_space_that_only_looks_like_one() {
+        let error = parse(&Text::of_file("c.yaml", "a:\u{a0}1\nb: 2")).unwrap_err();
+        assert_eq!(error.hint.unwrap(), "line 1 has a no-break space after a colon");
     }
 
     #[test]

@@ -68,6 +68,8 @@ impl Node {
 
         let shape = table::fit(model, shape, shape_of, &mut faults);
         problems.extend(faults.into_iter().map(|fault| fault.of(&model.name, Severity::Error)));
+        let grains = table::absent_grains(model, &shape).into_iter();
+        problems.extend(grains.map(|fault| fault.of(&model.name, Severity::Warning)));
 
         let mut written = Tracer::new("written");
         written.mix((text, model.kind.name(), &model.data_properties, &model.depends_on));

@@ -32,9 +32,7 @@ pub(super) fn fit(
             fields.push(Field { name: Some(name.into()), trace });
         }
     }
-    let shape = Shape { rows: row_set(model, &query.rows, &fields, shape_of), fields };
-    faults.extend(absent_grains(model, &shape));
-    shape
+    Shape { rows: row_set(model, &query.rows, &fields, shape_of), fields }
 }
 
 /// A model as its own query sees it.
@@ -129,7 +127,8 @@ fn merge_namesakes(model: &Model, fields: Vec<Field>, faults: &mut Vec<Fault>) -
     merged
 }
 
-fn absent_grains(model: &Model, shape: &Shape) -> Vec<Fault> {
+/// A grain changes no rows, and a diff does without one, so these are no reason to refuse a model.
+pub(super) fn absent_grains(model: &Model, shape: &Shape) -> Vec<Fault> {
     let Some(columns) = shape.names() else { return Vec::new() };
     let absent = model.grains.iter().flatten().filter(|key| !columns.contains(&key.as_str()));
     let fault = |key: &String| {

@@ -12,6 +12,7 @@ pub const SETTINGS: &[&str] = &[
     "na_values", "quotechar", "skipinitialspace",
 ];
 
+#[derive(Clone, Copy)]
 pub struct Dialect {
     /// `None` is a comma that nobody asked for.
     delimiter: Option<char>,
@@ -19,7 +20,8 @@ pub struct Dialect {
     escape: Option<char>,
     terminator: Option<char>,
     double_quote: bool,
-    skip_initial_space: bool,
+    /// `None` leaves it to the header.
+    skip_initial_space: Option<bool>,
 }
 
 pub struct Table {
@@ -43,40 +45,67 @@ impl Dialect {
             escape: character("escapechar")?,
             terminator: character("lineterminator")?,
             double_quote: flag("doublequote")?.unwrap_or(true),
-            skip_initial_space: flag("skipinitialspace")?.unwrap_or(false),
+            skip_initial_space: flag("skipinitialspace")?,
         })
     }
 
     /// Reads `text`. An error comes with the offset where it is.
-    pub fn read(&self, text: &str) -> Result<Table, (usize, String)> {
+    pub fn read(mut self, text: &str) -> Result<Table, (usize, String)> {
         let mut rest = text;
-        let mut header: Option<Vec<String>> = None;
-        let (mut rows, mut line) = (Vec::new(), 1);
+        self.take_excel_hint(&mut rest);
+        let mut line = 1 + u32::from(rest.len() < text.len());
+        let mut table: Option<(Table, usize)> = None;
         while !rest.is_empty() {
             let start = text.len() - rest.len();
-            let record = self
+            let mut record = self
                 .record(&mut rest)
                 .map_err(|(left, message)| (text.len() - left, message.into()))?;
             let written = &text[start..text.len() - rest.len()];
-            let is_blank = record.len() == 1
-                && written.trim_matches(|c| c == ' ' || self.ends_row(c)).is_empty();
-            match &header {
-                _ if is_blank => {}
+            // A spreadsheet saves its empty rows and columns as bare delimiters.
+            let is_filler = |c| c == ' ' || c == self.delimiter.unwrap_or(',') || self.ends_row(c);
+            let used =
+                record.iter().rposition(|cell| !cell.trim().is_empty()).map_or(0, |at| at + 1);
+            match &mut table {
+                _ if written.chars().all(is_filler) => {}
                 None => {
-                    header = Some(self.check_header(record).map_err(|message| (start, message))?)
+                    let width = record.len();
+                    record.truncate(used.max(1));
+                    let is_spaced = used > 1 && record[1..].iter().all(|it| it.starts_with(' '));
+                    if is_spaced && self.skip_initial_space.is_none() {
+                        (self.skip_initial_space, rest) = (Some(true), &text[start..]);
+                        continue;
+                    }
+                    let header = self.check_header(record).map_err(|message| (start, message))?;
+                    table = Some((Table { header, rows: Vec::new() }, width));
                 }
-                Some(header) if header.len() == record.len() => rows.push((line, record)),
-                Some(header) => {
-                    let (found, wanted) = (record.len(), header.len());
-                    return Err((
-                        start,
-                        format!("expected {wanted} values, as in the header, and found {found}"),
-                    ));
+                Some((_, width)) if *width != record.len() => {
+                    let found = record.len();
+                    let message = format!(
+                        "expected as many values as the header has ({width}), and found {found}"
+                    );
+                    return Err((start, message));
+                }
+                Some((Table { header, .. }, _)) if used > header.len() => {
+                    return Err((start, format!("column {used} has a value here, and no name")));
+                }
+                Some((Table { header, rows }, _)) => {
+                    record.truncate(header.len());
+                    rows.push((line, record));
                 }
             }
             line += written.matches('\n').count() as u32;
         }
-        Ok(Table { header: header.ok_or((0, "the file has no header row".to_owned()))?, rows })
+        Ok(table.ok_or((0, "the file has no header row".to_owned()))?.0)
+    }
+
+    /// A first line such as `sep=;` names the delimiter.
+    fn take_excel_hint(&mut self, rest: &mut &str) {
+        if let Some((hint, after)) = rest.strip_prefix("sep=").and_then(|it| it.split_once('\n'))
+            && let Ok(delimiter) = hint.parse()
+        {
+            self.delimiter.get_or_insert(delimiter);
+            *rest = after;
+        }
     }
 
     fn check_header(&self, names: Vec<String>) -> Result<Vec<String>, String> {
@@ -90,7 +119,9 @@ impl Dialect {
             ));
         }
         match names.iter().position(|name| name.trim().is_empty()) {
-            Some(at) => Err(format!("column {} has no name", at + 1)),
+            Some(at) => {
+                Err(format!("column {} has no name: the first row must be the header", at + 1))
+            }
             None => Ok(names.iter().map(|name| name.trim().to_owned()).collect()),
         }
     }
@@ -107,7 +138,7 @@ impl Dialect {
         let delimiter = self.delimiter.unwrap_or(',');
         let mut fields = Vec::new();
         loop {
-            if self.skip_initial_space {
+            if self.skip_initial_space == Some(true) {
                 *rest = rest.trim_start_matches(' ');
             }
             let opened = rest.len();

@@ -213,6 +213,7 @@ impl Definition {
         if let Some(seed) =
             reader.report.keep(source.read(reader.bundle, &self.model.declared_columns))
         {
+            seed::ambiguous_dates(&seed).for_each(|warning| reader.report.add(warning));
             self.model.declared_columns = seed.columns.clone();
             self.model.kind = Kind::Seed(seed);
         } else {

@@ -1,6 +1,6 @@
 //! Splits a file into its statements, and tells the parts of a model's file apart.
 
-use crate::compiler::lexer::{self, Token};
+use crate::compiler::lexer::{self, Token, TokenKind};
 use crate::compiler::macros::{Expander, MAX_OUTPUT_BYTES, tidy};
 use crate::compiler::text::Text;
 use crate::compiler::tokens::{self, is_any};
@@ -193,29 +193,28 @@ pub fn split(file: &Text) -> Result<Vec<Piece>, Diagnostic> {
     }
     let mut pieces = Vec::new();
     let mut at = 0;
-    while let Some(first) =
-        lexer::lex(&text[at..]).find(|token| !token.is_trivia() && !token.is_symbol(";"))
-    {
-        let start = at + first.start;
+    let is_gap = |token: &Token| token.is_trivia() || matches!(token.text.trim(), "" | ";");
+    while let Some(first) = lexer::lex(&text[at..]).find(|token| !is_gap(token)) {
+        let start = at + first.span().end - first.text.trim_start().len();
         if pieces.len() == MAX_STATEMENTS {
             return Err(file.error_at(
                 start..start,
                 format!("a file has at most {MAX_STATEMENTS} statements"),
             ));
         }
-        let form = match first.text.to_ascii_lowercase().as_str() {
+        let form = match first.text.trim().to_ascii_lowercase().as_str() {
             "jinja_query_begin" => Form::JinjaQuery,
             "jinja_statement_begin" => Form::JinjaStatement,
             _ => Form::Sql,
         };
         if form == Form::Sql {
             at = start + statement_length(&text[start..]);
-            pieces.push(Piece::sql(file.slice(start..at)));
+            pieces.push(Piece::sql(with_plain_spaces(file.slice(start..at))));
             continue;
         }
         // Jinja is not SQL, so its end is searched for, not lexed.
         const END: &[u8] = b"jinja_end";
-        let marker = start..start + first.text.len();
+        let marker = start..start + first.text.trim().len();
         let inner = text.len() - text[marker.end..].trim_start().trim_start_matches(';').len();
         let length = text.as_bytes()[inner..]
             .windows(END.len())
@@ -226,6 +225,24 @@ pub fn split(file: &Text) -> Result<Vec<Piece>, Diagnostic> {
         at = inner + length + END.len();
     }
     Ok(pieces)
+}
+
+/// SQL pasted from a page or a chat has no-break spaces, which PostgreSQL takes for letters.
+fn with_plain_spaces(sql: Text) -> Text {
+    if sql.as_str().is_ascii() {
+        return sql;
+    }
+    let (mut plain, mut copied) = (sql.replaced(""), 0);
+    let is_bare = |token: &Token| matches!(token.kind, TokenKind::Word | TokenKind::Macro);
+    for token in lexer::lex(sql.as_str()).filter(is_bare) {
+        for (at, space) in token.text.match_indices(char::is_whitespace) {
+            plain.copy(&sql, copied..token.start + at);
+            plain.push(" ");
+            copied = token.start + at + space.len();
+        }
+    }
+    plain.copy(&sql, copied..sql.as_str().len());
+    plain
 }
 
 /// Up to the `;`. A header ends with its parenthesis, even where the `;` was forgotten.

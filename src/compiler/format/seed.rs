@@ -91,6 +91,28 @@ impl Source {
     }
 }
 
+/// A warning for each column of dates like `01/02/2024`, unless one of them settles the order.
+pub fn ambiguous_dates(seed: &Seed) -> impl Iterator<Item = Diagnostic> {
+    let is_date = |data_type: &str| data_type == "date" || data_type.starts_with("timestamp");
+    let columns = seed.columns.iter().enumerate().filter(move |(_, it)| is_date(&it.data_type));
+    columns.filter_map(|(at, column)| {
+        let mut dates = seed.rows.iter().filter_map(|row| {
+            let mut parts = row.values[at].as_ref()?.split(['/', '.', '-']);
+            let mut number = || parts.next()?.parse::<u8>().ok();
+            Some((row.line, number()?, number()?))
+        });
+        if dates.clone().any(|(_, first, second)| first.max(second) > 12) {
+            return None;
+        }
+        let (line, ..) = dates.find(|(_, first, second)| first != second)?;
+        let name = &column.name;
+        let message =
+            format!("the dates in `{name}` are read month first, and could as well be day first");
+        let warning = Diagnostic { line, column: 1, ..Diagnostic::in_file(&seed.file, message) };
+        Some(warning.hint("write them as 2024-01-31").warning())
+    })
+}
+
 /// Python's names for encodings, as well as the web's.
 pub fn encoding(value: &Text) -> Result<&'static Encoding, Diagnostic> {
     let name = value.keyword()?.replace('_', "-");

@@ -146,6 +146,9 @@ impl<'a> Expander<'a> {
                 edited.end += 1;
             } else if next.is_some_and(|next| next.is_symbol("::")) && with.tokens().len() > 1 {
                 with = with.replaced(format!("({})", with.as_str()));
+            } else if next.into_iter().chain(tokens[..edited.start].last()).any(|it| it.text == ".")
+            {
+                with = variables::as_part_of_name(with);
             }
             join(&mut output, &text.slice(copied..tokens[edited.start].start.max(copied)));
             join(&mut output, &with);

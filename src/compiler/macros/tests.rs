@@ -31,6 +31,17 @@ fn check_error(body: &str, expected: &str) {
 }
 
 #[test]
+fn text_beside_a_dot_is_a_name() {
+    check(
+        "SELECT t.@word AS a FROM @source.t, @VAR('none', 'Raw').u",
+        r#"SELECT t."it's" AS a FROM "raw".t, "Raw".u"#,
+    );
+    let named = compile("MODEL (name @VAR('schema', 's').m); SELECT 1 AS a");
+    assert!(named.models.contains_key(&name("s.m")));
+    assert!(errors(&project("SELECT * FROM @VAR('none', '_assent').t")).contains("Assent's own"));
+}
+
+#[test]
 fn variables_are_values() {
     check(
         "SELECT 1-@FLOOR AS a, @floor::text AS b, @word AS c, '@word' AS d FROM t WHERE @on AND x IN @words",

@@ -279,6 +279,14 @@ fn as_name(text: &str, is_alias: bool) -> String {
     quote_identifier(&text.to_ascii_lowercase())
 }
 
+/// A value that stands beside a dot, where a string can only mean a name: `@schema.orders`.
+pub fn as_part_of_name(value: Text) -> Text {
+    match value.tokens().as_slice() {
+        [token] if let Some(name) = string_value(token) => value.replaced(quote_identifier(&name)),
+        _ => value,
+    }
+}
+
 fn is_word(text: &str) -> bool {
     lexer::lex(text).next().is_some_and(|token| token.kind == TokenKind::Word && token.text == text)
 }

@@ -145,6 +145,9 @@ impl Draft {
             } = definition;
             let mut expanded = self.expanded.remove(&name).unwrap_or_default();
             expanded.complete(&mut model, &self.report);
+            if let Some(query) = &expanded.query {
+                self.report.keep(metric::refuse_calls(&project.metrics, query));
+            }
             places.insert(
                 name.clone(),
                 checks::Places {

@@ -254,12 +254,11 @@ fn a_fingerprint_moves_with_what_its_column_reads() {
 
 #[test]
 fn the_table_has_the_columns_that_its_header_adds() {
-    let scd = "MODEL (name s.m, kind SCD_TYPE_2 (unique_key id), grain GRAIN); SELECT 1 AS id, 2 AS updated_at";
-    let project = compile(&scd.replace("GRAIN", "(id, valid_from)"), &Catalog::default()).unwrap();
+    let scd = "MODEL (name s.m, kind SCD_TYPE_2 (unique_key id), grain (id, valid_from)); SELECT 1 AS id, 2 AS updated_at";
+    let project = compile(scd, &Catalog::default()).unwrap();
     let columns = project.graph.columns(&name("s.m")).unwrap();
     assert_eq!(columns, ["id", "updated_at", "valid_from", "valid_to"]);
-    let error = compile(&scd.replace("GRAIN", "idd"), &Catalog::default()).err().unwrap();
-    assert_snapshot!(error, @"models/0.sql:1:57: the grain names `idd`, which is not a column of `s.m` (did you mean `id`?)");
+    assert_eq!(project.warnings, []);
 }
 
 /// The benchmark's shape: staging models over undescribed sources, and marts that join two.

@@ -63,8 +63,6 @@ MODEL (name s.b owner x); SELECT 1
 SELECT 1
 --- models/d.sql
 MODEL (name s.d, grain idd); SELECT id FROM s.a WHERE (1
---- models/e.sql
-MODEL (name s.e, grain idd); SELECT 1 AS id
 --- models/f.sql
 MODEL (name _assent.f, dialect duckdb); SELECT 1
 --- models/g.py
@@ -77,7 +75,6 @@ MODEL (name s.off, enabled false, owner @undefined); SELECT @undefined";
     models/b.sql:1:13: expected a name like `schema.table` (is a comma missing?)
     models/c.sql:1:1: a model's file starts with `MODEL (name schema.table);`
     models/d.sql:1:55: this `(` is never closed
-    models/e.sql:1:24: the grain names `idd`, which is not a column of `s.e` (did you mean `id`?)
     models/f.sql:1:13: schemas that start with `_assent` are Assent's own
     models/f.sql:1:32: Assent reads PostgreSQL's SQL, and cannot translate `duckdb` (write the SQL for PostgreSQL, and set the dialect to `postgres`)
     models/g.py:1:1: Assent cannot run a model written in Python (write it in SQL, or leave it out with `ignore_patterns` in the config)
@@ -310,4 +307,20 @@ fn a_project_cannot_multiply_without_bound() {
     );
     let faults = errors(&format!("MODEL (name s.m, {}); SELECT 1 AS a", "x 1, ".repeat(5000)));
     assert_eq!(faults.lines().count(), 2000);
+}
+
+#[test]
+fn no_break_spaces_are_spaces_outside_quotes() {
+    let text = " MODEL (name s.m, kind FULL); @DEF(x, 1); SELECT @x AS a, 'b c' AS \"d e\"; ";
+    let pasted = text.replace(' ', "\u{a0}");
+    assert_eq!(model(&pasted).kind.name(), "FULL");
+    assert_eq!(render(&pasted).query.unwrap(), "SELECT 1 AS a, 'b\u{a0}c' AS \"d\u{a0}e\"");
+}
+
+#[test]
+fn a_grain_that_is_no_column_is_a_warning() {
+    assert_eq!(
+        lines(&compile("MODEL (name s.m, grain idd); SELECT 1 AS id").warnings),
+        "models/m.sql:1:24: the grain names `idd`, which is not a column of `s.m` (did you mean `id`?)"
+    );
 }

@@ -56,6 +56,32 @@ fn quotes_and_settings_are_followed() {
 }
 
 #[test]
+fn what_spreadsheets_and_typists_add_is_not_data() {
+    for csv in [
+        "a,b\nx,y z\n,\n,\n",
+        "a,b,,\nx,y z,,\n",
+        "sep=;\na;b\nx;y z",
+        "a, b\nx, \"y z\"",
+        "\"a\", \"b\"\nx, y z",
+    ] {
+        assert_eq!(table("", "", csv), ["a text, b text", "x|y z"], "{csv}");
+    }
+    assert_eq!(table("csv_settings (skipinitialspace = false)", "", "a, b\nx, y")[1], "x| y");
+    assert_eq!(table("", "", "a,b\nx, y\n\"\",")[1..], ["x| y", "~|~"]);
+}
+
+#[test]
+fn dates_that_read_both_ways_are_a_warning() {
+    let warnings = |csv| lines(&compile(&project("", "columns (d date)", csv)).warnings);
+    assert_eq!(
+        warnings("d\n01/01/2024\n01/02/2024"),
+        "seeds/m.csv:3:1: the dates in `d` are read month first, and could as well be day first (write them as 2024-01-31)"
+    );
+    assert_eq!(warnings("d\n01/02/2024\n01/31/2024"), "");
+    assert_eq!(warnings("d\n2024-01-02"), "");
+}
+
+#[test]
 fn files_that_could_be_misread_are_refused() {
     let faults = [
         ("", "a;b\n1,5;2"),
@@ -66,6 +92,7 @@ fn files_that_could_be_misread_are_refused() {
         ("", "a,b\n1,\"x\"y"),
         ("", "a,A\n1,2"),
         ("", "a,\n1,2"),
+        ("", "a,,c\n1,2,3"),
         ("", ""),
         ("columns (nmae text)", "name\nx"),
         ("kind SEED (path '../../m.csv')", ""),
@@ -74,12 +101,13 @@ fn files_that_could_be_misread_are_refused() {
     insta::assert_snapshot!(faults.map(|(header, csv)| errors(&project("", header, csv))).join("\n"), @r#"
     seeds/m.csv:1:1: the values seem to be separated by `;`: set `delimiter` in `csv_settings`
     seeds/m.csv:1:1: the values seem to be separated by `\t`: set `delimiter` in `csv_settings`
-    seeds/m.csv:4:1: expected 2 values, as in the header, and found 1
-    seeds/m.csv:2:1: expected 2 values, as in the header, and found 3
+    seeds/m.csv:4:1: expected as many values as the header has (2), and found 1
+    seeds/m.csv:2:1: expected as many values as the header has (2), and found 3
     seeds/m.csv:2:3: this quote is never closed
     seeds/m.csv:2:6: a quoted value goes on after its closing quote
     seeds/m.csv:1:1: two columns are named `a`
-    seeds/m.csv:1:1: column 2 has no name
+    seeds/m.csv:2:1: column 2 has a value here, and no name
+    seeds/m.csv:1:1: column 2 has no name: the first row must be the header
     seeds/m.csv:1:1: the file has no header row
     models/m.sql:1:34: `columns` names `nmae`, which seeds/m.csv does not have (did you mean `name`?)
     models/m.sql:1:71: the seed's file is outside the project

@@ -148,3 +148,14 @@ linter: {enabled: true, rules: ALL, warn_rules: [NoSelectStar], ignored_rules: [
     "#);
     assert_eq!(compile(&text.replace("enabled: true", "enabled: false")).lints, []);
 }
+
+#[test]
+fn a_metric_cannot_be_called_in_a_query() {
+    let text = "MODEL (name s.m); SELECT metric(other) AS a, METRIC(N) AS n FROM __semantic.__table
+--- metrics/n.sql
+METRIC (name n, expression SUM(raw.t.a));";
+    assert_eq!(
+        errors(text),
+        "models/m.sql:1:46: Assent does not rewrite `METRIC(…)` in a query (write out what it stands for: SUM(raw.t.a))"
+    );
+}
