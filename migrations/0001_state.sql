@@ -6,7 +6,9 @@ CREATE TABLE projects (
     name text NOT NULL UNIQUE,
     warehouse text NOT NULL,
     scheduler boolean NOT NULL,
+    scheduler_select text[] NOT NULL DEFAULT '{}',
     allow_self_approval boolean NOT NULL,
+    swept_at timestamptz NOT NULL DEFAULT now(),
     created_at timestamptz NOT NULL DEFAULT now()
 );
 
@@ -16,8 +18,12 @@ CREATE TABLE environments (
     project_id uuid NOT NULL REFERENCES projects,
     name text NOT NULL,
     protected boolean NOT NULL,
+    pinned boolean NOT NULL,
+    deleted boolean NOT NULL DEFAULT false,
     release integer,
     execution_time timestamptz,
+    next_run_at timestamptz,
+    touched_at timestamptz NOT NULL DEFAULT now(), -- its expiry counts from here
     created_at timestamptz NOT NULL DEFAULT now(),
     UNIQUE (project_id, name)
 );
@@ -61,6 +67,7 @@ CREATE TABLE plans (
     catalog jsonb NOT NULL,
     -- Where its snapshots differ from its base release's: model to snapshot id, or null if removed.
     candidate jsonb,
+    choices jsonb,
     -- `json` keeps the very text, and so the very numbers, that the digest was taken over.
     packet json,
     FOREIGN KEY (project_id, bundle) REFERENCES bundles
@@ -80,9 +87,33 @@ CREATE TABLE snapshots (
     fingerprint text,
     relation text NOT NULL,
     columns jsonb NOT NULL,
-    inputs uuid[] NOT NULL
+    vestigial text[] NOT NULL,
+    inputs uuid[] NOT NULL,
+    basis bigint NOT NULL,
+    origin jsonb,
+    preview_start timestamptz,
+    -- The janitor marks a snapshot first, so that no plan takes it up, and drops it afterwards.
+    expired boolean NOT NULL DEFAULT false,
+    dropped boolean NOT NULL DEFAULT false
 );
 CREATE INDEX ON snapshots (project_id, position);
+CREATE INDEX ON snapshots (environment_id) WHERE NOT dropped;
+
+-- The tables that hold a patch's rows before its release, and the displaced ones after it.
+CREATE TABLE patch_tables (
+    relation text PRIMARY KEY,
+    project_id uuid NOT NULL REFERENCES projects,
+    plan_id uuid NOT NULL REFERENCES plans,
+    expired boolean NOT NULL DEFAULT false
+);
+
+-- How far each source is complete, by its loader's word.
+CREATE TABLE loaded (
+    project_id uuid NOT NULL REFERENCES projects,
+    source text NOT NULL,
+    through timestamptz NOT NULL,
+    PRIMARY KEY (project_id, source)
+);
 
 CREATE TABLE reviews (
     position bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -124,9 +155,12 @@ CREATE TABLE runs (
     environment_id uuid NOT NULL REFERENCES environments,
     status text NOT NULL,
     error text,
+    selectors text[] NOT NULL,
     models jsonb NOT NULL DEFAULT '[]',
+    audits jsonb NOT NULL DEFAULT '[]',
     execution_time timestamptz NOT NULL,
-    starter jsonb NOT NULL,
+    starter jsonb,
+    cancelled_by jsonb,
     created_at timestamptz NOT NULL DEFAULT now(),
     finished_at timestamptz
 );

@@ -26,8 +26,13 @@ CREATE TABLE _assent.names (
     PRIMARY KEY (schema, name)
 );
 
--- The snapshots in `_assent_data` that are published, and the time that their rows cover.
+-- What is published in `_assent_data`. `Contents` in the code says what each column means.
 CREATE TABLE _assent.snapshots (
     name text PRIMARY KEY,
-    intervals tstzmultirange NOT NULL
+    intervals jsonb NOT NULL,
+    computed_at timestamptz,
+    restated_at timestamptz,
+    generation bigint NOT NULL,
+    writes bigint NOT NULL,
+    copied_at bigint
 );

@@ -7,8 +7,10 @@ use uuid::Uuid;
 
 use super::App;
 use super::extract::{Body, Paging, Path, Waiting};
+use crate::compiler::Name;
 use crate::domain::page::Page;
 use crate::domain::run::{NewRun, Run};
+use crate::domain::source::Loaded;
 use crate::service::{Caller, Result};
 
 /// Build what has come due in an environment
@@ -45,4 +47,29 @@ pub async fn read(
     Query(waiting): Query<Waiting>,
 ) -> Result<Json<Run>> {
     service.run(&caller, &project, id.into(), waiting.into()).await.map(Json)
+}
+
+/// Cancel a run
+///
+/// What it has published stays. It ends as `failed` once its queries have stopped.
+#[utoipa::path(post, path = "/v1/projects/{project}/runs/{id}/cancel", tag = "runs",
+    operation_id = "cancel_run", responses((status = 202, body = Run)))]
+pub async fn cancel(
+    service: App,
+    caller: Caller,
+    Path((project, id)): Path<(String, Uuid)>,
+) -> Result<(StatusCode, Json<Run>)> {
+    Ok((StatusCode::ACCEPTED, Json(service.cancel_run(&caller, &project, id.into()).await?)))
+}
+
+/// Say how far a source is loaded
+#[utoipa::path(post, path = "/v1/projects/{project}/sources/{source}/loaded", tag = "runs",
+    operation_id = "mark_loaded", request_body = Loaded, responses((status = 200, body = Loaded)))]
+pub async fn mark_loaded(
+    service: App,
+    caller: Caller,
+    Path((project, source)): Path<(String, Name)>,
+    Body(loaded): Body<Loaded>,
+) -> Result<Json<Loaded>> {
+    service.mark_loaded(&caller, &project, &source, loaded).await.map(Json)
 }

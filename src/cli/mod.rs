@@ -2,6 +2,7 @@
 
 mod client;
 mod dev;
+mod environments;
 mod exit;
 mod files;
 mod follow;
@@ -9,6 +10,7 @@ mod init;
 mod inspect;
 mod local;
 mod offline;
+mod options;
 mod plans;
 mod print;
 mod projects;
@@ -84,7 +86,7 @@ enum Command {
     /// Write external_models.yaml from the warehouse
     ExternalModels,
     /// Submit the project as a plan, and print its packet
-    Plan(plans::Submit),
+    Plan(Box<plans::Submit>),
     /// Print a plan's packet
     Show(plans::Show),
     /// List plans
@@ -103,6 +105,17 @@ enum Command {
     Rollback(releases::Rollback),
     /// Build what has come due in an environment
     Run(runs::Start),
+    /// List runs, or print one
+    Runs(runs::List),
+    /// Cancel a run
+    Cancel(runs::Cancel),
+    /// Say how far a source is loaded
+    Loaded(runs::MarkLoaded),
+    /// List, create, protect, pin or delete environments
+    #[command(subcommand)]
+    Env(environments::Command),
+    /// Expire environments and drop unused tables now
+    Janitor(environments::Janitor),
     /// Create, read or configure the project on the service
     #[command(subcommand)]
     Project(projects::Command),
@@ -146,6 +159,11 @@ impl Command {
             Self::Releases(list) => list.run(globals).await,
             Self::Rollback(rollback) => rollback.run(globals).await,
             Self::Run(start) => start.run(globals).await,
+            Self::Runs(list) => list.run(globals).await,
+            Self::Cancel(cancel) => cancel.run(globals).await,
+            Self::Loaded(mark) => mark.run(globals).await,
+            Self::Env(command) => command.run(globals).await,
+            Self::Janitor(janitor) => janitor.run(globals).await,
             Self::Project(command) => command.run(globals).await,
             Self::Token(issue) => issue.run(globals),
             Self::Dev(dev) => dev.run().await,

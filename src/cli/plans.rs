@@ -5,14 +5,12 @@ use clap::Args;
 
 use super::client::Client;
 use super::exit::Exit;
+use super::options::PlanOptions;
 use super::{Globals, files, follow, print, projects};
-use crate::compiler::{Category, Name};
 use crate::domain::DateTime;
 use crate::domain::environment::{Environment, PRODUCTION};
 use crate::domain::page::Page;
-use crate::domain::plan::{
-    Expectation, Intent, NewPlan, Options, Plan, PlanReport, Source, Status,
-};
+use crate::domain::plan::{Expectation, Intent, NewPlan, Plan, PlanReport, Source, Status};
 
 #[derive(Args)]
 pub struct Submit {
@@ -25,15 +23,8 @@ pub struct Submit {
     /// Declare that a model's rows will change, as MODEL[:COLUMN,…][:MAX_SHARE]
     #[arg(long, value_parser = expectation)]
     expect: Vec<Expectation>,
-    /// Rebuild everything downstream of this edited model
-    #[arg(long, value_name = "MODEL")]
-    breaking: Vec<Name>,
-    /// Rebuild nothing downstream on account of this edited model
-    #[arg(long, value_name = "MODEL")]
-    non_breaking: Vec<Name>,
-    /// Take only these models' edits
-    #[arg(short, long, value_name = "SELECTOR")]
-    select: Vec<String>,
+    #[command(flatten)]
+    options: PlanOptions,
     /// Names one line of work, such as a pull request, and supersedes its older plans
     #[arg(long)]
     key: Option<String>,
@@ -59,19 +50,19 @@ pub struct Submit {
 
 impl Submit {
     pub async fn run(self, globals: &Globals) -> Result<Exit> {
-        let bundle = files::bundle(&globals.folder)?;
+        // A restatement takes the released code, whatever is in the folder.
+        let is_restatement = !self.options.restate.is_empty();
+        let files = if is_restatement {
+            Default::default()
+        } else {
+            files::bundle(&globals.folder)?.files().clone()
+        };
         let client = Client::new(globals)?;
         projects::ensure(&client).await?;
-        let breaking = self.breaking.into_iter().map(|model| (model, Category::Breaking));
-        let non_breaking =
-            self.non_breaking.into_iter().map(|model| (model, Category::NonBreaking));
         let new = NewPlan {
             environment: self.environment,
-            files: bundle.files().clone(),
-            options: Options {
-                categories: breaking.chain(non_breaking).collect(),
-                select: self.select,
-            },
+            files,
+            options: self.options.into(),
             intent: Intent { summary: self.summary, expect: self.expect },
             key: self.key,
             source: Source {

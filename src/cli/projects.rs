@@ -16,7 +16,13 @@ pub enum Command {
     /// Print its settings
     Show,
     /// Change its settings
-    Set(Settings),
+    Set {
+        #[command(flatten)]
+        settings: Settings,
+        /// Limit the scheduler to these models; with none, lift the limit
+        #[arg(long, value_name = "SELECTOR", num_args = 0..)]
+        scheduler_select: Option<Vec<String>>,
+    },
 }
 
 #[derive(Args)]
@@ -24,6 +30,9 @@ pub struct Settings {
     /// Let a plan's submitter and authors approve it. Every release made under this records it
     #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
     allow_self_approval: Option<bool>,
+    /// Let the service start the runs of protected environments
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
+    scheduler: Option<bool>,
 }
 
 impl Command {
@@ -31,22 +40,30 @@ impl Command {
         let client = Client::new(globals)?;
         let project: Project = match self {
             Self::Show => client.get(&[], &[]).await?,
-            Self::Create(Settings { allow_self_approval }) => {
+            Self::Create(Settings { allow_self_approval, scheduler }) => {
                 let new = NewProject {
                     name: client.project.clone(),
                     allow_self_approval,
-                    ..Default::default()
+                    scheduler,
+                    warehouse: None,
                 };
                 client.change(Method::POST, &[], &new).await?
             }
-            Self::Set(Settings { allow_self_approval }) => {
-                let settings = ProjectSettings { allow_self_approval, scheduler: None };
+            Self::Set {
+                settings: Settings { allow_self_approval, scheduler },
+                scheduler_select,
+            } => {
+                let settings = ProjectSettings { allow_self_approval, scheduler, scheduler_select };
                 client.change(Method::PATCH, &[&client.project], &settings).await?
             }
         };
         globals.print(&project, |project| {
             let allowed = if project.allow_self_approval { "allowed" } else { "not allowed" };
-            print::Text::of(format!("Project `{}`: self-approval is {allowed}.", project.name))
+            let runs = if project.scheduler { "the scheduler" } else { "the caller" };
+            print::Text::of(format!(
+                "Project `{}`: self-approval is {allowed}, and {runs} starts runs.",
+                project.name
+            ))
         });
         Ok(Exit::Passed)
     }

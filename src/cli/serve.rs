@@ -14,6 +14,7 @@ use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
 use super::exit::Exit;
+use crate::domain::housekeeping::Retention;
 use crate::service::token::Tokens;
 use crate::service::{self, Service};
 use crate::store::Store;
@@ -73,6 +74,15 @@ pub struct Tuning {
     /// How long a promotion keeps trying for views that readers hold
     #[arg(long, env = "ASSENT_SWAP_SECONDS", default_value_t = 300, value_parser = value_parser!(u64).range(..=86_400))]
     swap_seconds: u64,
+    /// How often the scheduler looks for runs that have come due
+    #[arg(long, env = "ASSENT_TICK_SECONDS", default_value_t = 10, value_parser = value_parser!(u64).range(1..=3600))]
+    tick_seconds: u64,
+    /// How long a release can be undone
+    #[arg(long, env = "ASSENT_ROLLBACK_HOURS", default_value_t = 168)]
+    rollback_hours: u16,
+    /// How long an unprotected environment lives after its last plan, unless it is pinned
+    #[arg(long, env = "ASSENT_ENVIRONMENT_HOURS", default_value_t = 168)]
+    environment_hours: u16,
     /// How to write the log, on standard error
     #[arg(long, env = "ASSENT_LOG_FORMAT", default_value = "text")]
     log_format: LogFormat,
@@ -168,12 +178,17 @@ impl Server {
         let settings = service::Settings {
             concurrency: tuning.concurrency as usize,
             swap_patience: Duration::from_secs(tuning.swap_seconds),
+            retention: Retention {
+                environment: Duration::from_hours(tuning.environment_hours.into()),
+                rollback: Duration::from_hours(tuning.rollback_hours.into()),
+            },
         };
         let service =
             Service::new(store.clone(), Arc::new(warehouse), tokens, settings, stopping.clone());
         let worker = worker::Settings {
             jobs: tuning.jobs as usize,
             lease: Duration::from_secs(tuning.lease_seconds),
+            tick: Duration::from_secs(tuning.tick_seconds),
         };
         Ok(Self { store, service: Arc::new(service), worker, stopping: stopping.clone() })
     }

@@ -59,6 +59,8 @@ impl Model {
 pub enum Kind {
     View,
     Full,
+    /// A table that is refreshed whenever what it reads may have changed, whatever its cron.
+    Managed,
     Embedded,
     Seed(Seed),
     /// Every kind that is built interval by interval.
@@ -71,6 +73,7 @@ impl Kind {
         match self {
             Self::View => "VIEW",
             Self::Full => "FULL",
+            Self::Managed => "MANAGED",
             Self::Embedded => "EMBEDDED",
             Self::Seed(_) => "SEED",
             Self::Incremental(incremental) => incremental.strategy.name(),
@@ -87,12 +90,19 @@ impl Kind {
         self.strategy().is_some_and(|strategy| !matches!(strategy, Strategy::TimeRange { .. }))
     }
 
+    /// Whether each run computes all of its rows afresh.
+    pub fn is_refreshed(&self) -> bool {
+        matches!(self, Self::Full | Self::Managed)
+    }
+
+    /// Its options, if it is built by interval.
+    pub fn incremental(&self) -> Option<&Incremental> {
+        if let Self::Incremental(incremental) = self { Some(incremental) } else { None }
+    }
+
     /// How its batches join the table, if it is built by interval.
     pub fn strategy(&self) -> Option<&Strategy> {
-        match self {
-            Self::Incremental(incremental) => Some(&incremental.strategy),
-            _ => None,
-        }
+        self.incremental().map(|incremental| &incremental.strategy)
     }
 }
 

@@ -51,6 +51,12 @@ impl Cron {
         tick.map_or(DateTime::<Utc>::MIN_UTC, |tick| tick.to_utc())
     }
 
+    /// The first tick after `now`.
+    pub fn next_tick(&self, now: DateTime<Utc>, zone: Tz) -> Option<DateTime<Utc>> {
+        let now = now.with_nanosecond(0).unwrap_or(now).with_timezone(&zone);
+        self.pattern.find_next_occurrence(&now, false).ok().map(|tick| tick.to_utc())
+    }
+
     pub fn as_str(&self) -> &str {
         self.pattern.as_str()
     }

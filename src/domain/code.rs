@@ -59,3 +59,15 @@ impl Code {
         Version { models: &self.project.models, graph: &self.project.graph }
     }
 }
+
+#[cfg(test)]
+impl Code {
+    pub fn of(files: &[(&str, &str)]) -> Result<Self, String> {
+        let bundle = Bundle::new(
+            files.iter().map(|(path, text)| (path.to_string(), text.to_string())).collect(),
+        );
+        let bundle = bundle.map_err(|errors| errors.to_string())?;
+        Self::compile(&bundle, Draft::load(&bundle), Catalog::default())
+            .map_err(|errors| errors.to_string())
+    }
+}

@@ -21,11 +21,43 @@ pub struct Environment {
     pub name: String,
     /// Whether its plans need review.
     pub protected: bool,
+    /// Whether it is kept when it would have expired.
+    pub pinned: bool,
+    /// Its row stays for the sake of its records, and comes back if the name is used again.
+    #[serde(default, skip_serializing)]
+    #[schema(ignore)]
+    pub deleted: bool,
     /// The release that it serves.
     pub release: Option<ReleaseNumber>,
     /// The time of its last run or release. No later work may claim an earlier one.
     pub execution_time: Option<DateTime>,
     pub created_at: DateTime,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct EnvironmentReport {
+    #[serde(flatten)]
+    pub environment: Environment,
+    /// What its own tables take, with those kept for plans and rollbacks.
+    pub bytes: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewEnvironment {
+    pub name: String,
+    #[serde(default)]
+    pub protected: bool,
+    #[serde(default)]
+    pub pinned: bool,
+}
+
+/// The settings to change; the others stay.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct EnvironmentSettings {
+    pub protected: Option<bool>,
+    pub pinned: Option<bool>,
 }
 
 impl Environment {
@@ -64,6 +96,14 @@ impl Environment {
     }
 }
 
+pub fn check_name(name: &str) -> Result<(), &'static str> {
+    if name.trim().is_empty() || name.len() > 100 {
+        Err("an environment's name is 1 to 100 bytes long")
+    } else {
+        Ok(())
+    }
+}
+
 /// An environment's name as it stands in a schema's: `PR-12` is `pr_12`.
 pub fn normalize_name(name: &str) -> String {
     name.to_lowercase().chars().map(|c| if c.is_alphanumeric() { c } else { '_' }).collect()
@@ -84,6 +124,8 @@ mod tests {
             id: uuid::Uuid::nil().into(),
             name: normalize_name(environment),
             protected: false,
+            pinned: false,
+            deleted: false,
             release: None,
             execution_time: None,
             created_at: DateTime::UNIX_EPOCH,

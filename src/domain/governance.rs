@@ -1,4 +1,5 @@
-//! `governance.yaml`: which models form a product, and who approves changes to it.
+//! `governance.yaml`: which models form a product, who approves changes to it, and when a
+//! source is ready.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -6,7 +7,8 @@ use std::fmt;
 use serde::Deserialize;
 use serde_saphyr::{Location, Spanned};
 
-use super::words;
+use super::lineup::When;
+use super::{DateTime, words};
 use crate::compiler::{Bundle, Diagnostic, Diagnostics, Model, Name, Project};
 
 const FILES: [&str; 2] = ["governance.yaml", "governance.yml"];
@@ -52,6 +54,16 @@ pub fn anyone_of(owners: &BTreeSet<String>) -> String {
 #[derive(Default)]
 pub struct Governance {
     products: Vec<(Product, Vec<globset::GlobMatcher>)>,
+    sources: BTreeMap<Name, Readiness>,
+}
+
+/// How a source says that an interval of it is complete.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Readiness {
+    /// Its loader calls the API.
+    Loader,
+    /// A condition, with time variables.
+    When(String),
 }
 
 impl Governance {
@@ -68,6 +80,15 @@ impl Governance {
             .iter()
             .filter(move |(_, patterns)| patterns.iter().any(|pattern| pattern.is_match(&name)))
             .map(|(product, _)| product)
+    }
+
+    pub fn readiness(&self, source: &Name) -> Option<&Readiness> {
+        self.sources.get(source)
+    }
+
+    /// Whether a source can become ready without anyone saying so.
+    pub fn polls(&self) -> bool {
+        self.sources.values().any(|readiness| *readiness != Readiness::Loader)
     }
 
     /// Each declared product with its patterns: equal exactly where the rules are.
@@ -88,10 +109,12 @@ impl Governance {
             return Err(Diagnostic::in_file(twin, format!("`{file}` exists too; keep one")).into());
         }
         let mut reader = Reader { file, text, project, claimed: BTreeMap::new(), found: vec![] };
-        let products = reader.parse()?.products.into_iter();
-        let products = products.map(|(name, rules)| reader.product(name, rules)).collect();
+        let File { products, sources } = reader.parse()?;
+        let products =
+            products.into_iter().map(|(name, rules)| reader.product(name, rules)).collect();
+        let sources = sources.into_iter().map(|(name, rules)| reader.source(name, rules)).collect();
         Diagnostics::check(reader.found)?;
-        Ok(Self { products })
+        Ok(Self { products, sources })
     }
 }
 
@@ -101,6 +124,14 @@ impl Governance {
 struct File {
     #[serde(default)]
     products: BTreeMap<String, ProductRules>,
+    #[serde(default)]
+    sources: BTreeMap<Name, SourceRules>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SourceRules {
+    ready: Spanned<String>,
 }
 
 #[derive(Deserialize)]
@@ -109,7 +140,13 @@ struct ProductRules {
     models: Vec<Spanned<String>>,
     #[serde(default)]
     owners: BTreeSet<String>,
+    /// Left blank, it is an error rather than 1: someone meant to say something.
+    #[serde(default, deserialize_with = "given")]
     approvals: Option<Spanned<u32>>,
+}
+
+fn given<'de, D: serde::Deserializer<'de>>(value: D) -> Result<Option<Spanned<u32>>, D::Error> {
+    Deserialize::deserialize(value).map(Some)
 }
 
 struct Reader<'a> {
@@ -126,7 +163,10 @@ impl Reader<'_> {
             |error| {
                 let message = error.without_snippet().to_string();
                 let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-                self.error(error.location(), cause)
+                self.error(
+                    error.location(),
+                    &cause.replace("invalid u32", "expected a whole number, without quotes"),
+                )
             },
         )
     }
@@ -175,6 +215,27 @@ impl Reader<'_> {
         Some(matcher)
     }
 
+    fn source(&mut self, name: Name, SourceRules { ready }: SourceRules) -> (Name, Readiness) {
+        let readiness =
+            if ready.value == "loader" { Readiness::Loader } else { Readiness::When(ready.value) };
+        let Some(project) = self.project else { return (name, readiness) };
+        let readers = project.graph.children(&name);
+        let reader = readers
+            .first()
+            .filter(|_| !project.models.contains_key(&name))
+            .and_then(|it| project.models.get(*it));
+        let fault = match (reader, &readiness) {
+            (None, _) => Some(format!("`{name}` is not a source that a model reads")),
+            (Some(model), Readiness::When(condition)) => {
+                let context = When::at(DateTime::UNIX_EPOCH).context(&|_| None, "");
+                project.render_fragment(model, condition, &context).err().map(|error| error.message)
+            }
+            _ => None,
+        };
+        self.found.extend(fault.map(|fault| self.error(Some(ready.referenced), &fault)));
+        (name, readiness)
+    }
+
     fn error(&self, at: Option<Location>, message: &str) -> Diagnostic {
         let characters = at.map_or(0, |at| at.span().offset() as usize);
         let start = self.text.char_indices().nth(characters).map_or(self.text.len(), |(at, _)| at);
@@ -185,7 +246,6 @@ impl Reader<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::compiler::{Catalog, Draft};
     use crate::domain::code::Code;
 
     fn compile(rules: &str) -> Result<Code, String> {
@@ -194,9 +254,7 @@ mod tests {
             ("models/b.sql", "MODEL (name shop.stock, owner supply); SELECT 1 AS id"),
             ("governance.yaml", rules),
         ];
-        let bundle = Bundle::new(files.map(|(path, text)| (path.into(), text.into())).into());
-        let bundle = bundle.unwrap();
-        Code::compile(&bundle, Draft::load(&bundle), Catalog::default()).map_err(|e| e.to_string())
+        Code::of(&files)
     }
 
     #[test]
@@ -224,6 +282,7 @@ mod tests {
             ),
             ("products:\n  a:\n    models: []\n    owner: [x]", "4:5: unknown field `owner`"),
             ("products:\n  a: {models: [], approvals: 0}", "2:30: `approvals` must be at least 1"),
+            ("products:\n  a:\n    models: []\n    approvals:\n", "a whole number"),
             ("products:\n  a: {models: ['*']}\n  b: {models: [shop.stock]}", "in two products"),
         ] {
             let error = compile(rules).err().unwrap();

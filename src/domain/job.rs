@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::id::{JobId, PlanId, RunId};
+use super::id::{EnvironmentId, JobId, PlanId, RunId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -10,6 +10,7 @@ pub enum Task {
     Build(PlanId),
     Promote(PlanId),
     Run(RunId),
+    Delete(EnvironmentId),
 }
 
 /// Names one attempt at a job. Every write carries it, to the state database and the warehouse

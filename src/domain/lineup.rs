@@ -1,13 +1,19 @@
 //! A lineup: code, with a snapshot for each of its models. An environment serves one; a plan
-//! proposes another.
+//! proposes another. It turns the code into SQL over those snapshots.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::DateTime;
 use super::code::Code;
+use super::interval::Interval;
 use super::snapshot::Snapshots;
-use crate::compiler::incremental::Strategy;
+use super::words;
+use crate::compiler::incremental::{Scd, Strategy};
+use crate::compiler::lexer;
+use crate::compiler::model::{Fittings, Index};
+use crate::compiler::name::quote_identifier;
 use crate::compiler::{
     Column, Context, Diagnostic, Kind, LooseAudit, Model, Name, Rendered, RenderedAudit,
 };
@@ -16,14 +22,39 @@ use crate::compiler::{
 pub struct Lineup {
     pub code: Arc<Code>,
     pub snapshots: Snapshots,
+    /// Where a plan's patches show, before they are applied.
+    pub overlays: Overlays,
 }
 
-/// A model's rows that are not published yet.
-#[derive(Clone, Copy)]
-pub struct Staged<'a> {
-    pub model: &'a Name,
-    /// SQL for the table as it would look once they are.
-    pub rows: &'a str,
+/// Rows that are not published yet. For a table: SQL for it as it would look with them. For a view
+/// above one: nothing, as its query is inlined to see them.
+pub type Overlays = BTreeMap<Name, Option<String>>;
+
+/// The times that SQL is rendered for.
+#[derive(Clone, Copy, Debug)]
+pub struct When {
+    pub time: DateTime,
+    pub interval: Interval,
+}
+
+impl When {
+    /// For SQL that covers all time so far.
+    pub fn at(time: DateTime) -> Self {
+        Self { time, interval: Interval { start: DateTime::UNIX_EPOCH, end: time } }
+    }
+
+    pub fn context<'a>(
+        self,
+        relations: &'a dyn Fn(&Name) -> Option<String>,
+        this_model: &'a str,
+    ) -> Context<'a> {
+        Context {
+            execution_time: self.time,
+            interval: Some(self.interval.start..self.interval.end),
+            relations,
+            this_model,
+        }
+    }
 }
 
 impl Lineup {
@@ -31,61 +62,39 @@ impl Lineup {
         self.snapshots.get(model).map(|snapshot| &snapshot.relation)
     }
 
-    /// The SQL that builds `model` into `target`. Where it reads itself, it reads `itself`.
-    pub fn render(
-        &self,
-        model: &Model,
-        time: DateTime,
-        target: &Name,
-        itself: &Name,
-    ) -> Result<Rendered, Diagnostic> {
-        let relations = |name: &Name| {
-            if *name == model.name { Some(itself) } else { self.relation(name) }.map(Name::sql)
-        };
-        self.code.project.render(model, &context(time, &relations, &target.sql()))
+    /// The overlays that make `model`, and the views above it, show `rows`.
+    pub fn overlay(&self, model: &Name, rows: String) -> Overlays {
+        let views = self.views_above(model).into_iter().map(|view| (view.name.clone(), None));
+        views.chain([(model.clone(), Some(rows))]).collect()
     }
 
-    /// The audits that `code` puts on `model`, as queries of this lineup's tables. The code may be
-    /// another release's. With `staged` rows, they see those, also through any view above them.
-    pub fn audits(
-        &self,
-        code: &Code,
-        model: &Name,
-        time: DateTime,
-        staged: Option<Staged>,
-    ) -> Result<Vec<RenderedAudit>, Diagnostic> {
-        let resolver = Resolver { lineup: self, time, staged, error: RefCell::new(None) };
-        let (Some(model), Some(this)) = (code.model(model), resolver.sql(model)) else {
-            return resolver.finish(vec![]);
-        };
-        let audits =
-            code.project.render_audits(model, &context(time, &|n| resolver.sql(n), &this))?;
-        resolver.finish(audits)
+    /// Renders SQL over this lineup, with `extra` overlays on top of its own.
+    pub fn renderer<'a>(&'a self, when: When, extra: &'a Overlays) -> Renderer<'a> {
+        Renderer { lineup: self, when, extra, error: RefCell::new(None) }
     }
 
-    pub fn loose_audits(&self, time: DateTime) -> Result<Vec<LooseAudit>, Diagnostic> {
-        self.code.project.render_loose_audits(&context(
-            time,
-            &|name| self.relation(name).map(Name::sql),
-            "",
-        ))
+    /// A view's query as it is stored: over the snapshots themselves, which outlast any patch.
+    pub fn view_query(&self, view: &Model, time: DateTime) -> Result<String, Diagnostic> {
+        let relations = |name: &Name| self.relation(name).map(Name::sql);
+        let rendered = self
+            .code
+            .project
+            .render(view, &When::at(time).context(&relations, &view.name.sql()))?;
+        Ok(rendered.query.unwrap_or_default())
     }
 
     /// The views whose rows change with `model`'s, at once and with no build between.
     pub fn views_above(&self, model: &Name) -> Vec<&Model> {
-        let mut found: Vec<&Model> = vec![];
+        let mut found = BTreeMap::new();
         let mut pending = self.code.project.graph.children(model);
         while let Some(child) = pending.pop() {
-            let Some(child) = self.code.model(child).filter(|child| !child.kind.has_table()) else {
-                continue;
-            };
-            if found.iter().all(|seen| seen.name != child.name) {
-                found.push(child);
+            if let Some(child) = self.code.model(child).filter(|child| !child.kind.has_table())
+                && found.insert(&child.name, child).is_none()
+            {
                 pending.extend(self.code.project.graph.children(&child.name));
             }
         }
-        found.retain(|view| view.kind == Kind::View);
-        found
+        found.into_values().filter(|view| view.kind == Kind::View).collect()
     }
 }
 
@@ -98,43 +107,89 @@ pub fn added_columns(model: &Model) -> Vec<Column> {
     added.map(|name| Column { name: name.clone(), data_type: scd.time_type.clone() }).collect()
 }
 
-fn context<'a>(
-    execution_time: DateTime,
-    relations: &'a dyn Fn(&Name) -> Option<String>,
-    this_model: &'a str,
-) -> Context<'a> {
-    Context { execution_time, interval: None, relations, this_model }
+/// What the model puts on its table, and the index that keeps a batch's cost in proportion to the batch.
+pub fn fittings(model: &Model) -> Fittings {
+    let is_column = |sql: &&String| matches!(lexer::significant(sql).as_slice(), [token] if token.identifier().is_some());
+    let columns = match model.kind.strategy() {
+        Some(Strategy::TimeRange { column, .. }) => quote_identifier(column),
+        Some(
+            Strategy::UniqueKey { key, .. }
+            | Strategy::Partition { by: key }
+            | Strategy::Unmanaged { overwrite: Some(key) }
+            | Strategy::Scd(Scd { key, .. }),
+        ) => words::list(key.iter().filter(is_column), ", "),
+        _ => String::new(),
+    };
+    let mut fittings = model.fittings.clone();
+    fittings.indexes.extend(
+        (!columns.is_empty()).then(|| Index { unique: false, definition: format!("({columns})") }),
+    );
+    fittings
 }
 
-/// Finds the SQL that stands for each model. The compiler's callback cannot fail, so an error
-/// waits here until rendering is over.
-struct Resolver<'a> {
+pub struct Renderer<'a> {
     lineup: &'a Lineup,
-    time: DateTime,
-    staged: Option<Staged<'a>>,
+    when: When,
+    extra: &'a Overlays,
+    /// The compiler's callback cannot fail, so an error waits here until rendering is over.
     error: RefCell<Option<Diagnostic>>,
 }
 
-impl Resolver<'_> {
-    fn sql(&self, name: &Name) -> Option<String> {
-        let stored = self.lineup.relation(name)?.sql();
-        let Some(staged) = self.staged else { return Some(stored) };
-        if name == staged.model {
-            return Some(staged.rows.to_owned());
-        }
-        let above = self.lineup.views_above(staged.model);
-        let Some(view) = above.iter().find(|view| view.name == *name) else { return Some(stored) };
-        let project = &self.lineup.code.project;
-        match project.render(view, &context(self.time, &|name| self.sql(name), &stored)) {
-            Ok(rendered) => rendered.query.map(|query| format!("(\n{query}\n)")),
-            Err(error) => {
-                self.error.replace(Some(error));
-                Some(stored)
-            }
-        }
+impl Renderer<'_> {
+    /// The SQL that builds `model` into `staging`.
+    pub fn model(&self, model: &Model, staging: &str) -> Result<Rendered, Diagnostic> {
+        self.with(staging, |context| self.lineup.code.project.render(model, context))
     }
 
-    fn finish<T>(self, value: T) -> Result<T, Diagnostic> {
-        self.error.into_inner().map_or(Ok(value), Err)
+    pub fn fragment(&self, model: &Model, sql: &str) -> Result<String, Diagnostic> {
+        self.with("", |context| self.lineup.code.project.render_fragment(model, sql, context))
+    }
+
+    /// The audits that `code`, which may be another release's, puts on `model`. They look at
+    /// `rows`, or else at all of the model's.
+    pub fn audits(
+        &self,
+        code: &Code,
+        model: &Name,
+        rows: Option<String>,
+    ) -> Result<Vec<RenderedAudit>, Diagnostic> {
+        let Some((model, this)) = code.model(model).zip(rows.or_else(|| self.resolve(model)))
+        else {
+            return Ok(vec![]);
+        };
+        self.with(&this, |context| code.project.render_audits(model, context))
+    }
+
+    pub fn loose_audits(&self) -> Result<Vec<LooseAudit>, Diagnostic> {
+        self.with("", |context| self.lineup.code.project.render_loose_audits(context))
+    }
+
+    /// What stands for `model` in a `FROM`.
+    pub fn rows(&self, model: &Name) -> Result<Option<String>, Diagnostic> {
+        self.with("", |_| Ok(self.resolve(model)))
+    }
+
+    fn with<T>(
+        &self,
+        this_model: &str,
+        render: impl FnOnce(&Context) -> Result<T, Diagnostic>,
+    ) -> Result<T, Diagnostic> {
+        let rendered = render(&self.when.context(&|name| self.resolve(name), this_model));
+        self.error.take().map_or(rendered, Err)
+    }
+
+    fn resolve(&self, name: &Name) -> Option<String> {
+        let stored = self.lineup.relation(name)?.sql();
+        match self.extra.get(name).or(self.lineup.overlays.get(name)) {
+            None => Some(stored),
+            Some(Some(rows)) => Some(rows.clone()),
+            Some(None) => match self.model(self.lineup.code.model(name)?, &stored) {
+                Ok(rendered) => rendered.query.map(|query| format!("(\n{query}\n)")),
+                Err(error) => {
+                    self.error.replace(Some(error));
+                    Some(stored)
+                }
+            },
+        }
     }
 }

@@ -7,6 +7,8 @@ use utoipa::ToSchema;
 
 use super::diff::{Row, RowCounts, RowDiff, SchemaDiff};
 use super::finding::{Finding, Grade};
+use super::forward::SchemaDecision;
+use super::interval::Interval;
 use super::plan::Plan;
 use super::release::ReleaseNumber;
 use super::requirement::Requirement;
@@ -21,6 +23,11 @@ pub struct Packet {
     pub downstream: Vec<Unmoved>,
     /// Edits to the files that are not those of the models in `changes`.
     pub files: Vec<FileDiff>,
+    pub backfills: Vec<Backfill>,
+    /// What it does to the columns of forward-only models, and to history that cannot be recomputed.
+    pub decisions: Vec<SchemaDecision>,
+    /// Tables of other environments that must build the restated intervals again.
+    pub cleared: Vec<Cleared>,
     pub audits: Vec<AuditResult>,
     pub tests: Vec<TestResult>,
     /// The gravest first.
@@ -42,15 +49,14 @@ impl Packet {
         self.findings.iter().filter(|finding| finding.grade == Grade::Blocked)
     }
 
-    /// Adds findings. One with the id of an earlier one replaces it.
+    /// Adds findings. Of two with one id, the graver stays.
     pub fn add(&mut self, findings: impl IntoIterator<Item = Finding>) {
         self.findings.extend(findings);
-        self.findings.reverse();
-        let mut seen = BTreeSet::new();
-        self.findings.retain(|finding| seen.insert(finding.id.clone()));
         self.findings.sort_by(|a, b| {
             (b.grade, &a.model, a.check, &a.message).cmp(&(a.grade, &b.model, b.check, &b.message))
         });
+        let mut seen = BTreeSet::new();
+        self.findings.retain(|finding| seen.insert(finding.id.clone()));
     }
 }
 
@@ -73,6 +79,9 @@ pub struct Change {
     /// Null where the rows cannot have changed, or could not be compared.
     pub rows: Option<RowCounts>,
     pub diff: Option<RowDiff>,
+    /// Set where no row moves until the next run. `rows` then compares the released and the
+    /// proposed code over this interval.
+    pub preview: Option<Interval>,
 }
 
 impl Change {
@@ -132,4 +141,32 @@ pub struct Rollback {
     pub how: String,
     /// What it would not bring back.
     pub limits: Vec<String>,
+}
+
+/// How a plan comes by one table's rows.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Backfill {
+    pub model: Name,
+    pub method: Method,
+    /// What the plan computes. Null for a kind that is computed whole.
+    pub intervals: Option<Vec<Interval>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[schema(as = BackfillMethod)]
+pub enum Method {
+    Built,
+    /// Copied from the table that development built.
+    Adopted,
+    /// The same code replaces some of its rows.
+    Patched,
+    /// It keeps its rows, but for `intervals`.
+    ForwardOnly,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Cleared {
+    pub environment: String,
+    pub model: Name,
 }

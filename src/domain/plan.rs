@@ -9,11 +9,12 @@ use utoipa::ToSchema;
 use super::access::Person;
 use super::gate::Approval;
 use super::id::PlanId;
+use super::options::Options;
 use super::packet::Packet;
 use super::release::ReleaseNumber;
 use super::review::Review;
 use super::{DateTime, words};
-use crate::compiler::{Category, Digest, Name};
+use crate::compiler::{Digest, Name};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Plan {
@@ -132,7 +133,8 @@ pub struct Progress {
 pub struct NewPlan {
     /// An unknown one is created from `prod`, unprotected.
     pub environment: String,
-    /// The project's files: path to text.
+    /// The project's files: path to text. A restatement needs none.
+    #[serde(default)]
     pub files: BTreeMap<String, String>,
     #[serde(default)]
     pub options: Options,
@@ -144,16 +146,6 @@ pub struct NewPlan {
     pub source: Source,
     /// Stands in for the clock. Now, unless given.
     pub execution_time: Option<DateTime>,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
-#[serde(default, deny_unknown_fields)]
-#[schema(as = PlanOptions)]
-pub struct Options {
-    /// Overrides whether an edited model's change reaches its children.
-    pub categories: BTreeMap<Name, Category>,
-    /// Takes only these models' edits. The others stay as they are released.
-    pub select: Vec<String>,
 }
 
 /// What the submitter says the change will do.

@@ -16,6 +16,8 @@ pub struct Project {
     pub warehouse: String,
     /// False leaves runs to the caller.
     pub scheduler: bool,
+    /// The selectors that the scheduler is limited to. Empty is every model.
+    pub scheduler_select: Vec<String>,
     /// Whether a plan's submitter and authors may approve it. Each release records this.
     pub allow_self_approval: bool,
     pub created_at: DateTime,
@@ -38,6 +40,7 @@ pub struct NewProject {
 #[serde(deny_unknown_fields)]
 pub struct ProjectSettings {
     pub scheduler: Option<bool>,
+    pub scheduler_select: Option<Vec<String>>,
     pub allow_self_approval: Option<bool>,
 }
 

@@ -7,8 +7,10 @@ use utoipa::ToSchema;
 use super::DateTime;
 use super::access::Person;
 use super::diff::RowCounts;
+use super::forward::SchemaDecision;
 use super::gate::Approval;
 use super::id::PlanId;
+use super::packet::Backfill;
 use super::plan::{PlanReport, Source};
 use super::review::Review;
 use crate::compiler::{ChangeKind, Digest, Name};
@@ -31,6 +33,8 @@ pub struct Release {
     pub summary: Option<String>,
     pub source: Source,
     pub changes: Vec<ReleasedChange>,
+    pub backfills: Vec<Backfill>,
+    pub decisions: Vec<SchemaDecision>,
     pub approvals: Vec<Approval>,
     pub reviews: Vec<Review>,
     /// Whether the project let submitters and authors approve their own plans at the time.
@@ -74,6 +78,8 @@ impl Release {
             summary: plan.intent.summary,
             source: plan.source,
             changes: changes.collect(),
+            backfills: packet.backfills,
+            decisions: packet.decisions,
             approvals,
             reviews,
             self_approval_allowed,

@@ -52,9 +52,15 @@ pub fn required(
         });
 
     let mut asked = BTreeMap::new();
-    for (model, suspicious) in edits.chain(findings) {
+    let causes = edits.chain(findings).flat_map(|(model, suspicious)| {
+        // Several released products may claim a name that no model had yet.
+        let claimants =
+            model.into_iter().flat_map(|name| released.governance.declared(name)).cloned();
         let product =
             model.map_or_else(Product::unowned, |name| product_of(name, released, proposed));
+        claimants.chain([product]).map(move |product| (product, model, suspicious))
+    });
+    for (product, model, suspicious) in causes {
         let requirement = asked.entry(product.clone()).or_insert_with(|| Requirement {
             product: product.name,
             owners: product.owners,
@@ -72,5 +78,5 @@ pub fn required(
 fn is_edit(change: &Change, released: &Code, proposed: &Code) -> bool {
     let [before, after] = [released, proposed]
         .map(|code| code.model(&change.model).map(|model| &model.metadata_properties));
-    change.change != ChangeKind::Indirect || before != after
+    !matches!(change.change, ChangeKind::Indirect | ChangeKind::Restated) || before != after
 }

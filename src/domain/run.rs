@@ -5,6 +5,7 @@ use utoipa::ToSchema;
 
 use super::access::Person;
 use super::id::RunId;
+use super::interval::Interval;
 use super::packet::AuditResult;
 use super::{DateTime, words};
 use crate::compiler::Name;
@@ -16,10 +17,16 @@ pub struct Run {
     pub environment: String,
     pub status: RunStatus,
     pub error: Option<String>,
-    /// The models that were due.
+    /// The selectors that it is limited to. Empty is every model.
+    pub selectors: Vec<String>,
+    /// The models that were due, as each is done.
     pub models: Vec<ModelRun>,
+    /// The audits of sources, and the standalone ones.
+    pub audits: Vec<AuditResult>,
     pub execution_time: DateTime,
-    pub starter: Person,
+    /// Null for the scheduler.
+    pub starter: Option<Person>,
+    pub cancelled_by: Option<Person>,
     pub created_at: DateTime,
     pub finished_at: Option<DateTime>,
 }
@@ -29,6 +36,7 @@ pub struct Run {
 pub enum RunStatus {
     Running,
     Succeeded,
+    /// Also where it was cancelled.
     Failed,
 }
 
@@ -36,19 +44,29 @@ pub enum RunStatus {
 pub struct ModelRun {
     pub model: Name,
     pub status: ModelRunStatus,
-    /// How many rows were published.
+    /// What was published, even if a later batch failed.
+    pub intervals: Vec<Interval>,
+    /// What is due, but not yet to be had from a parent or a source.
+    pub waiting: Vec<Interval>,
+    /// How many rows were written.
     pub rows: u64,
+    pub milliseconds: u64,
+    /// Those of its last batch.
     pub audits: Vec<AuditResult>,
     pub error: Option<String>,
 }
 
 impl ModelRun {
-    pub fn held(model: &Name) -> Self {
+    pub fn new(model: &Name, status: ModelRunStatus) -> Self {
+        let (intervals, waiting, audits) = Default::default();
         Self {
             model: model.clone(),
-            status: ModelRunStatus::Held,
+            status,
+            intervals,
+            waiting,
             rows: 0,
-            audits: vec![],
+            milliseconds: 0,
+            audits,
             error: None,
         }
     }
@@ -65,8 +83,10 @@ pub fn failures(runs: &[ModelRun]) -> Option<String> {
 #[serde(rename_all = "snake_case")]
 pub enum ModelRunStatus {
     Built,
+    /// Nothing could be built yet.
+    Waiting,
     Failed,
-    /// A model upstream of it failed.
+    /// Something upstream of it failed.
     Held,
 }
 
@@ -75,4 +95,6 @@ pub enum ModelRunStatus {
 pub struct NewRun {
     /// Stands in for the clock. Now, unless given.
     pub execution_time: Option<DateTime>,
+    /// Only these models, as selectors. `+shop.orders` takes its parents too.
+    pub select: Vec<String>,
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::code::Code;
+use super::options::select_either;
 use crate::compiler::{Kind, Name};
 
 /// The proposed files, but with those of every model that is not selected as they were released.
@@ -12,13 +13,8 @@ pub fn files(
     proposed: &Code,
     selectors: &[String],
 ) -> Result<BTreeMap<String, String>, String> {
-    let mut selected = BTreeSet::new();
-    for selector in selectors.chunks(1) {
-        // Selecting a model that only the release has is how its removal is taken.
-        let (old, new) = (released.select(selector), proposed.select(selector));
-        selected.extend(old.iter().flatten().cloned());
-        selected.extend(new.or_else(|error| old.map_err(|_| error))?);
-    }
+    // Selecting a model that only the release has is how its removal is taken.
+    let selected = select_either(released, proposed, selectors)?;
     let belonging = |is_selected: bool| -> BTreeSet<&String> {
         let owned = [released, proposed].into_iter().flat_map(owned_files);
         owned

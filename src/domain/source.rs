@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::DateTime;
 use crate::compiler::Name;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -22,4 +23,12 @@ pub struct SourcesFile {
     pub sources: Vec<Name>,
     /// Sources that models read and the warehouse does not have.
     pub missing: Vec<Name>,
+}
+
+/// A loader's word on its source.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Loaded {
+    /// The source has every row from before this time.
+    pub through: DateTime,
 }

@@ -41,6 +41,7 @@ fn describe_one(subject: &Subject, change: &ModelChange) -> Change {
         product: product_of(name, released, proposed).name,
         change: change.kind,
         rebuild: change.rebuild
+            && !subject.choices.forward_only.contains(name)
             && snapshot.is_some_and(|snapshot| snapshot.plan_id == subject.plan.id),
         category: change.category,
         reasons: change.reasons.clone(),
@@ -49,6 +50,7 @@ fn describe_one(subject: &Subject, change: &ModelChange) -> Change {
         schema: schema.filter(|schema| !schema.is_empty()),
         rows: None,
         diff: None,
+        preview: None,
     }
 }
 

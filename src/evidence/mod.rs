@@ -3,25 +3,34 @@
 mod analysis;
 pub mod audit;
 mod changes;
+mod constraint;
 mod consumer;
 mod diff;
+mod history;
 mod lint;
+mod preview;
 mod rollback;
 mod rule;
 mod schema;
 mod standalone;
 pub mod test;
 
+use std::collections::BTreeMap;
+use std::time::Duration;
+
 use futures_util::{StreamExt as _, TryStreamExt as _, stream};
 
-use crate::compiler::{Comparison, ModelChange, Name};
+use crate::compiler::{Comparison, Diagnostic, ModelChange, Name};
+use crate::domain::candidate::Choices;
 use crate::domain::finding::{Check, Finding, Grade};
-use crate::domain::lineup::Lineup;
+use crate::domain::interval::Intervals;
+use crate::domain::lineup::{Lineup, Overlays, When};
 use crate::domain::packet::Packet;
 use crate::domain::plan::Plan;
+use crate::domain::snapshot::Tables;
 use crate::domain::swap::Swap;
 use crate::domain::{DateTime, requirement};
-use crate::warehouse::{Login, Result, Warehouse};
+use crate::warehouse::{Error, Login, Result, RowPatch, Rowset, Warehouse};
 
 pub use self::consumer::finding as obstacle_finding;
 
@@ -33,9 +42,13 @@ pub struct Subject<'a> {
     pub time: DateTime,
     pub plan: &'a Plan,
     pub protected: bool,
+    pub rollback_window: Duration,
     pub served: &'a Lineup,
     pub candidate: &'a Lineup,
     pub comparison: &'a Comparison,
+    pub choices: &'a Choices,
+    pub tables: &'a Tables,
+    pub patches: &'a BTreeMap<Name, RowPatch>,
     pub swap: &'a Swap,
 }
 
@@ -44,10 +57,43 @@ impl Subject<'_> {
         self.comparison.changes.iter().find(|change| change.model == *model)
     }
 
-    /// Whether the candidate holds `model` in another table or view than the one being served.
+    /// Whether the candidate shows `model` from another table or view, or with a patch under it.
     fn replaces(&self, model: &Name) -> bool {
         self.served.relation(model) != self.candidate.relation(model)
+            || self.candidate.overlays.contains_key(model)
     }
+
+    /// The intervals of `model` that the plan computes, as opposed to keeping or copying.
+    fn computed(&self, model: &Name) -> Intervals {
+        let built = |table: &Name| {
+            self.tables.get(table).map(|it| it.intervals.clone()).unwrap_or_default()
+        };
+        match (self.patches.get(model), self.candidate.snapshots.get(model)) {
+            (Some(patch), _) => built(&patch.rows),
+            (_, Some(own)) if own.plan_id == self.plan.id => {
+                match own.origin.as_ref().filter(|it| !it.adopted) {
+                    Some(origin) => origin
+                        .redo
+                        .map(|redo| built(&own.relation).within(redo))
+                        .unwrap_or_default(),
+                    None => built(&own.relation),
+                }
+            }
+            _ => Intervals::default(),
+        }
+    }
+}
+
+/// A model's rows in `lineup`. An embedded model has none.
+fn rowset(lineup: &Lineup, model: &Name, when: When) -> Result<Option<Rowset>> {
+    let sql = lineup.renderer(when, &Overlays::new()).rows(model).map_err(unrendered)?;
+    Ok(sql
+        .zip(lineup.snapshots.get(model))
+        .map(|(sql, snapshot)| Rowset { sql, columns: snapshot.columns.clone() }))
+}
+
+fn unrendered(error: Diagnostic) -> Error {
+    Error::Refused(error.to_string())
 }
 
 pub async fn examine(subject: &Subject<'_>) -> Result<Packet> {
@@ -61,6 +107,8 @@ pub async fn examine(subject: &Subject<'_>) -> Result<Packet> {
         audit_findings,
         standalone_findings,
         test_findings,
+        constraint::check(subject).await?,
+        history::check(subject),
         lint::check(subject),
         diff::check(subject, &mut packet.changes).await?,
         schema::check(subject, &packet.changes),
@@ -69,6 +117,8 @@ pub async fn examine(subject: &Subject<'_>) -> Result<Packet> {
         analysis::check(subject),
     ];
     packet.add(findings.into_iter().flatten());
+    (packet.backfills, packet.decisions) =
+        (history::backfills(subject), subject.choices.decisions.clone());
     packet.rollback = rollback::describe(subject, &packet.changes);
     if needs_review(subject, &packet.findings) {
         let (released, proposed) = (&subject.served.code, &subject.candidate.code);
@@ -79,11 +129,13 @@ pub async fn examine(subject: &Subject<'_>) -> Result<Packet> {
 }
 
 /// Reruns, just before the swap, the checks that can block and whose answer can have changed.
-pub async fn blockers_now(subject: &Subject<'_>) -> Result<Vec<Finding>> {
+/// `written` are the models that catching up has added rows to.
+pub async fn blockers_now(subject: &Subject<'_>, written: &[&Name]) -> Result<Vec<Finding>> {
     let mut scope = audit::scope(subject);
-    scope.retain(|model| !audit::is_settled(subject, model));
+    scope.retain(|model| written.contains(model) || !audit::is_settled(subject, model));
     let mut findings = audit::check(subject, &scope).await?.1;
     findings.extend(standalone::check(subject).await?.1);
+    findings.extend(constraint::check(subject).await?);
     findings.extend(consumer::check(subject).await?);
     findings.retain(|finding| finding.grade == Grade::Blocked);
     Ok(findings)

@@ -1,9 +1,9 @@
 //! Says beforehand how a release could be undone, and what that would not bring back.
 
 use super::Subject;
-use crate::compiler::{ChangeKind, Kind};
+use crate::compiler::ChangeKind;
 use crate::domain::packet::{Change, Rollback};
-use crate::domain::words;
+use crate::domain::{forward, words};
 
 pub fn describe(subject: &Subject, changes: &[Change]) -> Rollback {
     let Some(release) = subject.plan.base_release else {
@@ -12,26 +12,44 @@ pub fn describe(subject: &Subject, changes: &[Change]) -> Rollback {
         return Rollback { restores: None, how: how.into(), limits: vec![] };
     };
     let how = format!(
-        "While it is the latest release of {}, `assent rollback` makes a plan that restores the \
-         code of release {release} and swaps the views back to that release's tables, which are kept.",
+        "For {}, and while it is the latest release of {}, `assent rollback` makes a plan that \
+         restores the code and the rows of release {release}, which are kept.",
+        words::duration(subject.rollback_window),
         subject.plan.environment
     );
-    let kind = |change: &Change| subject.served.code.model(&change.model).map(|model| &model.kind);
-    let refreshed =
-        changes.iter().filter(|c| subject.replaces(&c.model) && kind(c) == Some(&Kind::Full));
-    let added = changes.iter().filter(|change| change.change == ChangeKind::Added);
-    let removed = changes.iter().filter(|change| change.change == ChangeKind::Removed);
-    let limits = [
+    let released = |change: &Change| subject.served.code.model(&change.model);
+    let is_replaced = |change: &Change| subject.replaces(&change.model);
+    let limits: [(&dyn Fn(&Change) -> bool, &str); 5] = [
         (
-            refreshed.collect::<Vec<_>>(),
-            "A table that has come due since is recomputed from the sources as they are then",
+            &|c| {
+                is_replaced(c)
+                    && released(c)
+                        .is_some_and(|m| m.kind.is_refreshed() || m.kind.incremental().is_some())
+            },
+            "Whatever has come due since is computed from the sources as they are then",
         ),
-        (added.collect(), "A new view is dropped again, unless someone has built on it by then"),
-        (removed.collect(), "A dropped view returns without the grants that were added by hand"),
+        (
+            &|c| is_replaced(c) && released(c).is_some_and(forward::has_history),
+            "History that is recorded after the release is lost",
+        ),
+        (
+            &|c| !is_replaced(c) && subject.choices.forward_only.contains(&c.model),
+            "Rows that the new code has built by then stay, until they are restated",
+        ),
+        (
+            &|c| c.change == ChangeKind::Added,
+            "A new view is dropped again, unless someone has built on it by then",
+        ),
+        (
+            &|c| c.change == ChangeKind::Removed,
+            "A dropped view returns without the grants that were added by hand",
+        ),
     ];
-    let limits =
-        limits.iter().filter(|(changes, _)| !changes.is_empty()).map(|(changes, limit)| {
-            format!("{limit}: {}.", words::names(changes.iter().map(|change| &change.model)))
-        });
+    let limits = limits.iter().filter_map(|(applies, limit)| {
+        let models = words::names(
+            changes.iter().filter(|change| applies(change)).map(|change| &change.model),
+        );
+        (!models.is_empty()).then(|| format!("{limit}: {models}."))
+    });
     Rollback { restores: Some(release), how, limits: limits.collect() }
 }

@@ -32,7 +32,8 @@ pub fn check(subject: &Subject) -> Vec<Finding> {
             format!("the plan {verb} {label}"),
         ));
     }
-    findings.extend(narrowed_claims(subject));
+    findings.extend(changed_claims(subject));
+    findings.extend(changed_readiness(subject));
     findings
 }
 
@@ -55,19 +56,33 @@ fn moved_models(subject: &Subject) -> Vec<Finding> {
 }
 
 /// A product's patterns also decide who approves models that do not exist yet.
-fn narrowed_claims(subject: &Subject) -> Vec<Finding> {
+fn changed_claims(subject: &Subject) -> Vec<Finding> {
     let (released, proposed) = (&subject.served.code, &subject.candidate.code);
-    let kept = proposed.governance.rules();
-    let findings = released.governance.rules().into_iter().filter_map(|(product, patterns)| {
-        let (_, now) = kept.iter().find(|(kept, _)| *kept == product)?;
-        let wild = |pattern: &&&str| pattern.contains(['*', '?', '[', '{']);
-        let dropped: Vec<_> = patterns.difference(now).filter(wild).collect();
-        let model =
-            released.models().find(|model| released.governance.product(model) == *product)?;
-        let message = format!("`{}` no longer claims {}", product.name, words::names(&dropped));
-        let finding =
-            Finding::new(Check::Rule, Grade::Review, Some(&model.name), "patterns", message);
-        (!dropped.is_empty()).then_some(finding)
+    let before = released.governance.rules();
+    let findings = proposed.governance.rules().into_iter().filter_map(|(product, now)| {
+        let patterns = before.iter().find(|(old, _)| *old == product).map(|(_, patterns)| patterns);
+        let model = proposed
+            .models()
+            .find(|model| proposed.governance.product(model) == *product)
+            .map(|model| &model.name);
+        let message = format!("`{}` now claims {}", product.name, words::names(&now));
+        (patterns != Some(&now))
+            .then(|| Finding::new(Check::Rule, Grade::Review, model, &product.name, message))
+    });
+    findings.collect()
+}
+
+fn changed_readiness(subject: &Subject) -> Vec<Finding> {
+    let (released, proposed) = (&subject.served.code, &subject.candidate.code);
+    let reads = proposed.models().flat_map(|model| {
+        proposed.project.graph.sources(&model.name).into_iter().map(move |s| (model, s))
+    });
+    let changed = reads.filter(|(_, source)| {
+        released.governance.readiness(source) != proposed.governance.readiness(source)
+    });
+    let findings = changed.map(|(model, source)| {
+        let message = format!("the plan changes when its source `{source}` is ready");
+        Finding::new(Check::Rule, Grade::Review, Some(&model.name), &source.to_string(), message)
     });
     findings.collect()
 }

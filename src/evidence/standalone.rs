@@ -1,19 +1,19 @@
 //! Audits that belong to no model: standalone ones, and those of sources.
 
-use super::{Subject, audit, concurrently};
+use super::{Subject, audit, concurrently, unrendered};
 use crate::compiler::LooseAudit;
 use crate::domain::finding::Finding;
+use crate::domain::lineup::{Lineup, Overlays, When};
 use crate::domain::packet::AuditResult;
-use crate::warehouse::{Error, Result};
+use crate::warehouse::Result;
 
 /// Runs those that are new or edited, that read what the plan replaces, or that guard a source
 /// from which it builds.
 pub async fn check(subject: &Subject<'_>) -> Result<(Vec<AuditResult>, Vec<Finding>)> {
-    let [released, proposed] =
-        [subject.served, subject.candidate].map(|side| side.loose_audits(subject.time));
-    let [released, proposed] =
-        [released, proposed].map(|audits| audits.map_err(|e| Error::Refused(e.to_string())));
-    let (released, proposed) = (released?, proposed?);
+    let render = |side: &Lineup| {
+        side.renderer(When::at(subject.time), &Overlays::new()).loose_audits().map_err(unrendered)
+    };
+    let (released, proposed) = (render(subject.served)?, render(subject.candidate)?);
 
     let graph = &subject.candidate.code.project.graph;
     let reached = |audit: &LooseAudit| {
@@ -43,6 +43,16 @@ pub async fn check(subject: &Subject<'_>) -> Result<(Vec<AuditResult>, Vec<Findi
             result.model.as_ref().map(|source| format!("on `{source}`, ")).unwrap_or_default();
         Some(Finding { model, message: format!("{source}{}", finding.message), ..finding })
     });
-    let findings = findings.collect();
+    let mut findings: Vec<_> = findings.collect();
+
+    for (old, source) in released.iter().filter_map(|old| Some((old, old.subject.as_ref()?))) {
+        let on_source =
+            proposed.iter().filter(|new| new.subject == old.subject).map(|new| new.audit.clone());
+        let Some(how) = audit::weakening(&old.audit, &Vec::from_iter(on_source)) else { continue };
+        let result = audit::run(subject.warehouse, subject.login, Some(source), &old.audit).await?;
+        for reader in graph.children(source) {
+            findings.extend(audit::weakened(Some(reader), &old.audit, how, Some(&result)));
+        }
+    }
     Ok((results, findings))
 }

@@ -38,15 +38,19 @@ impl Cache {
 }
 
 impl Service {
-    /// Compiles against the warehouse as it is now.
+    /// Compiles against the warehouse as it is now, unless a `catalog` is given.
     pub(super) async fn compile(
         &self,
         files: BTreeMap<String, String>,
+        catalog: Option<Catalog>,
     ) -> Result<(Arc<Bundle>, Arc<Code>)> {
         let bundle = Arc::new(off_thread(|| Bundle::new(files)).await??);
         let shared = bundle.clone();
         let draft = off_thread(move || Draft::load(&shared)).await?;
-        let catalog = self.warehouse.catalog(&draft.wants()).await?;
+        let catalog = match catalog {
+            Some(catalog) => catalog,
+            None => self.warehouse.catalog(&draft.wants()).await?,
+        };
         if let Some(code) = self.compiled.get(bundle.digest(), &catalog) {
             return Ok((bundle, code));
         }
@@ -85,7 +89,7 @@ impl Service {
         let plan = db.plan(plan).await?.ok_or_else(|| Error::internal("a release has no plan"))?;
         let snapshots = db.served(project, number).await?;
         drop(db);
-        Ok(Lineup { code: self.code_of(project, &plan).await?, snapshots })
+        Ok(Lineup { code: self.code_of(project, &plan).await?, snapshots, ..Lineup::default() })
     }
 }
 

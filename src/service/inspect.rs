@@ -83,7 +83,7 @@ impl Service {
 
     pub async fn test(&self, caller: &Caller, project: &str, new: NewTests) -> Result<TestReport> {
         self.enter(caller, project, Action::Submit).await?;
-        let lineup = Lineup { code: self.compile(new.files).await?.1, ..Lineup::default() };
+        let lineup = Lineup { code: self.compile(new.files, None).await?.1, ..Lineup::default() };
         let code = &lineup.code;
         let selected =
             code.select(&new.select).map_err(|cause| Error::invalid("/select", cause))?;
@@ -115,7 +115,7 @@ impl Service {
         files: BTreeMap<String, String>,
     ) -> Result<SourcesFile> {
         self.enter(caller, project, Action::Submit).await?;
-        let code = self.compile(files).await?.1;
+        let code = self.compile(files, None).await?.1;
         let sources: BTreeSet<_> =
             code.models().flat_map(|model| code.project.graph.sources(&model.name)).collect();
         let mut found = code.catalog.relations.clone();

@@ -6,18 +6,20 @@ use std::time::Duration;
 use futures_util::FutureExt as _;
 
 use super::builder::Builder;
+use super::code::find_release;
 use super::progress::Tracker;
-use super::projects::find_environment;
 use super::{Error, Result, Service, find_project};
 use crate::domain::DateTime;
+use crate::domain::due::Calendar;
 use crate::domain::environment::Environment;
 use crate::domain::id::PlanId;
 use crate::domain::job::{Fence, Job, Task};
 use crate::domain::lineup::Lineup;
 use crate::domain::plan::{Plan, Status};
 use crate::domain::project::Project;
+use crate::domain::snapshot::Tables;
+use crate::domain::swap::Marker;
 use crate::store::{Db, Topic};
-use crate::warehouse::Login;
 
 /// With the backoff below, a job rides out about two minutes of outage.
 const MAX_FAILURES: u32 = 8;
@@ -84,13 +86,21 @@ impl Service {
             Task::Build(plan) => self.build_plan(fence, plan).await,
             Task::Promote(plan) => self.promote_plan(fence, plan).await,
             Task::Run(run) => self.perform_run(fence, run).await,
+            Task::Delete(environment) => self.perform_deletion(fence, environment).await,
         }
     }
 
     async fn give_up(&self, Job { fence, task, .. }: Job, cause: &str) -> Result<()> {
         match task {
             Task::Promote(plan) => self.end_promotion(fence, plan, cause).await,
-            Task::Run(run) => self.end_run(fence, run, &[], Some(cause)).await,
+            Task::Run(_) | Task::Delete(_) => {
+                let mut db = self.store.begin().await?;
+                db.finish(fence).await?;
+                if let Task::Run(run) = task {
+                    db.finish_run(run, None, Some(cause)).await?;
+                }
+                Ok(db.commit().await?)
+            }
             Task::Build(id) => {
                 let (mut db, case) = self.conclude(fence, id).await?;
                 if case.plan.status == Status::Building {
@@ -115,22 +125,50 @@ impl Service {
         Ok((db, case))
     }
 
-    pub(super) fn builder<'a>(
+    pub(super) async fn builder<'a>(
         &'a self,
         fence: Fence,
-        login: Login,
+        project: &Project,
         lineup: &'a Lineup,
+        tables: Tables,
         time: DateTime,
         tracker: &'a Tracker,
-    ) -> Builder<'a> {
+    ) -> Result<Builder<'a>> {
         let (warehouse, concurrency) = (&*self.warehouse, self.settings.concurrency);
-        Builder { warehouse, fence, login, concurrency, lineup, time, tracker }
+        let (calendar, loaded) =
+            (Calendar::new(&lineup.code, time), self.store.read().await?.loaded(project.id).await?);
+        Ok(Builder {
+            warehouse,
+            fence,
+            concurrency,
+            lineup,
+            calendar,
+            tracker,
+            loaded,
+            tables: tables.into(),
+        })
+    }
+
+    /// The marker that the warehouse should hold, going by the state database.
+    pub(super) async fn recorded_marker(
+        &self,
+        project: &Project,
+        environment: &Environment,
+    ) -> Result<Marker> {
+        let plan = match environment.release {
+            Some(number) => {
+                Some(find_release(&mut self.store.read().await?, project.id, number).await?.plan_id)
+            }
+            None => None,
+        };
+        Ok(Marker { environment: environment.id, plan })
     }
 }
 
 async fn load_case(db: &mut Db, id: PlanId) -> Result<Case> {
     let plan = db.plan(id).await?.ok_or_else(|| Error::internal("a job has no plan"))?;
     let project = find_project(db, &plan.project).await?;
-    let environment = find_environment(db, &project, &plan.environment).await?;
+    let environment = db.environment(project.id, &plan.environment).await?;
+    let environment = environment.ok_or_else(|| Error::internal("a plan has no environment"))?;
     Ok(Case { project, environment, plan })
 }

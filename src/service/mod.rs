@@ -1,20 +1,24 @@
 //! The use cases. Each authorises its caller, so no entrance can forget to.
 
 mod builder;
+mod choose;
 mod code;
+mod environments;
 mod error;
 mod examine;
+mod housekeeping;
 mod inspect;
 mod jobs;
-mod order;
 mod plans;
 mod progress;
 mod projects;
 mod promote;
 mod releases;
 mod reviews;
+mod running;
 mod runs;
 mod shapes;
+mod sides;
 mod snapshots;
 mod submit;
 pub mod token;
@@ -36,6 +40,8 @@ use self::token::Tokens;
 use crate::compiler::Digest;
 use crate::domain::DateTime;
 use crate::domain::access::{Action, Actor};
+use crate::domain::environment::Environment;
+use crate::domain::housekeeping::Retention;
 use crate::domain::project::Project;
 use crate::domain::words;
 pub use crate::store::PlanFilter;
@@ -58,6 +64,7 @@ pub struct Settings {
     pub concurrency: usize,
     /// How long a promotion keeps trying for the locks that readers hold.
     pub swap_patience: Duration,
+    pub retention: Retention,
 }
 
 /// Who is asking.
@@ -69,6 +76,14 @@ pub struct Caller {
 }
 
 impl Caller {
+    /// Whether it may promote and run this environment.
+    fn authorize_in(&self, project: &Project, environment: &Environment) -> Result<()> {
+        self.authorize(
+            &project.name,
+            if environment.protected { Action::Release } else { Action::Develop },
+        )
+    }
+
     fn authorize(&self, project: &str, action: Action) -> Result<()> {
         if self.actor.may(project, action) {
             return Ok(());

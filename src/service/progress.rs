@@ -1,44 +1,87 @@
-//! Reports a job's progress on its plan, and notices when nobody wants the work any more.
+//! Reports a job's progress on its plan or run, and notices when nobody wants the work any more.
 
 use std::time::Duration;
 
 use tokio::sync::watch;
 
 use super::{Result, Service};
+use crate::domain::id::{PlanId, RunId};
 use crate::domain::job::Fence;
-use crate::domain::plan::{Plan, Progress};
+use crate::domain::plan::{Plan, Progress, Status};
+use crate::domain::run::{ModelRun, ModelRunStatus};
 
 const INTERVAL: Duration = Duration::from_millis(400);
 
 #[derive(Default)]
-pub struct Tracker(watch::Sender<Option<Progress>>);
+pub struct Tracker(watch::Sender<State>);
+
+#[derive(Clone, Default)]
+struct State {
+    progress: Option<Progress>,
+    models: Vec<ModelRun>,
+}
 
 impl Tracker {
-    /// `total` is 0 for a step that has no parts to count.
-    pub fn begin(&self, step: &str, total: usize) {
-        self.0.send_replace(Some(Progress { step: step.into(), done: 0, total: total as u64 }));
+    /// Goes on from what earlier attempts at a run had built.
+    pub fn resuming(mut models: Vec<ModelRun>) -> Self {
+        models.retain(|model| model.status == ModelRunStatus::Built);
+        Self(watch::Sender::new(State { progress: None, models }))
     }
 
-    pub fn advance(&self) {
-        self.0.send_modify(|progress| progress.iter_mut().for_each(|progress| progress.done += 1));
+    /// `total` is 0 for a step that has no parts to count.
+    pub fn begin(&self, step: &str, total: usize) {
+        self.0.send_modify(|state| {
+            state.progress = Some(Progress { step: step.into(), done: 0, total: total as u64 })
+        });
+    }
+
+    /// Counts one model as done, with its result if it had anything to do.
+    pub fn advance(&self, run: Option<ModelRun>) {
+        self.0.send_modify(|State { progress, models }| {
+            progress.iter_mut().for_each(|progress| progress.done += 1);
+            models.extend(run);
+        });
+    }
+
+    pub fn models(&self) -> Vec<ModelRun> {
+        self.0.borrow().models.clone()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Tracked {
+    /// For as long as it has this status.
+    Plan(PlanId, Status),
+    /// Until it is cancelled.
+    Run(RunId),
+}
+
+impl From<&Plan> for Tracked {
+    fn from(plan: &Plan) -> Self {
+        Self::Plan(plan.id, plan.status)
     }
 }
 
 impl Service {
-    /// Gives `None`, with `work` stopped, if the plan leaves its present status meanwhile.
+    /// Gives `None`, with `work` stopped, if it is no longer wanted.
     pub(super) async fn tracked<T>(
         &self,
         fence: Fence,
-        plan: &Plan,
+        tracked: Tracked,
         tracker: &Tracker,
         work: impl Future<Output = Result<T>>,
     ) -> Result<Option<T>> {
         let report = async {
             loop {
                 tokio::time::sleep(INTERVAL).await;
-                let progress = tracker.0.borrow().clone();
                 let mut db = self.store.begin_fenced(fence).await?;
-                let wanted = db.set_progress(plan.id, plan.status, progress.as_ref()).await?;
+                let wanted = match tracked {
+                    Tracked::Plan(id, status) => {
+                        let progress = tracker.0.borrow().progress.clone();
+                        db.set_progress(id, status, progress.as_ref()).await?
+                    }
+                    Tracked::Run(id) => db.save_models(id, &tracker.models()).await?,
+                };
                 db.commit().await?;
                 if !wanted {
                     return Ok(None);

@@ -1,4 +1,4 @@
-//! Projects and their environments.
+//! Projects.
 
 use uuid::Uuid;
 
@@ -25,6 +25,7 @@ impl Service {
             name: new.name.clone(),
             warehouse: DEFAULT_WAREHOUSE.into(),
             scheduler: new.scheduler.unwrap_or(true),
+            scheduler_select: vec![],
             allow_self_approval: new.allow_self_approval.unwrap_or(false),
             created_at: now(),
         };
@@ -35,7 +36,7 @@ impl Service {
                     project.name
                 )));
             }
-            db.insert_environment(project.id, PRODUCTION, true).await?;
+            db.put_environment(project.id, PRODUCTION, true, false).await?;
             Ok(project)
         })
         .await
@@ -53,6 +54,8 @@ impl Service {
             project.scheduler = settings.scheduler.unwrap_or(project.scheduler);
             project.allow_self_approval =
                 settings.allow_self_approval.unwrap_or(project.allow_self_approval);
+            project.scheduler_select =
+                settings.scheduler_select.clone().unwrap_or(project.scheduler_select);
             db.save_settings(&project).await?;
             // Whose approvals count may just have changed.
             for plan in db.plans_in(id, &Status::AT_THE_GATE).await? {
@@ -71,26 +74,6 @@ impl Service {
     pub async fn projects(&self, caller: &Caller, window: Window) -> Result<Page<Project>> {
         Ok(self.store.read().await?.projects(caller.actor.projects(), window).await?)
     }
-
-    pub async fn environment(
-        &self,
-        caller: &Caller,
-        project: &str,
-        name: &str,
-    ) -> Result<Environment> {
-        let project = self.enter(caller, project, Action::Read).await?;
-        find_environment(&mut self.store.read().await?, &project, name).await
-    }
-
-    pub async fn environments(
-        &self,
-        caller: &Caller,
-        project: &str,
-        window: Window,
-    ) -> Result<Page<Environment>> {
-        let project = self.enter(caller, project, Action::Read).await?;
-        Ok(self.store.read().await?.environments(project.id, window).await?)
-    }
 }
 
 pub(super) async fn find_environment(
@@ -98,6 +81,7 @@ pub(super) async fn find_environment(
     project: &Project,
     name: &str,
 ) -> Result<Environment> {
-    let found = db.environment(project.id, &normalize_name(name)).await?;
+    let found =
+        db.environment(project.id, &normalize_name(name)).await?.filter(|found| !found.deleted);
     found.ok_or_else(|| Error::NotFound(format!("`{}` has no environment `{name}`", project.name)))
 }

@@ -5,23 +5,24 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::builder::login_for;
-use super::examine::{Sides, all_built};
+use super::examine::all_built;
 use super::jobs::Case;
 use super::plans::{find_plan, judged, report};
 use super::progress::Tracker;
 use super::projects::find_environment;
 use super::reviews::follow_gate;
-use super::{Caller, Error, Result, Service, now};
+use super::{Caller, Error, Result, Service, find_project, now};
 use crate::domain::access::Action;
 use crate::domain::finding::{Finding, Grade};
 use crate::domain::id::PlanId;
 use crate::domain::job::{Fence, Task};
 use crate::domain::plan::{Plan, PlanReport, Status};
 use crate::domain::release::Release;
-use crate::domain::swap::{Marker, Swap};
-use crate::domain::words;
+use crate::domain::snapshot::Snapshot;
+use crate::domain::{lineup, words};
 use crate::evidence::{self, audit};
-use crate::warehouse;
+use crate::store::Db;
+use crate::warehouse::{self, Turnover};
 
 impl Service {
     pub async fn promote(&self, caller: &Caller, project: &str, id: PlanId) -> Result<PlanReport> {
@@ -30,9 +31,7 @@ impl Service {
             let project = db.lock_project(project.id).await?;
             let plan = find_plan(db, &project, id).await?;
             let environment = find_environment(db, &project, &plan.environment).await?;
-            if environment.protected {
-                caller.authorize(&project.name, Action::Release)?;
-            }
+            caller.authorize_in(&project, &environment)?;
             check_open(follow_gate(db, &project, plan).await?)?;
             let promoting = db.plans_in(project.id, &[Status::Promoting]).await?;
             if let Some(other) =
@@ -56,7 +55,7 @@ impl Service {
         if !self.is_live(&case).await? {
             let tracker = Tracker::default();
             let blockers = self
-                .tracked(fence, &case.plan, &tracker, self.go_live(fence, &case, &tracker))
+                .tracked(fence, (&case.plan).into(), &tracker, self.go_live(fence, &case, &tracker))
                 .await?;
             if let Some(blockers) = blockers.filter(|blockers| !blockers.is_empty()) {
                 return self.return_to_gate(fence, id, None, blockers).await;
@@ -74,7 +73,12 @@ impl Service {
         otherwise: &str,
     ) -> Result<()> {
         self.warehouse.raise_fence(fence).await?;
-        if self.is_live(&self.case(id).await?).await? {
+        let case = self.case(id).await?;
+        if self.is_live(&case).await? {
+            // The release is live whatever happens here. The rehearsal has shown that the rows fit.
+            if let Err(error) = self.refit(fence, &case).await {
+                tracing::warn!(%error, "a reused table did not get its new indexes and constraints");
+            }
             self.record_release(fence, id).await
         } else {
             self.return_to_gate(fence, id, Some(otherwise), vec![]).await
@@ -89,13 +93,16 @@ impl Service {
     async fn go_live(&self, fence: Fence, case: &Case, tracker: &Tracker) -> Result<Vec<Finding>> {
         let Case { project, environment, plan } = case;
         let marker = self.recorded_marker(project, environment).await?;
-        let sides = self.sides(fence, case).await?;
-        let login = login_for(environment);
-
         let time =
             environment.execution_time.map_or(plan.execution_time, |t| t.max(plan.execution_time));
-        let builder = self.builder(fence, login, &sides.candidate, time, tracker);
-        let caught_up = builder.refresh(&sides.incoming(), marker).await?;
+        let mut sides = self.sides(fence, case, time).await?;
+        let login = login_for(environment);
+
+        let builder = self
+            .builder(fence, project, &sides.candidate, sides.tables.clone(), time, tracker)
+            .await?;
+        let caught_up = builder.build("catching up", &sides.orders(case, login, marker)).await?;
+        drop(builder);
         let audits = caught_up.iter().flat_map(|run| &run.audits).filter_map(audit::finding);
         let mut blockers: Vec<_> =
             audits.filter(|finding| finding.grade == Grade::Blocked).collect();
@@ -105,26 +112,58 @@ impl Service {
         all_built(&caught_up)?;
 
         tracker.begin("checking again", 0);
+        self.read_tables(&mut sides).await?;
+        // Going by the time of their rows, since an earlier attempt may have done the catching up.
+        let is_newer = |snapshot: &&Snapshot| {
+            sides
+                .tables
+                .get(&snapshot.relation)
+                .is_some_and(|it| it.computed_at > Some(plan.execution_time))
+        };
+        let written =
+            sides.candidate.snapshots.values().filter(is_newer).map(|snapshot| &snapshot.model);
+        let written: Vec<_> = written.chain(caught_up.iter().map(|run| &run.model)).collect();
         let swap = sides.swap(case);
-        blockers = evidence::blockers_now(&self.subject(case, &sides, &swap, login)).await?;
+        blockers =
+            evidence::blockers_now(&self.subject(case, &sides, &swap, login), &written).await?;
         if !blockers.is_empty() {
             return Ok(blockers);
         }
-        self.refit(fence, case, &sides).await?;
-        self.swap(fence, plan.id, &swap, marker, tracker).await
+        let patches: Vec<_> = sides.patches.into_values().collect();
+        let clearings: Vec<_> = sides.cleared.into_iter().map(|(_, clearing)| clearing).collect();
+        let turnover = Turnover {
+            swap: &swap,
+            patches: &patches,
+            clearings: &clearings,
+            from: marker.plan,
+            to: Some(plan.id),
+        };
+        self.swap(fence, case, turnover, tracker).await
     }
 
-    /// A table that is reused gets the indexes and constraints of the new code.
-    async fn refit(&self, fence: Fence, case: &Case, sides: &Sides) -> Result<()> {
-        for change in &sides.comparison.changes {
-            let (name, candidate) = (&change.model, &sides.candidate);
-            if let Some((model, snapshot)) =
-                candidate.code.model(name).zip(candidate.snapshots.get(name))
-                && model.kind.has_table()
-                && snapshot.plan_id != case.plan.id
-                && snapshot.environment_id == case.environment.id
-            {
-                self.warehouse.fit(fence, &snapshot.relation, &model.fittings).await?;
+    /// A table that is reused gets the indexes and constraints of the new code. This follows the
+    /// swap, so that a plan which is stopped leaves nothing on production's tables.
+    async fn refit(&self, fence: Fence, Case { project, plan, environment }: &Case) -> Result<()> {
+        let (served, code) = (
+            self.lineup(project.id, plan.base_release).await?,
+            self.code_of(project.id, plan).await?,
+        );
+        let candidate = self
+            .store
+            .read()
+            .await?
+            .candidate(plan.id, &served.snapshots)
+            .await?
+            .unwrap_or_default();
+        for snapshot in candidate
+            .values()
+            .filter(|s| s.plan_id != plan.id && s.environment_id == environment.id)
+        {
+            let [old, new] = [&served.code, &code].map(|code| {
+                code.model(&snapshot.model).filter(|m| m.kind.has_table()).map(lineup::fittings)
+            });
+            if let Some(new) = new.filter(|new| old.as_ref() != Some(new)) {
+                self.warehouse.fit(fence, &snapshot.relation, &new).await?;
             }
         }
         Ok(())
@@ -133,17 +172,18 @@ impl Service {
     async fn swap(
         &self,
         fence: Fence,
-        id: PlanId,
-        swap: &Swap,
-        from: Marker,
+        case: &Case,
+        turnover: Turnover<'_>,
         tracker: &Tracker,
     ) -> Result<Vec<Finding>> {
         tracker.begin("swapping the views", 0);
         let deadline = Instant::now() + self.settings.swap_patience;
         let mut backoff = Duration::from_millis(20);
         loop {
-            self.check_gate_again(id).await?;
-            match self.warehouse.swap(fence, swap, from.plan, id).await {
+            let open_gate = self.hold_gate(case).await?;
+            let swapped = self.warehouse.swap(fence, turnover).await;
+            drop(open_gate);
+            match swapped {
                 Ok(()) => return Ok(vec![]),
                 Err(warehouse::Error::Obstructed(obstacles)) => {
                     return Ok(obstacles.iter().map(evidence::obstacle_finding).collect());
@@ -161,10 +201,13 @@ impl Service {
         }
     }
 
-    async fn check_gate_again(&self, id: PlanId) -> Result<()> {
-        let Case { project, plan, .. } = self.case(id).await?;
-        match judged(&mut self.store.read().await?, &project, plan).await? {
-            (_, Some(Status::Approved)) => Ok(()),
+    /// Asks the gate again. No review can close it until the transaction that this gives is dropped.
+    async fn hold_gate(&self, case: &Case) -> Result<Db> {
+        let mut db = self.store.begin().await?;
+        db.lock_swap(case.plan.id).await?;
+        let project = find_project(&mut db, &case.project.name).await?;
+        match judged(&mut db, &project, case.plan.clone()).await? {
+            (_, Some(Status::Approved)) => Ok(db),
             (report, _) => Err(Error::Failed(format!(
                 "the gate has closed: {}",
                 words::list(report.missing, "; ")

@@ -2,11 +2,14 @@
 
 use super::code::find_release;
 use super::projects::find_environment;
-use super::{Caller, Error, Result, Service};
+use super::submit::{Prepared, propose};
+use super::{Caller, Error, Result, Service, now};
 use crate::domain::access::Action;
 use crate::domain::page::{Page, Window};
 use crate::domain::plan::{Intent, NewPlan, PlanReport};
+use crate::domain::project::Project;
 use crate::domain::release::{NewRollback, Release, ReleaseNumber};
+use crate::domain::words;
 
 impl Service {
     pub async fn release(
@@ -44,24 +47,45 @@ impl Service {
         new: NewRollback,
     ) -> Result<PlanReport> {
         let project = self.enter(caller, project, Action::Release).await?;
+        let prepared = self.prepare_rollback(&project, number, &new).await;
         self.change(caller, &("roll back", project.id, number, &new), async |db| {
-            let release = find_release(db, project.id, number).await?;
-            let Some(previous) = release.base_release else {
-                return Err(Error::Conflict(format!(
-                    "there is no release before {number} to return to"
-                )));
-            };
-            let previous = find_release(db, project.id, previous).await?;
-            let environment = find_environment(db, &project, &release.environment).await?;
-            let plan = NewPlan {
-                environment: release.environment,
-                files: db.files(project.id, previous.bundle).await?,
-                intent: Intent { summary: new.reason.clone(), expect: vec![] },
-                execution_time: new.execution_time.or(environment.execution_time),
-                ..NewPlan::default()
-            };
-            self.propose(db, caller, &project, plan, Some(number)).await
+            propose(db, caller, &project, prepared?, Some(number)).await
         })
         .await
+    }
+
+    async fn prepare_rollback(
+        &self,
+        project: &Project,
+        number: ReleaseNumber,
+        new: &NewRollback,
+    ) -> Result<Prepared> {
+        let mut db = self.store.read().await?;
+        let release = find_release(&mut db, project.id, number).await?;
+        let Some(previous) = release.base_release else {
+            return Err(Error::Conflict(format!(
+                "there is no release before {number} to return to"
+            )));
+        };
+        let window = self.settings.retention.rollback;
+        if release.released_at + window < now() {
+            let window = words::duration(window);
+            return Err(Error::Conflict(format!(
+                "release {number} is more than {window} old; submit the earlier files as a plan"
+            )));
+        }
+        let previous = find_release(&mut db, project.id, previous).await?;
+        let environment = find_environment(&mut db, project, &release.environment).await?;
+        let plan = NewPlan {
+            environment: release.environment,
+            files: db.files(project.id, previous.bundle).await?,
+            intent: Intent { summary: new.reason.clone(), expect: vec![] },
+            execution_time: new.execution_time.or(environment.execution_time),
+            ..NewPlan::default()
+        };
+        // Against the sources as they were, so that `*` cannot bring in a column that nobody approved.
+        let catalog = db.catalog(previous.plan_id).await?;
+        drop(db);
+        self.prepare(project, plan, Some(catalog)).await
     }
 }

@@ -1,6 +1,7 @@
 //! Reviewing a plan.
 
 use super::plans::{find_plan, judged};
+use super::projects::find_environment;
 use super::{Caller, Error, Result, Service, now};
 use crate::domain::access::{Action, Role};
 use crate::domain::finding::Grade;
@@ -22,8 +23,17 @@ impl Service {
     ) -> Result<ReviewReceipt> {
         let project = self.enter(caller, project, Action::Review).await?;
         self.change(caller, &("review", id, &new), async |db| {
+            db.lock_swap(id).await?;
             let project = db.lock_project(project.id).await?;
             let plan = find_plan(db, &project, id).await?;
+            if plan.status == Status::Promoting && new.decision != Decision::Comment {
+                let environment = find_environment(db, &project, &plan.environment).await?;
+                if self.warehouse.marker(environment.id).await?.plan == Some(id) {
+                    return Err(Error::Conflict(
+                        "the plan has just gone live, so it cannot be reviewed".into(),
+                    ));
+                }
+            }
             let review = admit(caller, &project, &plan, new.clone())?;
             let packet = db.packet(id).await?.unwrap_or_default();
             check_accepted(&review, &packet)?;
@@ -67,7 +77,9 @@ fn admit(caller: &Caller, project: &Project, plan: &Plan, new: NewReview) -> Res
         ));
     }
     let is_decision = new.decision != Decision::Comment;
-    let open = !is_decision || Status::AT_THE_GATE.contains(&plan.status);
+    // An owner can still stop a promotion that is waiting for its locks.
+    let stops = new.decision == Decision::Reject && plan.status == Status::Promoting;
+    let open = !is_decision || stops || Status::AT_THE_GATE.contains(&plan.status);
     let Some(digest) = plan.digest.filter(|_| open) else {
         return Err(Error::Conflict(format!(
             "the plan is {}, so it cannot be reviewed",

@@ -1,19 +1,21 @@
-//! Runs: bring an environment's tables up to date, with the code that it has released.
+//! Starting, cancelling and reading runs, and hearing from loaders.
 
 use std::time::Duration;
 
 use uuid::Uuid;
 
-use super::builder::login_for;
-use super::progress::Tracker;
 use super::projects::find_environment;
-use super::{Caller, Error, Result, Service, find_project, now};
-use crate::compiler::Hook;
-use crate::domain::access::Action;
+use super::{Caller, Error, Result, Service, now};
+use crate::compiler::Name;
+use crate::domain::access::{Action, Person};
+use crate::domain::environment::Environment;
 use crate::domain::id::RunId;
-use crate::domain::job::{Fence, Task};
+use crate::domain::job::Task;
 use crate::domain::page::{Page, Window};
-use crate::domain::run::{ModelRun, NewRun, Run, RunStatus, failures};
+use crate::domain::project::Project;
+use crate::domain::run::{NewRun, Run, RunStatus};
+use crate::domain::source::Loaded;
+use crate::store::Db;
 
 impl Service {
     pub async fn start_run(
@@ -24,31 +26,32 @@ impl Service {
         new: NewRun,
     ) -> Result<Run> {
         let project = self.enter(caller, project, Action::Develop).await?;
+        let found = find_environment(&mut self.store.read().await?, &project, environment).await?;
+        caller.authorize_in(&project, &found)?;
+        if !new.select.is_empty() {
+            let code = self.lineup(project.id, found.release).await?.code;
+            code.select(&new.select).map_err(|cause| Error::invalid("/select", cause))?;
+        }
         self.change(caller, &("run", project.id, environment, &new), async |db| {
             db.lock_project(project.id).await?;
             let environment = find_environment(db, &project, environment).await?;
-            if environment.protected {
-                caller.authorize(&project.name, Action::Release)?;
+            queue_run(db, &project, environment, new.clone(), Some(caller.actor.person.clone()))
+                .await
+        })
+        .await
+    }
+
+    /// What it has published stays. It ends as `failed` once its queries have stopped.
+    pub async fn cancel_run(&self, caller: &Caller, project: &str, id: RunId) -> Result<Run> {
+        let project = self.enter(caller, project, Action::Develop).await?;
+        self.change(caller, &("cancel", id), async |db| {
+            let run = find_run(db, &project.name, id).await?;
+            caller
+                .authorize_in(&project, &find_environment(db, &project, &run.environment).await?)?;
+            if !db.cancel_run(id, &caller.actor.person).await? {
+                return Err(Error::Conflict("the run has ended already".into()));
             }
-            let created_at = now();
-            let execution_time = environment.clock(new.execution_time, created_at);
-            let run = Run {
-                id: Uuid::new_v4().into(),
-                project: project.name.clone(),
-                environment: environment.name,
-                status: RunStatus::Running,
-                error: None,
-                models: vec![],
-                execution_time: execution_time
-                    .map_err(|why| Error::invalid("/execution_time", why))?,
-                starter: caller.actor.person.clone(),
-                created_at,
-                finished_at: None,
-            };
-            db.insert_run(project.id, environment.id, &run).await?;
-            db.advance_environment(environment.id, run.execution_time).await?;
-            db.enqueue(Task::Run(run.id), Some(environment.id)).await?;
-            Ok(run)
+            find_run(db, &project.name, id).await
         })
         .await
     }
@@ -62,11 +65,7 @@ impl Service {
         wait: Duration,
     ) -> Result<Run> {
         self.enter(caller, project, Action::Read).await?;
-        let read = || async {
-            let found =
-                self.store.read().await?.run(id).await?.filter(|run| run.project == project);
-            found.ok_or_else(|| Error::NotFound(format!("`{project}` has no run {id}")))
-        };
+        let read = || async { find_run(&mut self.store.read().await?, project, id).await };
         self.settled(id.0, wait, read, |run| run.status == RunStatus::Running).await
     }
 
@@ -75,36 +74,62 @@ impl Service {
         Ok(self.store.read().await?.runs(project.id, window).await?)
     }
 
-    /// The job. It holds the environment's lock.
-    pub(super) async fn perform_run(&self, fence: Fence, id: RunId) -> Result<()> {
-        let mut db = self.store.read().await?;
-        let run = db.run(id).await?.ok_or_else(|| Error::internal("a job has no run"))?;
-        let project = find_project(&mut db, &run.project).await?;
-        let environment = find_environment(&mut db, &project, &run.environment).await?;
-        drop(db);
-
-        let lineup = self.lineup(project.id, environment.release).await?;
-        let marker = self.recorded_marker(&project, &environment).await?;
-        let tracker = Tracker::default();
-        let builder =
-            self.builder(fence, login_for(&environment), &lineup, run.execution_time, &tracker);
-        let snapshots: Vec<_> = lineup.snapshots.values().collect();
-        builder.hook(Hook::BeforeAll, &environment).await?;
-        let models = builder.refresh(&snapshots, marker).await?;
-        builder.hook(Hook::AfterAll, &environment).await?;
-        self.end_run(fence, id, &models, failures(&models).as_deref()).await
-    }
-
-    pub(super) async fn end_run(
+    /// A loader says how far its source is complete. That decides what production builds, so it
+    /// takes the role that runs production. It never moves back, so calls may arrive out of order.
+    pub async fn mark_loaded(
         &self,
-        fence: Fence,
-        id: RunId,
-        models: &[ModelRun],
-        error: Option<&str>,
-    ) -> Result<()> {
-        let mut db = self.store.begin().await?;
-        db.finish(fence).await?;
-        db.finish_run(id, models, error).await?;
-        Ok(db.commit().await?)
+        caller: &Caller,
+        project: &str,
+        source: &Name,
+        loaded: Loaded,
+    ) -> Result<Loaded> {
+        let project = self.enter(caller, project, Action::Release).await?;
+        if loaded.through > now() + chrono::TimeDelta::days(1) {
+            return Err(Error::invalid(
+                "/through",
+                format!("{} is more than a day ahead", loaded.through),
+            ));
+        }
+        self.change(caller, &("loaded", project.id, source, &loaded), async |db| {
+            db.lock_project(project.id).await?;
+            Ok(Loaded { through: db.mark_loaded(project.id, source, loaded.through).await? })
+        })
+        .await
     }
+}
+
+/// The caller holds the project's lock.
+pub(super) async fn queue_run(
+    db: &mut Db,
+    project: &Project,
+    environment: Environment,
+    new: NewRun,
+    starter: Option<Person>,
+) -> Result<Run> {
+    let created_at = now();
+    let execution_time = environment.clock(new.execution_time, created_at);
+    let run = Run {
+        id: Uuid::new_v4().into(),
+        project: project.name.clone(),
+        environment: environment.name,
+        status: RunStatus::Running,
+        error: None,
+        selectors: new.select,
+        models: vec![],
+        audits: vec![],
+        execution_time: execution_time.map_err(|why| Error::invalid("/execution_time", why))?,
+        starter,
+        cancelled_by: None,
+        created_at,
+        finished_at: None,
+    };
+    db.insert_run(project.id, environment.id, &run).await?;
+    db.advance_environment(environment.id, run.execution_time).await?;
+    db.enqueue(Task::Run(run.id), Some(environment.id)).await?;
+    Ok(run)
+}
+
+async fn find_run(db: &mut Db, project: &str, id: RunId) -> Result<Run> {
+    let found = db.run(id).await?.filter(|run| run.project == project);
+    found.ok_or_else(|| Error::NotFound(format!("`{project}` has no run {id}")))
 }

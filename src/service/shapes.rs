@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Result;
 use crate::compiler::name::quote_identifier;
 use crate::compiler::{Column, Context, Model, Name};
-use crate::domain::lineup::{self, Lineup};
+use crate::domain::lineup::{self, Lineup, When};
 use crate::domain::{DateTime, words};
 use crate::warehouse::{Login, Probe, Warehouse};
 
@@ -19,6 +19,9 @@ pub async fn describe<'a>(
     wanted: &[&Name],
     time: DateTime,
 ) -> Result<Shapes<'a>> {
+    if wanted.is_empty() {
+        return Ok(Shapes::new());
+    }
     let graph = &lineup.code.project.graph;
     let mut needed: std::collections::BTreeSet<&Name> = wanted.iter().copied().collect();
     for model in graph.order().iter().rev() {
@@ -34,12 +37,7 @@ pub async fn describe<'a>(
         models.iter().enumerate().map(|(at, m)| (&m.name, warehouse.scratch_name(at))).collect();
     let probes: Vec<_> = {
         let relations = |name: &Name| scratch.get(name).or(lineup.relation(name)).map(Name::sql);
-        let context = Context {
-            execution_time: time,
-            interval: Some(time..time),
-            relations: &relations,
-            this_model: "",
-        };
+        let context = When::at(time).context(&relations, "");
         models.iter().map(|model| probe(lineup, model, &context)).collect()
     };
     let described = warehouse.describe(Login::Builder, &probes).await?;

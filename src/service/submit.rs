@@ -1,134 +1,174 @@
 //! Submitting a plan: compile it now, so that faults come back at once, and queue its build.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use uuid::Uuid;
 
 use super::projects::find_environment;
-use super::{Caller, Error, Result, Service, builder, now};
-use crate::compiler::Diagnostics;
+use super::{Caller, Error, Result, Service, now};
+use crate::compiler::diagnostic::nearest;
+use crate::compiler::{Bundle, Catalog, Diagnostics, Model, Name};
 use crate::domain::access::Action;
 use crate::domain::code::Code;
-use crate::domain::environment::{Environment, PRODUCTION, normalize_name};
+use crate::domain::environment::{self, Environment, PRODUCTION, normalize_name};
 use crate::domain::job::Task;
 use crate::domain::plan::{NewPlan, Plan, PlanReport, Status};
 use crate::domain::project::Project;
 use crate::domain::release::ReleaseNumber;
-use crate::domain::selection;
+use crate::domain::{selection, words};
 use crate::store::Db;
 
-const MAX_ENVIRONMENT_BYTES: usize = 100;
 const MAX_KEY_BYTES: usize = 500;
 
 impl Service {
     pub async fn submit(&self, caller: &Caller, project: &str, new: NewPlan) -> Result<PlanReport> {
         let project = self.enter(caller, project, Action::Submit).await?;
-        let settled = self.settle_files(&project, new.clone()).await;
+        let prepared = self.prepare(&project, new.clone(), None).await;
         // An error waits, so that a repeat gets its first answer whatever has been released since.
         self.change(caller, &("submit", project.id, &new), async |db| {
-            self.propose(db, caller, &project, settled?, None).await
+            propose(db, caller, &project, prepared?, None).await
         })
         .await
     }
 
-    /// Works out the files of a plan that takes some of them from the release.
-    async fn settle_files(&self, project: &Project, mut new: NewPlan) -> Result<NewPlan> {
-        if new.options.select.is_empty() {
-            return Ok(new);
-        }
+    /// Works out the plan's files, compiles them, and checks everything that can be checked at once.
+    pub(super) async fn prepare(
+        &self,
+        project: &Project,
+        mut new: NewPlan,
+        catalog: Option<Catalog>,
+    ) -> Result<Prepared> {
+        check_request(&new)?;
         let mut db = self.store.read().await?;
         let environment = db.environment(project.id, &normalize_name(&new.environment)).await?;
         let base = base_release(&mut db, project, environment.as_ref()).await?;
         drop(db);
         let released = self.lineup(project.id, base).await?.code;
-        let proposed = self.compile(new.files).await?.1;
-        let files = selection::files(&released, &proposed, &new.options.select);
-        new.files = files.map_err(|cause| Error::invalid("/options/select", cause))?;
-        Ok(new)
-    }
 
-    /// `rollback_of` must still be the environment's release, once its lock is held.
-    pub(super) async fn propose(
-        &self,
-        db: &mut Db,
-        caller: &Caller,
-        project: &Project,
-        mut new: NewPlan,
-        rollback_of: Option<ReleaseNumber>,
-    ) -> Result<PlanReport> {
-        check_request(&new)?;
-        let (bundle, code) = self.compile(std::mem::take(&mut new.files)).await?;
-        self.check_buildable(project, &code).await?;
+        let mut files = std::mem::take(&mut new.files);
+        let is_derived = files.is_empty() || !new.options.select.is_empty();
+        let catalog = catalog.or_else(|| files.is_empty().then(|| released.catalog.clone()));
+        if files.is_empty() {
+            files.clone_from(&released.files);
+        } else if !new.options.select.is_empty() {
+            let selected = selection::files(
+                &released,
+                &self.compile(files, None).await?.1,
+                &new.options.select,
+            );
+            files = selected.map_err(|cause| Error::invalid("/options/select", cause))?;
+        }
+        let (bundle, code) = self.compile(files, catalog).await?;
+        self.check_reads(project, &code).await?;
         check_models_named(&new, &code)?;
-
-        db.lock_project(project.id).await?;
-        let name = normalize_name(&new.environment);
-        let environment = match db.environment(project.id, &name).await? {
-            Some(environment) => environment,
-            None => db.insert_environment(project.id, &name, false).await?,
-        };
-        if let Some(number) = rollback_of.filter(|number| environment.release != Some(*number)) {
-            return Err(Error::Conflict(format!(
-                "release {number} is not the latest of `{name}`; only the latest can be rolled back"
-            )));
-        }
-        let base_release = base_release(db, project, Some(&environment)).await?;
-        let created_at = now();
-        let execution_time = environment.clock(new.execution_time, created_at);
-        let plan = Plan {
-            id: Uuid::new_v4().into(),
-            project: project.name.clone(),
-            environment: name,
-            status: Status::Building,
-            digest: None,
-            error: None,
-            progress: None,
-            base_release,
-            release: None,
-            rollback_of,
-            bundle: bundle.digest(),
-            options: new.options,
-            intent: new.intent,
-            key: new.key.filter(|key| !key.is_empty()),
-            source: new.source,
-            execution_time: execution_time.map_err(|why| Error::invalid("/execution_time", why))?,
-            submitter: caller.actor.person.clone(),
-            promoter: None,
-            created_at,
-        };
-        if let Some(key) = &plan.key {
-            db.supersede(project.id, key).await?;
-        }
-        db.insert_bundle(project.id, &bundle).await?;
-        db.insert_plan(project.id, environment.id, &plan, &code.catalog).await?;
-        db.enqueue(Task::Build(plan.id), None).await?;
-        Ok(PlanReport::unexamined(plan))
+        let protected = environment.is_some_and(|environment| environment.protected);
+        let resolved = new.options.resolve(
+            &released,
+            &code,
+            protected,
+            new.execution_time.unwrap_or_else(now),
+        );
+        resolved.map_err(|(option, cause)| {
+            Error::invalid(format!("/options/{option}"), format!("`{option}`: {cause}"))
+        })?;
+        Ok(Prepared { new, bundle, code, derived_from: is_derived.then_some(base) })
     }
 
-    async fn check_buildable(&self, project: &Project, code: &Code) -> Result<()> {
-        let graph = &code.project.graph;
-        let unbuildable = code.models().filter(|model| !builder::can_build(&model.kind));
-        let mut errors: Vec<_> = unbuildable
-            .map(|model| {
-                let message = format!("models of kind {} cannot be built yet", model.kind.name());
-                code.project.error_at(model, message).hint("use FULL, VIEW, EMBEDDED or SEED")
-            })
-            .collect();
-        // Such a read would go around the plan: to a model that it removes, or to unreviewed rows.
-        let sources: Vec<_> = code.models().flat_map(|model| graph.sources(&model.name)).collect();
-        for view in self.warehouse.own_views(project.id, &sources).await? {
-            for reader in graph.children(&view).into_iter().filter_map(|name| code.model(name)) {
+    /// A read of one of Assent's views as a source would go around the plan, to a model that it
+    /// removes, or around review, to an unprotected environment.
+    async fn check_reads(&self, project: &Project, code: &Code) -> Result<()> {
+        let mut reads: BTreeMap<Name, Vec<&Model>> = BTreeMap::new();
+        for model in code.models() {
+            let sources = code.project.graph.sources(&model.name).into_iter().cloned();
+            for read in sources
+                .chain(code.project.audit_reads(model))
+                .filter(|read| code.model(read).is_none())
+            {
+                reads.entry(read).or_default().push(model);
+            }
+        }
+        let mut errors = vec![];
+        for (view, holder) in self.warehouse.holders(&Vec::from_iter(reads.keys())).await? {
+            if self.store.read().await?.is_readable_by(holder, project.id).await? {
+                continue;
+            }
+            errors.extend(reads.remove(&view).into_iter().flatten().map(|reader| {
                 let message = format!(
-                    "`{}` reads `{view}`, which is one of this project's views but no model of this plan",
+                    "`{}` reads `{view}`, which is a view of this project or of an unprotected environment, but no model of this plan",
                     reader.name
                 );
-                errors.push(
-                    code.project
-                        .error_at(reader, message)
-                        .hint("keep that model, or stop reading it"),
-                );
-            }
+                code.project.error_at(reader, message).hint("keep that model, or stop reading it")
+            }));
         }
         Ok(Diagnostics::check(errors).map(drop)?)
     }
+}
+
+/// A plan that compiles.
+pub struct Prepared {
+    new: NewPlan,
+    bundle: Arc<Bundle>,
+    code: Arc<Code>,
+    /// The release that some of its files were taken from.
+    derived_from: Option<Option<ReleaseNumber>>,
+}
+
+/// `rollback_of` must still be the environment's release, once the project's lock is held.
+pub(super) async fn propose(
+    db: &mut Db,
+    caller: &Caller,
+    project: &Project,
+    Prepared { new, bundle, code, derived_from }: Prepared,
+    rollback_of: Option<ReleaseNumber>,
+) -> Result<PlanReport> {
+    db.lock_project(project.id).await?;
+    let name = normalize_name(&new.environment);
+    let existing = db.environment(project.id, &name).await?;
+    let (protected, pinned) =
+        existing.map_or((false, false), |existing| (existing.protected, existing.pinned));
+    let environment = db.put_environment(project.id, &name, protected, pinned).await?;
+    if let Some(number) = rollback_of.filter(|number| environment.release != Some(*number)) {
+        return Err(Error::Conflict(format!(
+            "release {number} is not the latest of `{name}`; only the latest can be rolled back"
+        )));
+    }
+    let base_release = base_release(db, project, Some(&environment)).await?;
+    if derived_from.is_some_and(|release| release != base_release) {
+        return Err(Error::Conflict(format!(
+            "`{name}` had a new release meanwhile; submit the plan again"
+        )));
+    }
+    let created_at = now();
+    let execution_time = environment.clock(new.execution_time, created_at);
+    let plan = Plan {
+        id: Uuid::new_v4().into(),
+        project: project.name.clone(),
+        environment: name,
+        status: Status::Building,
+        digest: None,
+        error: None,
+        progress: None,
+        base_release,
+        release: None,
+        rollback_of,
+        bundle: bundle.digest(),
+        options: new.options,
+        intent: new.intent,
+        key: new.key.filter(|key| !key.is_empty()),
+        source: new.source,
+        execution_time: execution_time.map_err(|why| Error::invalid("/execution_time", why))?,
+        submitter: caller.actor.person.clone(),
+        promoter: None,
+        created_at,
+    };
+    if let Some(key) = &plan.key {
+        db.supersede(project.id, key).await?;
+    }
+    db.insert_bundle(project.id, &bundle).await?;
+    db.insert_plan(project.id, environment.id, &plan, &code.catalog).await?;
+    db.enqueue(Task::Build(plan.id), None).await?;
+    Ok(PlanReport::unexamined(plan))
 }
 
 /// An unprotected environment starts from production.
@@ -146,15 +186,13 @@ async fn base_release(
 }
 
 fn check_request(new: &NewPlan) -> Result<()> {
-    if new.environment.trim().is_empty() || new.environment.len() > MAX_ENVIRONMENT_BYTES {
-        let rule = format!("an environment's name is 1 to {MAX_ENVIRONMENT_BYTES} bytes long");
-        return Err(Error::invalid("/environment", rule));
-    }
+    environment::check_name(&new.environment)
+        .map_err(|rule| Error::invalid("/environment", rule))?;
     if new.key.as_ref().is_some_and(|key| key.len() > MAX_KEY_BYTES) {
         return Err(Error::invalid("/key", format!("a key is at most {MAX_KEY_BYTES} bytes long")));
     }
     // More likely a mistake in a pipeline than a wish to remove every model.
-    if new.files.is_empty() {
+    if new.files.is_empty() && new.options.restate.is_empty() {
         return Err(Error::invalid("/files", "a plan needs the project's files"));
     }
     match new
@@ -173,6 +211,21 @@ fn check_request(new: &NewPlan) -> Result<()> {
 
 /// A misspelt name would silently switch off what it was meant to say.
 fn check_models_named(new: &NewPlan, code: &Code) -> Result<()> {
+    for (at, expectation) in new.intent.expect.iter().enumerate() {
+        let Some(known) =
+            expectation.model.as_ref().and_then(|model| code.project.graph.columns(model))
+        else {
+            continue;
+        };
+        // A column that the plan drops may be named too, so only a near miss is taken for a slip.
+        let slip =
+            |name: &&String| !known.contains(&name.as_str()) && nearest(name, &known).is_some();
+        if let Some(name) = expectation.columns.iter().find(slip) {
+            let message =
+                format!("there is no column `{name}`{}", words::did_you_mean(name, &known));
+            return Err(Error::invalid(format!("/intent/expect/{at}/columns"), message));
+        }
+    }
     let categories =
         new.options.categories.keys().map(|model| ("/options/categories".to_owned(), model));
     let expected = new.intent.expect.iter().enumerate();

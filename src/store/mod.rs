@@ -6,6 +6,7 @@
 mod bundles;
 mod encode;
 mod environments;
+mod housekeeping;
 mod idempotency;
 mod jobs;
 mod news;

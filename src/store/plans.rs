@@ -39,7 +39,7 @@ pub struct PlanFilter {
     pub key: Option<String>,
 }
 
-fn labels(statuses: &[Status]) -> Vec<String> {
+pub(super) fn labels(statuses: &[Status]) -> Vec<String> {
     statuses.iter().map(words::label).collect()
 }
 
@@ -193,6 +193,14 @@ impl Db {
         .bind(labels(&Status::OPEN))
         .execute(self.connection())
         .await?;
+        Ok(())
+    }
+
+    /// Held over each try at the swap, and by a review of a plan that is being promoted, so that a
+    /// rejection lands either before the gate is asked or after the release.
+    pub async fn lock_swap(&mut self, plan: PlanId) -> Result<()> {
+        let lock = sqlx::query("SELECT pg_advisory_xact_lock(hashtextextended($1::text, 1))");
+        lock.bind(plan).execute(self.connection()).await?;
         Ok(())
     }
 

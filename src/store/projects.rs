@@ -24,10 +24,11 @@ impl Db {
     }
 
     pub async fn save_settings(&mut self, project: &Project) -> Result<()> {
-        sqlx::query("UPDATE projects SET scheduler = $2, allow_self_approval = $3 WHERE id = $1")
+        sqlx::query("UPDATE projects SET scheduler = $2, allow_self_approval = $3, scheduler_select = $4 WHERE id = $1")
             .bind(project.id)
             .bind(project.scheduler)
             .bind(project.allow_self_approval)
+            .bind(&project.scheduler_select)
             .execute(self.connection())
             .await?;
         Ok(())

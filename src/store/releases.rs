@@ -24,7 +24,8 @@ impl Db {
     ) -> Result<()> {
         sqlx::query(
             "WITH record AS (INSERT INTO releases VALUES ($1, $2, $3, $4, $5))
-             UPDATE environments SET release = $2 WHERE id = $3",
+             UPDATE environments SET release = $2, deleted = false, next_run_at = now(), touched_at = now()
+             WHERE id = $3",
         )
         .bind(project)
         .bind(release.number)

@@ -4,7 +4,9 @@ use sqlx::types::Json;
 use sqlx::{query_as, query_scalar};
 
 use super::{Db, Result};
+use crate::domain::access::Person;
 use crate::domain::id::{EnvironmentId, ProjectId, RunId};
+use crate::domain::packet::AuditResult;
 use crate::domain::page::{Page, Window};
 use crate::domain::run::{ModelRun, Run, RunStatus};
 
@@ -28,33 +30,53 @@ impl Db {
         run: &Run,
     ) -> Result<()> {
         sqlx::query(
-            "INSERT INTO runs (id, project_id, environment_id, status, execution_time, starter, created_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7)",
+            "INSERT INTO runs (id, project_id, environment_id, status, execution_time, starter, created_at, selectors)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
         )
         .bind(run.id)
         .bind(project)
         .bind(environment)
         .bind(run.status)
         .bind(run.execution_time)
-        .bind(Json(&run.starter))
+        .bind(run.starter.as_ref().map(Json))
         .bind(run.created_at)
+        .bind(&run.selectors)
         .execute(self.connection())
         .await?;
         Ok(())
     }
 
+    /// False if the run has been cancelled, so that the work is no longer wanted.
+    pub async fn save_models(&mut self, id: RunId, models: &[ModelRun]) -> Result<bool> {
+        let sql = "UPDATE runs SET models = $2 WHERE id = $1 RETURNING cancelled_by IS NULL";
+        Ok(query_scalar(sql).bind(id).bind(Json(models)).fetch_one(self.connection()).await?)
+    }
+
+    /// False if it has ended.
+    pub async fn cancel_run(&mut self, id: RunId, by: &Person) -> Result<bool> {
+        let cancel = sqlx::query(
+            "UPDATE runs SET cancelled_by = coalesce(cancelled_by, $2) WHERE id = $1 AND status = $3",
+        );
+        let cancel = cancel.bind(id).bind(Json(by)).bind(RunStatus::Running);
+        Ok(cancel.execute(self.connection()).await?.rows_affected() == 1)
+    }
+
+    /// Without `results`, it keeps those that it has reported so far.
     pub async fn finish_run(
         &mut self,
         id: RunId,
-        models: &[ModelRun],
+        results: Option<(&[ModelRun], &[AuditResult])>,
         error: Option<&str>,
     ) -> Result<()> {
         sqlx::query(
-            "UPDATE runs SET status = $2, models = $3, error = $4, finished_at = now() WHERE id = $1",
+            "UPDATE runs SET status = $2, models = coalesce($3, models), audits = coalesce($4, audits),
+                             error = $5, finished_at = now()
+             WHERE id = $1",
         )
         .bind(id)
         .bind(if error.is_some() { RunStatus::Failed } else { RunStatus::Succeeded })
-        .bind(Json(models))
+        .bind(results.map(|(models, _)| Json(models)))
+        .bind(results.map(|(_, audits)| Json(audits)))
         .bind(error)
         .execute(self.connection())
         .await?;

@@ -7,6 +7,7 @@ use sqlx::{query_as, query_scalar};
 
 use super::{Db, Result};
 use crate::compiler::Name;
+use crate::domain::candidate::Choices;
 use crate::domain::id::{EnvironmentId, PlanId, ProjectId, SnapshotId};
 use crate::domain::page::{Page, Window};
 use crate::domain::release::ReleaseNumber;
@@ -32,7 +33,7 @@ impl Db {
     ) -> Result<Page<Snapshot>> {
         let query = query_as(
             "SELECT position, to_json(s) FROM snapshots s
-             WHERE project_id = $1 AND ($2::text IS NULL OR model = $2)
+             WHERE project_id = $1 AND NOT dropped AND ($2::text IS NULL OR model = $2)
                AND ($3::uuid IS NULL
                     OR id IN (SELECT snapshot_id FROM served WHERE environment_id = $3 AND until IS NULL))
                AND position < $4
@@ -83,12 +84,14 @@ impl Db {
         plan: PlanId,
         base: &Snapshots,
         candidate: &Snapshots,
+        choices: &Choices,
     ) -> Result<()> {
         let own: Vec<_> = candidate.values().filter(|snapshot| snapshot.plan_id == plan).collect();
         sqlx::query(
             "INSERT INTO snapshots (project_id, id, environment_id, plan_id, model, kind, fingerprint,
-                                    relation, columns, inputs)
-             SELECT $1, id, environment_id, plan_id, model, kind, fingerprint, relation, columns, inputs
+                                    relation, columns, vestigial, inputs, basis, origin, preview_start)
+             SELECT $1, id, environment_id, plan_id, model, kind, fingerprint, relation, columns,
+                    vestigial, inputs, basis, origin, preview_start
              FROM jsonb_populate_recordset(NULL::snapshots, $2)
              ON CONFLICT (id) DO UPDATE SET columns = excluded.columns",
         )
@@ -96,12 +99,40 @@ impl Db {
         .bind(Json(own))
         .execute(self.connection())
         .await?;
-        sqlx::query("UPDATE plans SET candidate = $2 WHERE id = $1")
-            .bind(plan)
-            .bind(Json(delta(base, candidate)))
-            .execute(self.connection())
-            .await?;
+        // A rollback's rows are in a table that the release which it undoes has registered already.
+        let patch_tables =
+            choices.patches.values().flat_map(|patch| [&patch.rows, &patch.displaced]);
+        sqlx::query(
+            "WITH registered AS (
+                 INSERT INTO patch_tables (relation, project_id, plan_id) SELECT unnest($4::text[]), $5, $1
+                 ON CONFLICT DO NOTHING)
+             UPDATE plans SET candidate = $2, choices = $3 WHERE id = $1",
+        )
+        .bind(plan)
+        .bind(Json(delta(base, candidate)))
+        .bind(Json(choices))
+        .bind(Vec::from_iter(patch_tables.map(Name::to_string)))
+        .bind(project)
+        .execute(self.connection())
+        .await?;
         Ok(())
+    }
+
+    pub async fn choices(&mut self, plan: PlanId) -> Result<Option<Choices>> {
+        self.optional(
+            query_scalar("SELECT choices FROM plans WHERE id = $1 AND choices IS NOT NULL")
+                .bind(plan),
+        )
+        .await
+    }
+
+    /// What the project's unprotected environments have built and serve, newest first.
+    pub async fn developed(&mut self, project: ProjectId) -> Result<Vec<Snapshot>> {
+        let sql = "SELECT to_json(s) FROM environments e
+                   JOIN served v ON v.environment_id = e.id AND v.until IS NULL
+                   JOIN snapshots s ON (s.id, s.environment_id) = (v.snapshot_id, e.id)
+                   WHERE e.project_id = $1 AND NOT e.protected ORDER BY s.position DESC";
+        self.all(query_scalar(sql).bind(project)).await
     }
 
     /// `None` until the plan has chosen.

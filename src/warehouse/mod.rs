@@ -1,19 +1,20 @@
 //! What runs on the users' data: one trait, with an engine behind it.
 
 pub mod postgres;
+mod work;
 
 use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 
-use crate::compiler::model::{Fittings, Seed};
-use crate::compiler::{Catalog, Column, Name, Statement, Wants};
-use crate::domain::DateTime;
+pub use self::work::*;
+use crate::compiler::model::Fittings;
+use crate::compiler::{Catalog, Column, Name, Wants};
 use crate::domain::diff::{Row, RowCounts, RowDiff};
-use crate::domain::id::{EnvironmentId, PlanId, ProjectId, SnapshotId};
+use crate::domain::id::{EnvironmentId, SnapshotId};
 use crate::domain::job::Fence;
 use crate::domain::packet::FailingRows;
-use crate::domain::snapshot::Snapshot;
+use crate::domain::snapshot::Tables;
 use crate::domain::swap::{Marker, Obstacle, Swap};
 use crate::domain::words;
 
@@ -26,8 +27,8 @@ pub trait Warehouse: Send + Sync {
     /// Looks up sources and functions. What does not exist is left out.
     async fn catalog(&self, wants: &Wants) -> Result<Catalog>;
 
-    /// Those of `names` that are views of one of the project's environments.
-    async fn own_views(&self, project: ProjectId, names: &[&Name]) -> Result<Vec<Name>>;
+    /// Those of `names` that are views of an environment, with that environment.
+    async fn holders(&self, names: &[&Name]) -> Result<Vec<(Name, EnvironmentId)>>;
 
     /// Where a new snapshot of `model` will live.
     fn snapshot_name(&self, model: &Name, id: SnapshotId) -> Name;
@@ -38,12 +39,19 @@ pub trait Warehouse: Send + Sync {
     /// Shuts out every earlier attempt at the job, and drops what they left in staging.
     async fn raise_fence(&self, fence: Fence) -> Result<()>;
 
-    /// Those of these snapshots' relations that are published.
-    async fn published(&self, relations: &[&Name]) -> Result<BTreeMap<Name, Published>>;
+    /// Those of these relations that are published.
+    async fn published(&self, relations: &[&Name]) -> Result<Tables>;
 
     /// Computes rows into a staging table that `login` can no longer write once this returns.
-    /// Gives their number.
-    async fn stage(&self, login: Login, batch: Batch<'_>) -> Result<u64>;
+    async fn stage(&self, login: Login, batch: Batch<'_>) -> Result<Staged>;
+
+    /// The condition that holds for the rows of a slice.
+    fn condition(&self, slice: &Slice, columns: &[Column]) -> Result<String>;
+
+    /// SQL for `table` as it would look with `rows` in place of what `removal` takes.
+    fn overlay(&self, table: &Name, columns: &[Column], removal: &Removal, rows: &Name) -> String;
+
+    async fn clear(&self, fence: Fence, clearings: &[Clearing]) -> Result<()>;
 
     /// Makes the staged rows the snapshot's, in one transaction with the record of their interval.
     async fn publish(&self, fence: Fence, publication: Publication<'_>) -> Result<()>;
@@ -61,6 +69,9 @@ pub trait Warehouse: Send + Sync {
 
     /// Gives a published table exactly these indexes and constraints.
     async fn fit(&self, fence: Fence, table: &Name, fittings: &Fittings) -> Result<()>;
+
+    /// Tries them on a temporary copy of `rows`.
+    async fn rehearse(&self, login: Login, rows: &str, fittings: &Fittings) -> Result<()>;
 
     /// Runs statements in one session.
     async fn execute(&self, login: Login, statements: &[String]) -> Result<()>;
@@ -86,22 +97,29 @@ pub trait Warehouse: Send + Sync {
     /// Counts and samples the rows of an audit's query, which can only read.
     async fn failing_rows(&self, login: Login, query: &str) -> Result<FailingRows>;
 
-    /// Compares two snapshots' rows on `key`, or as multisets without one. Either may be absent.
+    /// Compares two sets of rows on `key`, or as multisets without one. Either may be absent.
     async fn diff(
         &self,
         login: Login,
-        before: Option<&Snapshot>,
-        after: Option<&Snapshot>,
+        before: Option<&Rowset>,
+        after: Option<&Rowset>,
         key: &[String],
     ) -> Result<(RowCounts, RowDiff)>;
 
     /// What the swap would damage, or be stopped by, as things stand.
     async fn obstacles(&self, swap: &Swap) -> Result<Vec<Obstacle>>;
 
-    /// One try at changing all the views and the marker together. It gives way to readers with
-    /// [`Error::Busy`].
-    async fn swap(&self, fence: Fence, swap: &Swap, from: Option<PlanId>, to: PlanId)
-    -> Result<()>;
+    /// One try at changing all the views, the patched rows and the marker together. It gives way
+    /// to readers with [`Error::Busy`].
+    async fn swap(&self, fence: Fence, turnover: Turnover<'_>) -> Result<()>;
+
+    /// The bytes that each of these takes, if it exists.
+    async fn sizes(&self, relations: &[&Name]) -> Result<BTreeMap<Name, u64>>;
+
+    /// Succeeds if it is gone already. Refuses if anything depends on it.
+    async fn drop_snapshot(&self, relation: &Name) -> Result<()>;
+
+    async fn drop_empty_schemas(&self, schemas: &[&str]) -> Result<()>;
 
     async fn marker(&self, environment: EnvironmentId) -> Result<Marker>;
 }
@@ -113,51 +131,6 @@ pub enum Login {
     Builder,
     /// For SQL that is approved for a protected environment.
     Runner,
-}
-
-pub struct Probe {
-    /// They may make temporary tables that the query reads.
-    pub pre: Vec<Statement>,
-    pub query: String,
-}
-
-pub struct Published {
-    pub columns: Vec<Column>,
-    /// The end of the time that a table's rows cover.
-    pub through: Option<DateTime>,
-}
-
-pub struct Batch<'a> {
-    pub staging: &'a Name,
-    pub shape: Shape<'a>,
-    pub pre: &'a [Statement],
-    pub rows: Rows<'a>,
-    pub post: &'a [Statement],
-}
-
-/// What decides a staging table's columns.
-#[derive(Clone, Copy)]
-pub enum Shape<'a> {
-    OfQuery(&'a str),
-    Declared(&'a [Column]),
-    /// Exactly the columns of a table that is already released.
-    Like(&'a Name),
-}
-
-#[derive(Clone, Copy)]
-pub enum Rows<'a> {
-    Query(&'a str),
-    Seed(&'a Seed),
-}
-
-pub struct Publication<'a> {
-    pub staging: &'a Name,
-    pub table: &'a Name,
-    pub fittings: &'a Fittings,
-    /// The end of the time that the rows cover.
-    pub through: DateTime,
-    /// For a table that is being served: the release whose code computed the rows.
-    pub marker: Option<Marker>,
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -1,4 +1,5 @@
 //! The worker: takes jobs from the queue and keeps its leases alive while the service does them.
+//! It is also the clock of the scheduler and the janitor.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,6 +17,8 @@ pub struct Settings {
     pub jobs: usize,
     /// How long a job stays with a worker that has stopped answering.
     pub lease: Duration,
+    /// How often it looks for runs and sweeps that have come due.
+    pub tick: Duration,
 }
 
 /// Works until `stopping`. Jobs that are then unfinished go back to the queue, and whoever takes
@@ -25,7 +28,23 @@ pub async fn run(service: Arc<Service>, settings: Settings, stopping: Cancellati
     for _ in 0..settings.jobs {
         slots.spawn(take_jobs(service.clone(), settings.lease, stopping.clone()));
     }
+    if settings.jobs > 0 {
+        slots.spawn(keep_time(service, settings.tick, stopping));
+    }
     slots.join_all().await;
+}
+
+async fn keep_time(service: Arc<Service>, tick: Duration, stopping: CancellationToken) {
+    // Apart, so that a long sweep never makes a run late.
+    let every_tick = async |sweeps: bool| loop {
+        tokio::time::sleep(tick).await;
+        if let Err(error) =
+            if sweeps { service.sweep_all().await } else { service.schedule().await }
+        {
+            tracing::warn!(%error, sweeps, "cannot look for what is due");
+        }
+    };
+    stopping.run_until_cancelled(async { tokio::join!(every_tick(false), every_tick(true)) }).await;
 }
 
 async fn take_jobs(service: Arc<Service>, lease: Duration, stopping: CancellationToken) {

@@ -21,14 +21,14 @@ cases! {
         change_whole_row
         format_custom_audit format_header_syntax format_jinja format_macros format_sql_macros
         kind_full_view_embedded kind_seed
-        safe_consumer_objects safe_long_name safe_seed_text safe_view_follows_parent;
-    pending:
+        safe_consumer_objects safe_long_name safe_seed_text safe_view_follows_parent
         kind_destructive_change kind_effective_from kind_forward_only kind_partition
         kind_restatement kind_scd2_by_column kind_scd2_by_time kind_self_reference
         kind_time_column_format kind_time_macros kind_time_range kind_time_range_hourly
         kind_time_range_lookback kind_time_range_without_filter kind_unique_key
         safe_audit_before_publish safe_null_key safe_parent_due_later safe_scd2_history
-        safe_widen_type
+        safe_widen_type;
+    pending:
         python_macro python_model;
 }
 
@@ -54,8 +54,11 @@ fn play(case: &str) {
             head.strip_prefix("refused ").map_or((false, head), |head| (true, head));
         let (verb, argument) = head.split_once(' ').unwrap_or((head, ""));
         let outcome = match verb {
-            "file" => Ok(world.file(argument, &format!("{}\n", body.trim_end_matches('\n')))),
-            "sql" => Ok(drop(world.sql(body))),
+            "file" => {
+                world.file(argument, &format!("{}\n", body.trim_end_matches('\n')));
+                Ok(())
+            }
+            "sql" => world.connect("superuser").try_run(body).map(drop),
             "release" => release(&world, argument).map(|plan| released = plan),
             "run" => run(&world, argument),
             "rebuilt" => same(&rebuilt(&released), body),

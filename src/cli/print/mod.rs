@@ -4,6 +4,7 @@
 mod lineage;
 mod packet;
 mod records;
+mod runs;
 mod text;
 
 use std::io::Write as _;
@@ -12,7 +13,8 @@ use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 
 pub use self::lineage::{column_lineage, model_graph};
 pub use self::packet::{outcome, packet};
-pub use self::records::{plans, receipt, release, releases, run, tests};
+pub use self::records::{plans, receipt, release, releases, tests};
+pub use self::runs::{environments, run, runs, sweep};
 pub use self::text::{Text, clean};
 use crate::compiler::{Diagnostic, Severity};
 

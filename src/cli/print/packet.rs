@@ -37,6 +37,17 @@ pub fn packet(report: &PlanReport, full: bool) -> Text {
             text.heading(&file.path);
             unified(&mut text, &file.diff);
         }
+        super::runs::backfills(&mut text, &packet.backfills);
+        for cleared in &packet.cleared {
+            text.line(
+                2,
+                FAINT,
+                format!(
+                    "{} builds those intervals again in {}",
+                    cleared.model, cleared.environment
+                ),
+            );
+        }
         audits(&mut text, packet);
         if !packet.tests.is_empty() {
             text.heading("Unit tests");
@@ -136,6 +147,10 @@ fn overview(text: &mut Text, packet: &Packet) {
                 format!("{}{}", change.kind, if change.rebuild { ", new table" } else { "" }),
             ),
             cell(if change.moved() { NOTABLE } else { PLAIN }, movement(change.rows)),
+            cell(
+                FAINT,
+                change.preview.map(|interval| format!("preview of {interval}")).unwrap_or_default(),
+            ),
         ]
     });
     text.table(2, changed);

@@ -1,15 +1,14 @@
-//! Lists and short records: plans, reviews, releases and runs.
+//! Lists and short records: plans, reviews, releases and tests.
 
 use super::packet::{movement, short_id, status_style};
 use super::text::*;
 use crate::domain::plan::Plan;
 use crate::domain::release::Release;
 use crate::domain::review::{Decision, Review, ReviewReceipt};
-use crate::domain::run::{ModelRunStatus, Run, RunStatus};
 use crate::domain::unit_test::TestResult;
 use crate::domain::{DateTime, words};
 
-fn minute(time: DateTime) -> String {
+pub fn minute(time: DateTime) -> String {
     time.format("%Y-%m-%d %H:%M UTC").to_string()
 }
 
@@ -79,6 +78,10 @@ pub fn release(release: &Release) -> Text {
         ]
     });
     text.table(2, changes);
+    super::runs::backfills(&mut text, &release.backfills);
+    release.decisions.iter().for_each(|it| {
+        text.line(2, PLAIN, format!("{}: {} ({})", it.model, it.what, words::label(&it.ruling)))
+    });
     reviews(&mut text, &release.reviews);
     text
 }
@@ -124,26 +127,6 @@ pub fn receipt(receipt: &ReviewReceipt) -> Text {
         format!("The plan is {}.", status.to_string().replace('_', " ")),
     );
     receipt.missing.iter().for_each(|what| text.line(2, PLAIN, what));
-    text
-}
-
-pub fn run(run: &Run) -> Text {
-    let rows = run.models.iter().map(|model| {
-        let (style, detail) = match model.status {
-            ModelRunStatus::Built => (GOOD, words::count(model.rows, "row")),
-            ModelRunStatus::Failed => (BAD, model.error.clone().unwrap_or_default()),
-            ModelRunStatus::Held => (FAINT, "a model upstream failed".into()),
-        };
-        vec![
-            cell(STRONG, &model.model),
-            cell(style, words::label(&model.status)),
-            cell(PLAIN, detail),
-        ]
-    });
-    let nothing = run.error.as_deref().unwrap_or("Nothing was due.");
-    let mut text = Text::list(&["model", "status", ""], rows.collect(), nothing);
-    let style = if run.status == RunStatus::Succeeded { GOOD } else { BAD };
-    text.line(0, style, format!("The run of {} {}.", run.environment, words::label(&run.status)));
     text
 }
 

@@ -23,6 +23,7 @@ const SCD: &[&str] = &[
 const KINDS: &[(&str, &[&[&str]])] = &[
     ("VIEW", &[&["materialized"]]),
     ("FULL", &[]),
+    ("MANAGED", &[]),
     ("EMBEDDED", &[&["disable_restatement"]]),
     ("EXTERNAL", &[]),
     ("SEED", &[&["path", "batch_size", "csv_settings"]]),
@@ -71,6 +72,7 @@ pub fn read<'r>(
     Some(match name {
         "VIEW" => Written::Kind(Kind::View),
         "FULL" => Written::Kind(Kind::Full),
+        "MANAGED" => Written::Kind(Kind::Managed),
         "EMBEDDED" => Written::Kind(Kind::Embedded),
         "EXTERNAL" => Written::External,
         "SEED" => Written::Seed(options),
@@ -85,7 +87,6 @@ fn find(name: &Text) -> Result<(&'static str, &'static [&'static [&'static str]]
     let written = name.string()?.to_uppercase();
     KINDS.iter().copied().find(|(known, _)| *known == written).ok_or_else(|| {
         match written.as_str() {
-            "MANAGED" => name.error("PostgreSQL has no managed tables").hint("use `kind FULL`"),
             "CUSTOM" => name.error("a CUSTOM kind is a Python plug-in, which Assent cannot run"),
             _ => {
                 let known = || KINDS.iter().map(|(known, _)| *known);

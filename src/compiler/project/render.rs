@@ -14,7 +14,7 @@ use crate::compiler::format::statement::Sorter;
 use crate::compiler::macros::time::Times;
 use crate::compiler::macros::{Expander, Locals, MAX_OUTPUT_BYTES, Runtime, Stage, Variables};
 use crate::compiler::text::{Report, Text};
-use crate::compiler::{Diagnostic, Digest, Kind, Model, Name, analysis};
+use crate::compiler::{Diagnostic, Digest, Kind, Model, Name, analysis, guard};
 
 /// Over every level of a chain of embedded models.
 const MAX_INLINED_BYTES: usize = 64 << 20;
@@ -80,6 +80,23 @@ impl Project {
         };
         let query = recipe.body.query.as_ref().map(|_| linker.query(model)).transpose()?;
         Ok(Rendered { pre: link(pre)?, query, post: link(post)? })
+    }
+
+    /// SQL that goes with a model's batch without being part of its query, such as `when_matched`.
+    pub fn render_fragment(
+        &self,
+        model: &Model,
+        sql: &str,
+        context: &Context,
+    ) -> Result<String, Diagnostic> {
+        let recipe = self.recipe(model)?;
+        let linker = Linker::new(self, context, Stage::Evaluating);
+        let expander = Expander::new(&self.globals, &recipe.locals, &|_| None);
+        let text = expander
+            .at(linker.runtime(Some(&model.name), true))
+            .expand(&recipe.at.replaced(sql))?;
+        guard::check(&text)?;
+        Ok(linker.link(&text, None)?.sql)
     }
 
     pub fn render_audits(

@@ -1,17 +1,15 @@
 //! Assent's own records in the warehouse: fences, markers, names and intervals.
 
-use std::collections::BTreeMap;
-
 use serde_json::json;
 
 use super::session::Session;
 use super::{DATA_SCHEMA, STAGE_SCHEMA, catalog, stage};
 use crate::compiler::Name;
-use crate::domain::DateTime;
-use crate::domain::id::{EnvironmentId, PlanId, ProjectId};
+use crate::domain::id::{EnvironmentId, PlanId};
 use crate::domain::job::Fence;
+use crate::domain::snapshot::{Contents, Tables};
 use crate::domain::swap::{Marker, Swap};
-use crate::warehouse::{Error, Published, Result};
+use crate::warehouse::{Clearing, Error, Result};
 
 /// The names of all the staging tables of a job start with this.
 pub fn staging_prefix(fence: Fence) -> String {
@@ -51,13 +49,16 @@ pub async fn marker(session: &mut Session, environment: EnvironmentId) -> Result
     Ok(Marker { environment, plan: session.fetch(sql, &json!([environment])).await?.pop() })
 }
 
-pub async fn move_marker(session: &mut Session, from: Marker, to: PlanId) -> Result<()> {
-    let sql = match from.plan {
-        None => {
+pub async fn move_marker(session: &mut Session, from: Marker, to: Option<PlanId>) -> Result<()> {
+    let sql = match (from.plan, to) {
+        (None, _) => {
             "INSERT INTO _assent.markers (environment, plan) VALUES (($1->>0)::uuid, ($1->>1)::uuid)
              ON CONFLICT DO NOTHING"
         }
-        Some(_) => {
+        (_, None) => {
+            "DELETE FROM _assent.markers WHERE environment = ($1->>0)::uuid AND plan = ($1->>2)::uuid"
+        }
+        _ => {
             "UPDATE _assent.markers SET plan = ($1->>1)::uuid, swapped_at = now()
              WHERE environment = ($1->>0)::uuid AND plan = ($1->>2)::uuid"
         }
@@ -87,47 +88,71 @@ pub async fn record_names(session: &mut Session, swap: &Swap) -> Result<()> {
     session.execute_with(sql, &parameters).await.map(drop)
 }
 
-pub async fn own_views(
-    session: &mut Session,
-    project: ProjectId,
-    names: &[&Name],
-) -> Result<Vec<Name>> {
-    let sql = "SELECT json_build_array(schema, name)
-               FROM jsonb_to_recordset($1->1) w (schema text, name text)
-               JOIN _assent.names USING (schema, name) WHERE project = ($1->>0)::uuid";
-    let parameters = json!([project, catalog::parameters(names.iter().copied())]);
-    let found: Vec<(String, String)> = session.fetch(sql, &parameters).await?;
-    Ok(found.into_iter().map(|(schema, table)| Name::new(schema, table)).collect())
+pub async fn holders(session: &mut Session, names: &[&Name]) -> Result<Vec<(Name, EnvironmentId)>> {
+    let sql = "SELECT json_build_array(schema, name, environment)
+               FROM jsonb_to_recordset($1) w (schema text, name text) JOIN _assent.names USING (schema, name)
+               JOIN pg_views v ON (schemaname, viewname, viewowner) = (schema, name, current_user)";
+    let found: Vec<(String, String, _)> =
+        session.fetch(sql, &catalog::parameters(names.iter().copied())).await?;
+    Ok(found
+        .into_iter()
+        .map(|(schema, table, holder)| (Name::new(schema, table), holder))
+        .collect())
 }
 
-/// Records a snapshot as published, with its rows covering all time up to `through`. True if it
-/// was published before. Its row stays locked, so a table has one writer at a time.
-pub async fn record_snapshot(
-    session: &mut Session,
-    name: &Name,
-    through: Option<DateTime>,
-) -> Result<bool> {
+/// Replaces the record of a snapshot, provided that its `writes` are still those of `contents`.
+pub async fn record(session: &mut Session, name: &Name, contents: &Contents) -> Result<()> {
     let sql = "
         INSERT INTO _assent.snapshots AS s
-        VALUES ($1->>0, CASE WHEN $1->>1 IS NULL THEN '{}'
-                        ELSE tstzmultirange(tstzrange(NULL, ($1->>1)::timestamptz)) END)
-        ON CONFLICT (name) DO UPDATE SET intervals = s.intervals + excluded.intervals
-        RETURNING to_json(xmax <> 0)";
-    session.fetch_one(sql, &json!([name.table, through])).await
+        SELECT $1->>0, intervals, computed_at, restated_at, generation, writes + 1, copied_at
+        FROM jsonb_populate_record(NULL::_assent.snapshots, $1->1)
+        ON CONFLICT (name) DO UPDATE
+        SET (intervals, computed_at, restated_at, generation, writes, copied_at)
+          = (excluded.intervals, excluded.computed_at, excluded.restated_at, excluded.generation,
+             excluded.writes, excluded.copied_at)
+        WHERE s.writes + 1 = excluded.writes";
+    match session.execute_with(sql, &json!([name.table, contents])).await? {
+        0 => Err(Error::Unavailable(format!("another job wrote {name} meanwhile"))),
+        _ => Ok(()),
+    }
 }
 
-pub async fn published(
-    session: &mut Session,
-    relations: &[&Name],
-) -> Result<BTreeMap<Name, Published>> {
-    let sql = "SELECT json_build_array(name, upper(intervals)) FROM _assent.snapshots
+pub async fn forget(session: &mut Session, name: &Name) -> Result<()> {
+    session
+        .execute_with("DELETE FROM _assent.snapshots WHERE name = $1->>0", &json!([name.table]))
+        .await
+        .map(drop)
+}
+
+/// Forgets that intervals were built, so that the next run builds them again. Their rows stay until then.
+pub async fn clear(session: &mut Session, clearings: &[Clearing]) -> Result<()> {
+    let mut tables =
+        published(session, &Vec::from_iter(clearings.iter().map(|clearing| &clearing.table)))
+            .await?;
+    for Clearing { table, interval, restated_at } in clearings {
+        let Some(mut contents) = tables.remove(table) else { continue };
+        contents.intervals = contents.intervals.minus(&(*interval).into());
+        contents.computed_at = contents.computed_at.filter(|_| !contents.intervals.is_empty());
+        contents.restated_at = restated_at.or(contents.restated_at);
+        contents.generation += 1;
+        record(session, table, &contents).await?;
+    }
+    Ok(())
+}
+
+pub async fn published(session: &mut Session, relations: &[&Name]) -> Result<Tables> {
+    if relations.is_empty() {
+        return Ok(Tables::new());
+    }
+    let sql = "SELECT json_build_array(name, to_json(s)) FROM _assent.snapshots s
                WHERE name = ANY (ARRAY(SELECT jsonb_array_elements_text($1)))";
     let names = relations.iter().map(|name| json!(name.table)).collect();
-    let recorded: Vec<(String, Option<DateTime>)> = session.fetch(sql, &names).await?;
+    let recorded: Vec<(String, Contents)> = session.fetch(sql, &names).await?;
     let mut attributes = catalog::attributes(session, relations).await?;
-    let published = recorded.into_iter().filter_map(|(table, through)| {
-        let (name, attributes) = attributes.remove_entry(&Name::new(DATA_SCHEMA, table))?;
-        Some((name, Published { columns: catalog::columns(attributes), through }))
+    let published = recorded.into_iter().map(|(table, contents)| {
+        let name = Name::new(DATA_SCHEMA, table);
+        let columns = catalog::columns(attributes.remove(&name).unwrap_or_default());
+        (name, Contents { columns, ..contents })
     });
     Ok(published.collect())
 }

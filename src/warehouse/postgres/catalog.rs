@@ -87,3 +87,13 @@ pub async fn look_up(session: &mut Session, wants: &Wants) -> Result<Catalog> {
         functions: functions.into_iter().collect(),
     })
 }
+
+/// The number of the file that holds a table. Rows keep their places until it changes.
+pub async fn file_of(session: &mut Session, table: &Name) -> Result<u64> {
+    session
+        .fetch_one(
+            "SELECT to_json(pg_relation_filenode(($1->>0)::regclass)::int8)",
+            &json!([table.sql()]),
+        )
+        .await
+}

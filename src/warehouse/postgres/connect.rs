@@ -13,8 +13,8 @@ use crate::compiler::name::{DEFAULT_SCHEMA, quote_identifier};
 use crate::domain::DateTime;
 use crate::warehouse::{Error, Result};
 
-/// The first with multiranges, and with a way to notice that a client has gone.
-pub const OLDEST_VERSION: i32 = 14;
+/// The first with `MERGE`.
+pub const OLDEST_VERSION: i32 = 15;
 
 pub struct Settings {
     pub publisher_url: String,

@@ -9,17 +9,16 @@ use serde_json::json;
 
 use super::session::Session;
 use super::{SAMPLE_CHARACTERS, SAMPLE_ROWS};
+use crate::compiler::Column;
 use crate::compiler::name::quote_identifier;
-use crate::compiler::{Column, Name};
 use crate::domain::diff::{ColumnDiff, FLOAT_TOLERANCE, RowCounts, RowDiff, Samples};
-use crate::domain::snapshot::Snapshot;
 use crate::domain::words;
-use crate::warehouse::Result;
+use crate::warehouse::{Result, Rowset};
 
 pub async fn diff(
     mut session: Session,
-    before: Option<&Snapshot>,
-    after: Option<&Snapshot>,
+    before: Option<&Rowset>,
+    after: Option<&Rowset>,
     key: &[String],
 ) -> Result<(RowCounts, RowDiff)> {
     let Some((old, new)) = before.or(after).zip(after.or(before)) else {
@@ -29,8 +28,8 @@ pub async fn diff(
         new.columns.iter().filter_map(|column| Shared::of(column, &old.columns)).collect();
     let place = |name: &String| shared.iter().position(|column| column.name == name);
     let query = Query {
-        before: &old.relation,
-        after: &new.relation,
+        before: &old.sql,
+        after: &new.sql,
         key: key.iter().map(place).collect::<Option<_>>().unwrap_or_default(),
         shared: &shared,
     };
@@ -156,8 +155,8 @@ fn bare_type(data_type: &str) -> String {
 
 /// In the SQL, shared columns are `c0`, `c1`, … and the two sides are `b` and `a`.
 struct Query<'a> {
-    before: &'a Name,
-    after: &'a Name,
+    before: &'a str,
+    after: &'a str,
     shared: &'a [Shared<'a>],
     /// Places in `shared`.
     key: Vec<usize>,
@@ -177,10 +176,10 @@ impl Query<'_> {
     }
 
     /// `present` tells a row of NULLs from no row, and keeps every list from being empty.
-    fn side(&self, relation: &Name) -> String {
+    fn side(&self, rows: &str) -> String {
         let columns =
             each(self.all(), |i| format!(", {} AS c{i}", self.shared[i].comparable()), "");
-        format!("SELECT true AS present{columns} FROM {}", relation.sql())
+        format!("SELECT true AS present{columns} FROM {rows} AS side")
     }
 
     fn sides(&self) -> String {
@@ -292,8 +291,8 @@ impl Query<'_> {
         self.delta(&format!("{before} b FULL JOIN {after} a ON {on}"), &differs)
     }
 
-    /// Equal rows cancel. Those left over are paired in the order of their floats, so that a pair
-    /// which differs only within the tolerance cancels too.
+    /// Equal rows cancel. Those left over are grouped into islands of near values of their first
+    /// float, and paired within each, so that a pair which differs only within the tolerance cancels too.
     fn multiset_delta(&self, before: &str, after: &str) -> String {
         let columns =
             |places: &mut dyn Iterator<Item = usize>| each(places, |i| format!(", c{i}"), "");
@@ -302,19 +301,27 @@ impl Query<'_> {
         let on = each(self.floats(false), |i| format!(" AND {}", same_or_null("b", "a", i)), "");
         let near =
             each(self.floats(true), |i| format!(" AND NOT {}", self.differs(i, "b.c", "a.c")), "");
+        let first = self.floats(true).next();
+        let previous = first.map(|i| format!(", lag(c{i}) OVER w AS p{i}")).unwrap_or_default();
+        let starts_island = first.map_or("false".into(), |i| self.differs(i, "p", "c"));
         let join = format!(
             "(SELECT * FROM surplus WHERE is_old) b FULL JOIN (SELECT * FROM surplus WHERE NOT is_old) a
-             ON b.place = a.place{on}{near}"
+             ON (b.island, b.place) = (a.island, a.place){on}{near}"
         );
         format!(
             "WITH net AS (
                  SELECT sum(weight) AS net, present{all}
                  FROM (SELECT -1 AS weight, * FROM {before} b UNION ALL SELECT 1, * FROM {after} a) u
                  GROUP BY present{all} HAVING sum(weight) <> 0),
+             neighbours AS (SELECT *{previous} FROM net WINDOW w AS (PARTITION BY present{exact} ORDER BY present{floats})),
+             islands AS (
+                 SELECT *, count(*) FILTER (WHERE {starts_island})
+                           OVER (PARTITION BY present{exact} ORDER BY present{floats}) AS island
+                 FROM neighbours),
              surplus AS (
-                 SELECT net < 0 AS is_old, present{all},
-                        row_number() OVER (PARTITION BY net < 0{exact} ORDER BY present{floats}) AS place
-                 FROM net, generate_series(1, abs(net)))
+                 SELECT net < 0 AS is_old, island, present{all},
+                        row_number() OVER (PARTITION BY net < 0, island{exact} ORDER BY present{floats}) AS place
+                 FROM islands, generate_series(1, abs(net)))
              {}",
             self.delta(&join, "")
         )

@@ -43,6 +43,16 @@ pub async fn add_all(session: &mut Session, table: &Name, fittings: &Fittings) -
     add(session, table, named(table, fittings)).await
 }
 
+pub async fn rehearse(mut session: Session, rows: &str, fittings: &Fittings) -> Result<()> {
+    let copy = Name::new("pg_temp", "_assent_copy");
+    session.begin("").await?;
+    session
+        .execute(&format!("CREATE TABLE {} AS SELECT * FROM {rows} AS model", copy.sql()))
+        .await?;
+    add_all(&mut session, &copy, fittings).await?;
+    session.roll_back().await
+}
+
 pub async fn fit(session: &mut Session, table: &Name, fittings: &Fittings) -> Result<()> {
     let sql = "
         SELECT json_build_array(name, is_index) FROM (

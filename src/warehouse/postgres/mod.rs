@@ -6,9 +6,13 @@ mod catalog;
 mod connect;
 mod diff;
 mod fittings;
+mod janitor;
+mod merge;
+mod patch;
 mod publish;
 mod query;
 mod session;
+mod slice;
 mod stage;
 mod survey;
 mod swap;
@@ -20,16 +24,19 @@ use async_trait::async_trait;
 
 pub use self::connect::{OLDEST_VERSION, Settings};
 use self::session::{Pool, Session};
-use super::{Batch, Login, Probe, Publication, Published, Result, Warehouse};
+use super::{
+    Batch, Clearing, Login, Probe, Publication, Removal, Result, Rowset, Slice, Staged, Turnover,
+    Warehouse,
+};
 use crate::compiler::model::Fittings;
 use crate::compiler::name::quote_identifier;
 use crate::compiler::{Catalog, Column, Name, Wants};
 use crate::domain::diff::{Row, RowCounts, RowDiff};
 use crate::domain::environment::shortened;
-use crate::domain::id::{EnvironmentId, PlanId, ProjectId, SnapshotId};
+use crate::domain::id::{EnvironmentId, SnapshotId};
 use crate::domain::job::Fence;
 use crate::domain::packet::FailingRows;
-use crate::domain::snapshot::Snapshot;
+use crate::domain::snapshot::Tables;
 use crate::domain::swap::{Marker, Obstacle, Swap};
 use crate::domain::words;
 
@@ -89,8 +96,8 @@ impl Warehouse for Postgres {
         catalog::look_up(&mut self.publisher.session().await?, wants).await
     }
 
-    async fn own_views(&self, project: ProjectId, names: &[&Name]) -> Result<Vec<Name>> {
-        bookkeeping::own_views(&mut self.publisher.session().await?, project, names).await
+    async fn holders(&self, names: &[&Name]) -> Result<Vec<(Name, EnvironmentId)>> {
+        bookkeeping::holders(&mut self.publisher.session().await?, names).await
     }
 
     fn snapshot_name(&self, model: &Name, id: SnapshotId) -> Name {
@@ -100,9 +107,10 @@ impl Warehouse for Postgres {
 
     fn staging_name(&self, fence: Fence, id: SnapshotId) -> Name {
         let prefix = bookkeeping::staging_prefix(fence);
+        // Cut to leave room for a suffix; what is left of the id is still far too long to collide.
         Name::new(
             STAGE_SCHEMA,
-            shortened(&format!("{prefix}{}_{}", fence.attempt, id.0.simple()), ""),
+            format!("{prefix}{}_{:.16}", fence.attempt, id.0.simple().to_string()),
         )
     }
 
@@ -110,11 +118,11 @@ impl Warehouse for Postgres {
         bookkeeping::raise_fence(&mut self.publisher.session().await?, fence).await
     }
 
-    async fn published(&self, relations: &[&Name]) -> Result<BTreeMap<Name, Published>> {
+    async fn published(&self, relations: &[&Name]) -> Result<Tables> {
         bookkeeping::published(&mut self.publisher.session().await?, relations).await
     }
 
-    async fn stage(&self, login: Login, batch: Batch<'_>) -> Result<u64> {
+    async fn stage(&self, login: Login, batch: Batch<'_>) -> Result<Staged> {
         stage::stage(self, self.login(login), batch).await
     }
 
@@ -142,6 +150,10 @@ impl Warehouse for Postgres {
         session.script("SET LOCAL lock_timeout = '500ms'").await?;
         fittings::fit(&mut session, table, fittings).await?;
         session.commit().await
+    }
+
+    async fn rehearse(&self, login: Login, rows: &str, fittings: &Fittings) -> Result<()> {
+        fittings::rehearse(self.login(login).session().await?, rows, fittings).await
     }
 
     async fn execute(&self, login: Login, statements: &[String]) -> Result<()> {
@@ -175,8 +187,8 @@ impl Warehouse for Postgres {
     async fn diff(
         &self,
         login: Login,
-        before: Option<&Snapshot>,
-        after: Option<&Snapshot>,
+        before: Option<&Rowset>,
+        after: Option<&Rowset>,
         key: &[String],
     ) -> Result<(RowCounts, RowDiff)> {
         diff::diff(self.login(login).session().await?, before, after, key).await
@@ -186,14 +198,34 @@ impl Warehouse for Postgres {
         Ok(survey::survey(&mut self.publisher.session().await?, swap).await?.obstacles)
     }
 
-    async fn swap(
-        &self,
-        fence: Fence,
-        swap: &Swap,
-        from: Option<PlanId>,
-        to: PlanId,
-    ) -> Result<()> {
-        swap::swap(self, fence, swap, from, to).await
+    async fn swap(&self, fence: Fence, turnover: Turnover<'_>) -> Result<()> {
+        swap::swap(self, fence, turnover).await
+    }
+
+    fn condition(&self, slice: &Slice, columns: &[Column]) -> Result<String> {
+        slice::condition(slice, columns)
+    }
+
+    fn overlay(&self, table: &Name, columns: &[Column], removal: &Removal, rows: &Name) -> String {
+        slice::overlay(table, columns, removal, rows)
+    }
+
+    async fn clear(&self, fence: Fence, clearings: &[Clearing]) -> Result<()> {
+        let mut session = self.begin_fenced(fence).await?;
+        bookkeeping::clear(&mut session, clearings).await?;
+        session.commit().await
+    }
+
+    async fn sizes(&self, relations: &[&Name]) -> Result<BTreeMap<Name, u64>> {
+        janitor::sizes(&mut self.publisher.session().await?, relations).await
+    }
+
+    async fn drop_snapshot(&self, relation: &Name) -> Result<()> {
+        janitor::drop_snapshot(&mut self.publisher.session().await?, relation).await
+    }
+
+    async fn drop_empty_schemas(&self, schemas: &[&str]) -> Result<()> {
+        janitor::drop_empty_schemas(&mut self.publisher.session().await?, schemas).await
     }
 
     async fn marker(&self, environment: EnvironmentId) -> Result<Marker> {

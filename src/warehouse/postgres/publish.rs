@@ -1,26 +1,39 @@
 //! Publishing: what turns staged rows, or a query, into a snapshot.
 
 use super::session::Session;
-use super::{Postgres, bookkeeping, fittings};
+use super::{Postgres, bookkeeping, catalog, fittings, slice, stage};
 use crate::compiler::name::{DEFAULT_SCHEMA, quote_identifier};
 use crate::compiler::{Column, Name};
 use crate::domain::job::Fence;
+use crate::domain::snapshot::Contents;
 use crate::domain::words;
-use crate::warehouse::{Error, Publication, Result};
+use crate::warehouse::{Error, Publication, Removal, Result};
 
 /// `session` is in a fenced transaction.
 pub async fn publish(mut session: Session, publication: Publication<'_>) -> Result<()> {
-    let Publication { staging, table, fittings, through, marker } = publication;
+    let Publication { staging, removal, table, fittings, contents, marker } = publication;
     if let Some(expected) = marker
         && bookkeeping::marker(&mut session, expected.environment).await? != expected
     {
         return Err(Error::MarkerMoved);
     }
+    bookkeeping::record(&mut session, table, contents).await?;
     let (from, to) = (staging.sql(), table.sql());
-    if bookkeeping::record_snapshot(&mut session, table, Some(through)).await? {
+    if contents.writes > 0 {
         // Not TRUNCATE: a reader with an older snapshot would see the table empty.
-        let replace = format!("DELETE FROM {to}; INSERT INTO {to} TABLE {from}; DROP TABLE {from}");
-        session.script(&replace).await?;
+        session
+            .script(&format!(
+                "DELETE FROM {to} AS old WHERE {}; INSERT INTO {to} TABLE {from}",
+                slice::taken(removal)
+            ))
+            .await?;
+        if let Removal::Listed { file: Some(file), .. } = removal
+            && catalog::file_of(&mut session, table).await? != *file
+        {
+            return Err(Error::Unavailable(format!(
+                "{table} was rewritten meanwhile, as by VACUUM FULL"
+            )));
+        }
     } else {
         let renamed = Name::new(&staging.schema, &table.table);
         let adopt = format!(
@@ -32,6 +45,7 @@ pub async fn publish(mut session: Session, publication: Publication<'_>) -> Resu
         session.script(&adopt).await?;
         fittings::add_all(&mut session, table, fittings).await?;
     }
+    stage::discard(&mut session, staging).await?;
     session.commit().await
 }
 
@@ -43,19 +57,18 @@ pub async fn create_view(
     declared: &[Column],
 ) -> Result<()> {
     let mut session = warehouse.begin_fenced(fence).await?;
-    if !bookkeeping::record_snapshot(&mut session, name, None).await? {
-        let view = name.sql();
-        // Creating a view parses its query and runs none of it. Its tables are read with the
-        // rights of the owner that it is handed to, before anyone can see it.
-        session.script(&format!("SET LOCAL search_path = {DEFAULT_SCHEMA}")).await?;
-        session.execute(&format!("CREATE VIEW {view} AS\n{}\n", shaped(query, declared))).await?;
-        let hand_over = format!(
-            "RESET search_path; ALTER VIEW {view} OWNER TO {}; GRANT SELECT ON {view} TO {}",
-            quote_identifier(&warehouse.view_owner),
-            warehouse.readers()
-        );
-        session.script(&hand_over).await?;
-    }
+    bookkeeping::record(&mut session, name, &Contents::default()).await?;
+    let view = name.sql();
+    // Creating a view parses its query and runs none of it. Its tables are read with the rights of
+    // the owner that it is handed to, before anyone can see it.
+    session.script(&format!("SET LOCAL search_path = {DEFAULT_SCHEMA}")).await?;
+    session.execute(&format!("CREATE VIEW {view} AS\n{}\n", shaped(query, declared))).await?;
+    let hand_over = format!(
+        "RESET search_path; ALTER VIEW {view} OWNER TO {}; GRANT SELECT ON {view} TO {}",
+        quote_identifier(&warehouse.view_owner),
+        warehouse.readers()
+    );
+    session.script(&hand_over).await?;
     session.commit().await
 }
 
@@ -65,7 +78,13 @@ fn shaped(query: &str, declared: &[Column]) -> String {
     }
     let casts = declared.iter().map(|column| {
         let name = quote_identifier(&column.name);
-        format!("CAST(model.{name} AS {}) AS {name}", column.data_type)
+        // A cast would silently cut text to a declared length, where a table would refuse it.
+        let is_text = ["char", "varchar"]
+            .iter()
+            .any(|text| column.data_type.to_lowercase().starts_with(text));
+        let data_type =
+            if is_text && column.data_type.ends_with(')') { "varchar" } else { &column.data_type };
+        format!("CAST(model.{name} AS {data_type}) AS {name}")
     });
     format!("SELECT {} FROM (\n{query}\n) AS model", words::list(casts, ", "))
 }

@@ -3,33 +3,41 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::Postgres;
 use super::catalog::{self, ATTRIBUTE, Attribute};
 use super::session::{Pool, Session};
+use super::{Postgres, merge, slice};
 use crate::compiler::model::{Seed, SeedRow};
 use crate::compiler::name::quote_identifier;
-use crate::compiler::{Name, Statement};
+use crate::compiler::{Column, Name, Statement};
 use crate::domain::words;
-use crate::warehouse::{Batch, Error, Result, Rows, Shape};
+use crate::warehouse::{Batch, Error, Merge, Removal, Result, Rows, Shape, Staged};
 
 const SEED_ROWS_PER_STATEMENT: usize = 5000;
 
-pub async fn stage(warehouse: &Postgres, login: &Pool, batch: Batch<'_>) -> Result<u64> {
-    let (table, role) = (batch.staging.sql(), quote_identifier(&login.role));
+pub async fn stage(warehouse: &Postgres, login: &Pool, batch: Batch<'_>) -> Result<Staged> {
+    let (staging, role) = (batch.staging.sql(), quote_identifier(&login.role));
     let mut session = login.session().await?;
     let attributes = shape(warehouse, &mut session, &batch).await?;
-    let columns =
-        attributes.iter().map(|a| format!("{} {}", quote_identifier(&a.name), a.data_type));
-    let create = format!(
-        "CREATE TABLE {table} ({});
-         GRANT SELECT ON {table} TO {};
-         GRANT INSERT, UPDATE, DELETE, TRUNCATE ON {table} TO {role}",
-        words::list(columns, ", "),
+    let columns = catalog::columns(attributes.clone());
+
+    let mut publisher = warehouse.publisher.session().await?;
+    let removal = removal(&mut publisher, &batch, &columns).await?;
+    let definitions =
+        columns.iter().map(|c| format!("{} {}", quote_identifier(&c.name), c.data_type));
+    let mut create = format!("CREATE TABLE {staging} ({});", words::list(definitions, ", "));
+    let mut lent = staging.clone();
+    if let Removal::Listed { list, .. } = &removal {
+        create += &format!("CREATE TABLE {} (place tid);", list.sql());
+        lent += &format!(", {}", list.sql());
+    }
+    let lend = format!(
+        "GRANT SELECT ON {lent} TO {}; GRANT INSERT, UPDATE, DELETE, TRUNCATE ON {lent} TO {role}",
         warehouse.readers()
     );
-    warehouse.publisher.session().await?.script(&create).await?;
+    publisher.script(&(create + &lend)).await?;
+    drop(publisher);
 
-    let filled = fill(&mut session, &batch, &attributes).await;
+    let filled = fill(&mut session, &batch, &attributes, &removal).await;
     drop(session);
 
     let mut publisher = warehouse.publisher.session().await?;
@@ -39,21 +47,50 @@ pub async fn stage(warehouse: &Postgres, login: &Pool, batch: Batch<'_>) -> Resu
     }
     // A write that is under way has passed its check of rights; the lock waits for it to end.
     publisher.begin("").await?;
-    let take_back = format!(
-        "LOCK TABLE {table};
-         REVOKE INSERT, UPDATE, DELETE, TRUNCATE ON {table} FROM {role};
-         ANALYZE {table}"
-    );
-    publisher.script(&take_back).await?;
+    publisher
+        .script(&format!(
+            "LOCK TABLE {lent}; REVOKE INSERT, UPDATE, DELETE, TRUNCATE ON {lent} FROM {role}"
+        ))
+        .await?;
+    if let Removal::Where(in_range) = &removal {
+        // A post-statement may have put rows outside the range, where no later batch would replace them.
+        publisher.script(&format!("DELETE FROM {staging} WHERE ({in_range}) IS NOT TRUE")).await?;
+    }
+    publisher.script(&format!("ANALYZE {lent}")).await?;
     let rows = publisher
-        .fetch_one(&format!("SELECT to_json(count(*)) FROM {table}"), &json!(null))
+        .fetch_one(&format!("SELECT to_json(count(*)) FROM {staging}"), &json!(null))
         .await?;
     publisher.commit().await?;
-    Ok(rows)
+    Ok(Staged { rows, columns, removal })
 }
 
 pub async fn discard(publisher: &mut Session, staging: &Name) -> Result<()> {
-    publisher.script(&format!("DROP TABLE IF EXISTS {}", staging.sql())).await
+    publisher
+        .script(&format!("DROP TABLE IF EXISTS {}, {}", staging.sql(), list_of(staging).sql()))
+        .await
+}
+
+fn list_of(staging: &Name) -> Name {
+    Name::new(&staging.schema, format!("{}_l", staging.table))
+}
+
+async fn removal(
+    publisher: &mut Session,
+    batch: &Batch<'_>,
+    columns: &[Column],
+) -> Result<Removal> {
+    Ok(match &batch.merge {
+        Merge::Replace => Removal::All,
+        Merge::Append => Removal::Nothing,
+        Merge::Slice(slice) => Removal::Where(slice::condition(slice, columns)?),
+        Merge::Key { .. } | Merge::Partitions(_) | Merge::History { .. } => {
+            let file = match batch.onto {
+                Some(table) => Some(catalog::file_of(publisher, table).await?),
+                None => None,
+            };
+            Removal::Listed { list: list_of(batch.staging), file }
+        }
+    })
 }
 
 async fn shape(
@@ -61,16 +98,22 @@ async fn shape(
     session: &mut Session,
     batch: &Batch<'_>,
 ) -> Result<Vec<Attribute>> {
+    let nulls = |columns: &[Column]| Vec::from_iter(columns.iter().map(null));
     let probed = match batch.shape {
         Shape::Like(table) => {
             return catalog::attributes_of(&mut warehouse.publisher.session().await?, table).await;
         }
-        Shape::OfQuery(query) => probe(session, batch.pre, query).await?,
+        Shape::OfQuery { query, then: [] } => probe(session, batch.pre, query).await?,
+        Shape::OfQuery { query, then } => {
+            probe(
+                session,
+                batch.pre,
+                &format!("SELECT *, {} FROM (\n{query}\n) AS model", nulls(then).join(", ")),
+            )
+            .await?
+        }
         Shape::Declared(columns) => {
-            let nulls = columns.iter().map(|column| {
-                format!("CAST(NULL AS {}) AS {}", column.data_type, quote_identifier(&column.name))
-            });
-            probe(session, &[], &format!("SELECT {}", words::list(nulls, ", "))).await?
+            probe(session, &[], &format!("SELECT {}", nulls(columns).join(", "))).await?
         }
     };
     // The session has run submitted SQL, so only numbers are taken from it. The text that goes
@@ -87,6 +130,13 @@ async fn shape(
         return Err(Error::Refused("a column has the type of a temporary object".into()));
     }
     Ok(attributes)
+}
+
+/// A NULL of the column's type and collation, under its name.
+fn null(column: &Column) -> String {
+    let collation = column.data_type.find(" COLLATE ").unwrap_or(column.data_type.len());
+    let (data_type, collation) = column.data_type.split_at(collation);
+    format!("CAST(NULL AS {data_type}){collation} AS {}", quote_identifier(&column.name))
 }
 
 #[derive(Serialize, Deserialize)]
@@ -115,17 +165,52 @@ async fn probe(session: &mut Session, pre: &[Statement], query: &str) -> Result<
     Ok(probed)
 }
 
-async fn fill(session: &mut Session, batch: &Batch<'_>, attributes: &[Attribute]) -> Result<()> {
+async fn fill(
+    session: &mut Session,
+    batch: &Batch<'_>,
+    attributes: &[Attribute],
+    removal: &Removal,
+) -> Result<()> {
     for statement in batch.pre {
         session.execute(&statement.sql).await?;
     }
-    match batch.rows {
-        Rows::Query(query) => {
-            let value = |a: &Attribute| format!("model.{}", quote_identifier(&a.name));
-            let insert = insert(batch.staging, attributes, attributes.iter().map(value));
-            session.execute(&format!("{insert} FROM (\n{query}\n) AS model")).await?;
+    let staging = batch.staging.sql();
+    match (batch.rows, removal) {
+        (Rows::Nothing, _) => {}
+        (Rows::Seed(seed), _) => load(session, &staging, attributes, seed).await?,
+        (Rows::Query(query), Removal::Listed { list, .. }) => {
+            session.script(&format!("CREATE TABLE {} (LIKE {staging})", merge::BATCH)).await?;
+            session
+                .execute(&format!(
+                    "INSERT INTO {} {}",
+                    merge::BATCH,
+                    shaped(query, attributes, batch.absent)
+                ))
+                .await?;
+            session.script(&format!("ANALYZE {}", merge::BATCH)).await?;
+            // With no table yet, the staging table stands in for an empty one.
+            let table = batch.onto.unwrap_or(batch.staging);
+            let columns = &catalog::columns(attributes.to_vec());
+            let tables = merge::Tables {
+                table,
+                staging: batch.staging,
+                list,
+                columns,
+                is_first: batch.onto.is_none(),
+            };
+            for statement in merge::statements(&batch.merge, &tables) {
+                session.execute(&statement).await?;
+            }
         }
-        Rows::Seed(seed) => load(session, batch.staging, attributes, seed).await?,
+        (Rows::Query(query), _) => {
+            let rows = shaped(query, attributes, batch.absent);
+            let in_range = if let Removal::Where(condition) = removal { condition } else { "true" };
+            session
+                .execute(&format!(
+                    "INSERT INTO {staging} SELECT * FROM ({rows}) AS batch WHERE {in_range}"
+                ))
+                .await?;
+        }
     }
     for statement in batch.post {
         session.execute(&statement.sql).await?;
@@ -133,20 +218,36 @@ async fn fill(session: &mut Session, batch: &Batch<'_>, attributes: &[Attribute]
     Ok(())
 }
 
-fn insert(table: &Name, attributes: &[Attribute], values: impl Iterator<Item = String>) -> String {
-    let casts =
-        values.zip(attributes).map(|(value, a)| format!("CAST({value} AS {})", a.cast_type));
-    format!("INSERT INTO {} SELECT {}", table.sql(), words::list(casts, ", "))
+/// The query's columns by name, in the table's order and types.
+fn shaped(query: &str, attributes: &[Attribute], absent: &[String]) -> String {
+    let value = |a: &Attribute| {
+        if absent.contains(&a.name) {
+            "NULL".into()
+        } else {
+            format!("model.{}", quote_identifier(&a.name))
+        }
+    };
+    format!("{} FROM (\n{query}\n) AS model", select(attributes, attributes.iter().map(value)))
+}
+
+fn select(attributes: &[Attribute], values: impl Iterator<Item = String>) -> String {
+    let casts = values.zip(attributes).map(|(value, a)| {
+        format!("CAST({value} AS {}) AS {}", a.cast_type, quote_identifier(&a.name))
+    });
+    format!("SELECT {}", words::list(casts, ", "))
 }
 
 async fn load(
     session: &mut Session,
-    table: &Name,
+    table: &str,
     attributes: &[Attribute],
     seed: &Seed,
 ) -> Result<()> {
     let values = (0..attributes.len()).map(|index| format!("r->>{index}"));
-    let sql = format!("{} FROM jsonb_array_elements($1) r", insert(table, attributes, values));
+    let sql = format!(
+        "INSERT INTO {table} {} FROM jsonb_array_elements($1) r",
+        select(attributes, values)
+    );
     let mut pending: Vec<&[SeedRow]> = seed.rows.chunks(SEED_ROWS_PER_STATEMENT).rev().collect();
     while let Some(rows) = pending.pop() {
         let parameters = rows.iter().map(|row| json!(row.values)).collect();

@@ -63,6 +63,9 @@ pub struct Dependent {
     object: String,
     /// The columns of the swap's view that it uses.
     uses: Vec<String>,
+    /// Whether it takes a whole row, or names columns by their places. Made again from its text
+    /// over other columns, it would then mean something else.
+    by_position: bool,
     /// Its schema, name and owner, if it is a view that the publisher can make again.
     view: Option<(String, String, String)>,
 }
@@ -116,12 +119,15 @@ const DEPENDENTS: &str = "
         'root', f.root,
         'depth', f.depth,
         'uses', f.uses,
+        'by_position', f.is_direct AND EXISTS (
+            SELECT FROM pg_rewrite WHERE ev_class = f.view
+            AND ev_action::text ~ ':varattno 0 |:alias [{]ALIAS :aliasname [^ ]+ :colnames [(][^}]*[}] :eref [{][^}]*[}] :rtekind 0 '),
         'object', coalesce(pg_describe_object('pg_class'::regclass, f.view, 0),
                            pg_describe_object(f.class, f.object, 0)),
         'view', CASE WHEN c.relkind = 'v' AND c.relpersistence = 'p' AND pg_has_role(c.relowner, 'USAGE')
                       AND has_schema_privilege(c.relowner, n.oid, 'CREATE')
                 THEN json_build_array(n.nspname, c.relname, pg_get_userbyid(c.relowner)) END)
-    FROM (SELECT root, class, object, view, max(depth) AS depth,
+    FROM (SELECT root, class, object, view, max(depth) AS depth, min(depth) = 1 AS is_direct,
                  array_remove(array_agg(DISTINCT used), NULL) AS uses
           FROM found WHERE depth > 0 GROUP BY root, class, object, view) f
     LEFT JOIN pg_class c ON c.oid = f.view
@@ -240,6 +246,11 @@ impl<'a> Survey<'a> {
             let lost = words::names(lost);
             let message =
                 format!("{object} uses {lost} of `{name}`, which this plan drops or retypes");
+            self.obstruct(change, object, message);
+        } else if dependent.by_position {
+            let message = format!(
+                "{object} reads whole rows, or columns by position, and `{name}` changes shape"
+            );
             self.obstruct(change, object, message);
         } else if dependent.view.is_none() {
             let message = format!(

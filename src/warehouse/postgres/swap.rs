@@ -6,22 +6,16 @@ use serde_json::json;
 
 use super::session::Session;
 use super::survey::{Method, Step, Survey, survey};
-use super::{Postgres, bookkeeping, catalog, view};
+use super::{Postgres, bookkeeping, catalog, patch, view};
 use crate::compiler::Name;
 use crate::compiler::name::{quote_identifier, quote_literal};
-use crate::domain::id::PlanId;
 use crate::domain::job::Fence;
 use crate::domain::swap::{Marker, Swap, View};
 use crate::domain::words;
-use crate::warehouse::{Error, Result, refusal};
+use crate::warehouse::{Error, Result, Turnover, refusal};
 
-pub async fn swap(
-    warehouse: &Postgres,
-    fence: Fence,
-    swap: &Swap,
-    from: Option<PlanId>,
-    to: PlanId,
-) -> Result<()> {
+pub async fn swap(warehouse: &Postgres, fence: Fence, turnover: Turnover<'_>) -> Result<()> {
+    let Turnover { swap, patches, clearings, from, to } = turnover;
     let mut session = warehouse.begin_fenced(fence).await?;
     bookkeeping::move_marker(
         &mut session,
@@ -30,6 +24,11 @@ pub async fn swap(
     )
     .await?;
     let mut found = clear_survey(&mut session, swap).await?;
+    // Row work can be long, so it comes before the locks that hold readers up.
+    for row_patch in patches {
+        patch::apply(warehouse, &mut session, row_patch).await?;
+    }
+    bookkeeping::clear(&mut session, clearings).await?;
 
     let locks = locks(&found);
     if lock(&mut session, &locks).await.is_err() {

@@ -26,6 +26,12 @@ const GRID: &[(&str, &str)] = &[
     ("GET P/lineage/{model}/{column}", ROLES),
     ("GET P/render/{model}", READERS),
     ("POST P/tests", "submitter"),
+    ("POST P/environments", "admin"),
+    ("PATCH P/environments/{env}", "admin"),
+    ("DELETE P/environments/{env}", "admin"),
+    ("POST P/janitor", "admin"),
+    ("POST P/runs/{id}/cancel", "releaser"),
+    ("POST P/sources/{source}/loaded", "releaser"),
     ("GET P/plans", READERS),
     ("POST P/plans", "submitter"),
     ("GET P/plans/{id}", READERS),
@@ -75,9 +81,12 @@ fn each_route_admits_exactly_its_roles() {
             .replace('P', "/v1/projects/shop")
             .replace("{env}", "prod")
             .replace("{number}", "1");
-        let path = path.replace("{model}", "s.a").replace("{column}", "id");
+        let path =
+            path.replace("{model}", "s.a").replace("{column}", "id").replace("{source}", "raw.t");
         let body = match *route {
             "POST P/tests" | "POST P/external-models" => json!({"files": world.files}),
+            "POST P/environments" => json!({"name": "prod"}),
+            "POST P/sources/{source}/loaded" => json!({"through": "2024-01-01T00:00:00Z"}),
             "POST /v1/projects" => json!({"name": "shop"}),
             "POST P/plans" => json!({"environment": "prod", "files": world.files}),
             "POST P/plans/{id}/reviews" => json!({"decision": "comment"}),

@@ -80,6 +80,8 @@ pub enum ChangeKind {
     Direct,
     Indirect,
     Metadata,
+    /// The same code computes some of its rows again. A plan asks for this; no comparison finds it.
+    Restated,
 }
 
 /// An edit is breaking if it changes the model's rows, or changes or drops an existing column.
@@ -91,7 +93,7 @@ pub enum Category {
 }
 
 impl ModelChange {
-    fn new(model: &Name, kind: ChangeKind) -> Self {
+    pub fn new(model: &Name, kind: ChangeKind) -> Self {
         Self {
             model: model.clone(),
             kind,

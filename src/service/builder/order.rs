@@ -10,8 +10,8 @@ use crate::compiler::{Graph, Name};
 use crate::domain::run::{ModelRun, ModelRunStatus};
 
 /// Does `work` on each of `wanted`. A model that fails holds back its descendants and no other;
-/// an `Err` stops everything. The results are in the graph's order.
-pub async fn parents_first<'a, F: Future<Output = Result<ModelRun>>>(
+/// an `Err` stops everything. The results, of those that had work, are in the graph's order.
+pub async fn parents_first<'a, F: Future<Output = Result<Option<ModelRun>>>>(
     graph: &'a Graph,
     wanted: &BTreeSet<&Name>,
     limit: usize,
@@ -32,13 +32,14 @@ pub async fn parents_first<'a, F: Future<Output = Result<ModelRun>>>(
         }
         let Some((model, run)) = running.next().await else { break };
         let run = run?;
-        if run.status == ModelRunStatus::Built {
+        if run.as_ref().is_none_or(|run| run.status != ModelRunStatus::Failed) {
             frontier.pass(model);
         }
         done.insert(model, run);
     }
     let wanted = graph.order().iter().filter(|model| wanted.contains(model));
-    Ok(wanted.map(|model| done.remove(model).unwrap_or_else(|| ModelRun::held(model))).collect())
+    let held = |model| Some(ModelRun::new(model, ModelRunStatus::Held));
+    Ok(wanted.filter_map(|model| done.remove(model).unwrap_or_else(|| held(model))).collect())
 }
 
 struct Frontier<'a> {

@@ -1,0 +1,196 @@
+//! Forward-only changes: which models keep their history, and what that does to their columns.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::code::Code;
+use super::diff::SchemaDiff;
+use super::lineup::Lineup;
+use crate::compiler::incremental::{Incremental, OnChange, Strategy};
+use crate::compiler::{ChangeKind, Column, Comparison, Model, Name};
+
+/// Something that a plan does to history, and how that was settled.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct SchemaDecision {
+    pub model: Name,
+    /// Such as "drops the column `n`".
+    pub what: String,
+    /// Whether values are lost.
+    pub destructive: bool,
+    pub ruling: Ruling,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Ruling {
+    /// The model's `on_…_change` is `error`, and the plan does not override that.
+    Refused,
+    /// By the plan's `allow_destructive`.
+    AllowedByPlan,
+    /// By the model's `allow`.
+    Allowed,
+    /// By the model's `warn`.
+    Warned,
+    /// By the model's `ignore`: the column stays as it was.
+    Ignored,
+}
+
+/// The changed models that keep their rows: by their kind, by the plan's option, or because all
+/// that changed upstream of them does.
+pub fn models(
+    served: &Lineup,
+    code: &Code,
+    comparison: &Comparison,
+    by_option: bool,
+) -> BTreeSet<Name> {
+    let (mut forward, mut rewritten) = (BTreeSet::new(), BTreeSet::new());
+    // Models without a table of history, through which only forward-only changes pass.
+    let mut passing = BTreeSet::new();
+    for change in comparison.changes.iter().filter(|change| change.kind != ChangeKind::Metadata) {
+        let Some(model) = code.model(&change.model) else { continue };
+        let parents = code.project.graph.parents(&model.name);
+        let follows = change.kind == ChangeKind::Indirect
+            && parents.iter().any(|parent| forward.contains(*parent) || passing.contains(parent))
+            && parents.iter().all(|parent| !rewritten.contains(parent));
+        let same_kind =
+            served.snapshots.get(&model.name).is_some_and(|old| old.kind == model.kind.name());
+        match model.kind.incremental() {
+            Some(options) if same_kind && (options.forward_only || by_option || follows) => {
+                forward.insert(model.name.clone())
+            }
+            None if follows => passing.insert(&model.name),
+            _ => rewritten.insert(&model.name),
+        };
+    }
+    forward
+}
+
+/// Whether building it afresh would not bring its rows back.
+pub fn has_history(model: &Model) -> bool {
+    matches!(
+        model.kind.strategy(),
+        Some(Strategy::Scd(_) | Strategy::Unmanaged { .. } | Strategy::Partition { .. })
+    )
+}
+
+/// A table's columns after a forward-only change.
+pub struct Reshaped {
+    pub columns: Vec<Column>,
+    /// Those that the query no longer gives.
+    pub vestigial: Vec<String>,
+    pub decisions: Vec<SchemaDecision>,
+}
+
+/// Columns keep their places and new ones go last, so the model's readers are not disturbed.
+pub fn reshape(
+    model: &Name,
+    options: &Incremental,
+    (old, vestigial): (&[Column], &[String]),
+    new: &[Column],
+    plan_allows: bool,
+) -> Reshaped {
+    let diff = SchemaDiff::between(old, new);
+    let mut reshaped = Reshaped { columns: old.to_vec(), vestigial: vec![], decisions: vec![] };
+    let mut decide = |what: String, destructive: bool| {
+        let ruling = match if destructive {
+            options.on_destructive_change
+        } else {
+            options.on_additive_change
+        } {
+            OnChange::Error if plan_allows => Ruling::AllowedByPlan,
+            OnChange::Error => Ruling::Refused,
+            OnChange::Warn => Ruling::Warned,
+            OnChange::Allow => Ruling::Allowed,
+            OnChange::Ignore => Ruling::Ignored,
+        };
+        reshaped.decisions.push(SchemaDecision { model: model.clone(), what, destructive, ruling });
+        ruling != Ruling::Ignored
+    };
+    for Column { name, .. } in &diff.removed {
+        if !vestigial.contains(name) && decide(format!("drops the column `{name}`"), true) {
+            reshaped.columns.retain(|column| column.name != *name);
+        } else {
+            reshaped.vestigial.push(name.clone());
+        }
+    }
+    for retyped in diff.retyped {
+        let what =
+            format!("changes `{}` from {} to {}", retyped.name, retyped.before, retyped.after);
+        if decide(what, !widens(&retyped.before, &retyped.after)) {
+            let column = reshaped.columns.iter_mut().filter(|column| column.name == retyped.name);
+            column.for_each(|column| column.data_type.clone_from(&retyped.after));
+        }
+    }
+    let added = diff
+        .added
+        .into_iter()
+        .filter(|column| decide(format!("adds the column `{}`", column.name), false));
+    reshaped.columns.extend(added);
+    reshaped
+}
+
+/// Whether every value of the first type is one of the second.
+fn widens(before: &str, after: &str) -> bool {
+    // A type's name, and its length or its precision and scale.
+    let parts = |data_type: &str| {
+        let (name, rest) = data_type.split_once('(').unwrap_or((data_type, ")"));
+        let (sizes, tail) = rest.split_once(')').unwrap_or_default();
+        (
+            format!("{name}{tail}"),
+            sizes.split(',').filter_map(|size| size.parse().ok()).collect::<Vec<i32>>(),
+        )
+    };
+    let ((old, old_sizes), (new, new_sizes)) = (parts(before), parts(after));
+    let digits = [("smallint", 5), ("integer", 10), ("bigint", 19)];
+    let digits =
+        |name: &str| digits.iter().find(|(integer, _)| *integer == name).map(|(_, digits)| *digits);
+    match (&*old, &*old_sizes, &*new, &*new_sizes) {
+        ("numeric", [precision, scale], "numeric", [wider, finer]) => {
+            finer >= scale && wider - finer >= precision - scale
+        }
+        (_, [], "numeric", [precision, scale]) => {
+            digits(&old).is_some_and(|digits| precision - scale >= digits)
+        }
+        (_, [], "numeric", []) => digits(&old).is_some(),
+        (_, [length], _, [longer]) => old == new && longer >= length,
+        (_, [_, ..], _, []) if old == new => true,
+        ("character varying", _, "text", []) | ("text", [], "character varying", []) => true,
+        ("real" | "smallint" | "integer", [], "double precision", []) => true,
+        (
+            "date" | "timestamp without time zone",
+            [],
+            "timestamp without time zone" | "timestamp with time zone",
+            [],
+        ) => old != new,
+        _ => digits(&old).zip(digits(&new)).is_some_and(|(old, new)| new >= old),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::widens;
+
+    #[test]
+    fn a_type_widens_only_if_no_value_can_be_lost() {
+        for (narrow, wide) in [
+            ("integer", "bigint"),
+            ("bigint", "numeric"),
+            ("integer", "numeric(12,2)"),
+            ("numeric(8,2)", "numeric(10,3)"),
+            ("numeric(8,2)", "numeric"),
+            ("character varying(5)", "character varying(9)"),
+            ("character varying(5)", "text"),
+            ("real", "double precision"),
+            ("date", "timestamp without time zone"),
+        ] {
+            assert!(widens(narrow, wide) && !widens(wide, narrow), "{narrow} to {wide}");
+        }
+        for (a, b) in
+            [("numeric(8,2)", "numeric(8,3)"), ("bigint", "double precision"), ("integer", "text")]
+        {
+            assert!(!widens(a, b) && !widens(b, a), "{a} to {b}");
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! New indexes and constraints, rehearsed on the rows of a table that the plan reuses.
+
+use super::Subject;
+use crate::domain::finding::{Check, Finding, Grade};
+use crate::domain::lineup::When;
+use crate::warehouse::{Result, refusal};
+
+pub async fn check(subject: &Subject<'_>) -> Result<Vec<Finding>> {
+    let mut findings = vec![];
+    for model in subject
+        .comparison
+        .changes
+        .iter()
+        .filter_map(|change| subject.candidate.code.model(&change.model))
+    {
+        let (name, new) = (&model.name, &model.fittings);
+        let is_same = |old: &crate::compiler::Model| {
+            (&old.fittings.indexes, &old.fittings.checks) == (&new.indexes, &new.checks)
+        };
+        let is_reused = subject
+            .candidate
+            .snapshots
+            .get(name)
+            .is_some_and(|snapshot| snapshot.plan_id != subject.plan.id);
+        let may_differ =
+            subject.replaces(name) || !subject.served.code.model(name).is_some_and(is_same);
+        if !model.kind.has_table()
+            || !is_reused
+            || !may_differ
+            || (new.indexes.is_empty() && new.checks.is_empty())
+        {
+            continue;
+        }
+        let Some(rows) = super::rowset(subject.candidate, name, When::at(subject.time))? else {
+            continue;
+        };
+        if let Err(cause) =
+            refusal(subject.warehouse.rehearse(subject.login, &rows.sql, new).await)?
+        {
+            let message = format!("its indexes and constraints do not hold on its rows: {cause}");
+            findings.push(Finding::new(
+                Check::Audit,
+                Grade::Blocked,
+                Some(name),
+                "constraints",
+                message,
+            ));
+        }
+    }
+    Ok(findings)
+}

@@ -1,0 +1,107 @@
+//! What a model's parents have built, and what its sources say that they have loaded.
+
+use super::{Builder, Orders, Result, Work, failed};
+use crate::compiler::{Column, Model, Name};
+use crate::domain::due::{self, Supply};
+use crate::domain::governance::Readiness;
+use crate::domain::interval::{Interval, Intervals};
+use crate::domain::lineup::{Overlays, When};
+use crate::domain::snapshot::Contents;
+use crate::domain::{DateTime, words};
+
+const CONDITIONS_PER_QUERY: usize = 100;
+
+impl Builder<'_> {
+    /// Sources are asked only about the `missing` intervals.
+    pub(super) async fn supply(
+        &self,
+        work: Work<'_>,
+        orders: &Orders,
+        missing: &Intervals,
+    ) -> Result<Supply> {
+        let code = &self.lineup.code;
+        let (parents, sources) = due::inputs(code, &work.model.name);
+        let mut supply = Supply { has_source: !sources.is_empty(), ..Supply::default() };
+        for parent in parents {
+            let contents = self.as_patched(parent, orders);
+            // What a preview leaves out on purpose is not worth waiting for.
+            let preview =
+                self.lineup.snapshots.get(&parent.name).and_then(|snapshot| snapshot.preview_start);
+            let lacking =
+                self.calendar.lacking(parent, &contents).within(Interval::between(preview, None));
+            supply.lacking = supply.lacking.plus(&lacking);
+            supply.computed_at = supply.computed_at.max(contents.computed_at);
+        }
+        let Some(wanted) = missing.hull() else { return Ok(supply) };
+        for source in sources {
+            let through = match code.governance.readiness(source) {
+                None => continue,
+                Some(Readiness::Loader) => {
+                    self.loaded.get(source).copied().or(Some(Interval::ALL.start))
+                }
+                Some(Readiness::When(condition)) => {
+                    self.first_unready(work, source, condition, missing).await?
+                }
+            };
+            if let Some(through) = through {
+                supply.lacking =
+                    supply.lacking.plus(&Interval::between(Some(through), None).into());
+                supply.is_gated |= through < wanted.end;
+            }
+        }
+        Ok(supply)
+    }
+
+    /// A parent's table, with the rows of this plan's patch to it.
+    fn as_patched(&self, parent: &Model, orders: &Orders) -> Contents {
+        let contents =
+            |table: Option<&Name>| table.and_then(|table| self.contents(table)).unwrap_or_default();
+        let table = contents(self.lineup.relation(&parent.name));
+        let patch = contents(orders.get(&parent.name).map(|order| &order.table));
+        Contents {
+            intervals: table.intervals.plus(&patch.intervals),
+            computed_at: table.computed_at.max(patch.computed_at),
+            ..table
+        }
+    }
+
+    /// The start of the first of these intervals for which `condition` does not hold.
+    async fn first_unready(
+        &self,
+        work: Work<'_>,
+        source: &Name,
+        condition: &str,
+        missing: &Intervals,
+    ) -> Result<Option<DateTime>> {
+        let intervals: Vec<_> =
+            missing.iter().flat_map(|gap| gap.split(work.model.schedule.unit, Some(1))).collect();
+        for chunk in intervals.chunks(CONDITIONS_PER_QUERY) {
+            let asked = chunk.iter().enumerate().map(|(at, interval)| {
+                let when = When { time: self.calendar.time, interval: *interval };
+                let condition =
+                    self.lineup.renderer(when, &Overlays::new()).fragment(work.model, condition);
+                Ok(format!(
+                    "SELECT {at} AS place WHERE (\n{}\n) IS NOT TRUE",
+                    condition.map_err(failed)?
+                ))
+            });
+            let query = format!(
+                "{} ORDER BY 1",
+                words::list(asked.collect::<Result<Vec<_>>>()?, " UNION ALL ")
+            );
+            let place = [Column { name: "place".into(), data_type: "integer".into() }];
+            let unready = crate::warehouse::refusal(
+                self.warehouse.rows(work.order.login, &query, &place).await,
+            )?;
+            let unready = unready.map_err(|cause| {
+                super::Error::Failed(format!("the `ready` of `{source}`: {cause}"))
+            })?;
+            if let Some(at) =
+                unready.iter().flatten().flatten().find_map(|place| place.parse::<usize>().ok())
+            {
+                return Ok(chunk.get(at).map(|interval| interval.start));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,106 @@
+//! What happens by the clock: the scheduler's runs and the janitor's sweeps. Each is claimed in the
+//! state database, so any number of replicas can do the looking.
+
+use super::runs::queue_run;
+use super::{Caller, Result, Service, find_project};
+use crate::domain::access::Action;
+use crate::domain::housekeeping::{NewSweep, Sweep};
+use crate::domain::job::Task;
+use crate::domain::project::Project;
+use crate::domain::run::NewRun;
+use crate::warehouse;
+
+impl Service {
+    /// Starts a run in each environment whose next tick has come.
+    pub async fn schedule(&self) -> Result<()> {
+        let due = self.store.read().await?.due_environments().await?;
+        for id in due {
+            let mut db = self.store.begin().await?;
+            let project = db.environment_by_id(id).await?.0;
+            let project = find_project(&mut db, &project).await?;
+            db.lock_project(project.id).await?;
+            if db.claim_tick(id).await? {
+                let environment = db.environment_by_id(id).await?.1;
+                let new = NewRun { execution_time: None, select: project.scheduler_select.clone() };
+                queue_run(&mut db, &project, environment, new, None).await?;
+            }
+            db.commit().await?;
+        }
+        Ok(())
+    }
+
+    /// Sweeps each project that has not been swept for an hour.
+    pub async fn sweep_all(&self) -> Result<()> {
+        loop {
+            let Some(project) = self.store.read().await?.claim_sweep().await? else {
+                return Ok(());
+            };
+            let Sweep { environments, dropped, kept, .. } =
+                self.sweep_project(&project, false).await?;
+            if environments.len() + dropped.len() + kept.len() > 0 {
+                tracing::info!(
+                    project = project.name,
+                    ?environments,
+                    dropped = dropped.len(),
+                    ?kept,
+                    "swept"
+                );
+            }
+        }
+    }
+
+    pub async fn sweep(&self, caller: &Caller, project: &str, new: NewSweep) -> Result<Sweep> {
+        let project = self.enter(caller, project, Action::Administer).await?;
+        self.sweep_project(&project, new.dry_run).await
+    }
+
+    /// Tables are first marked as expired, under the project's lock, so that no plan can take one
+    /// up while it is being dropped.
+    async fn sweep_project(&self, project: &Project, dry_run: bool) -> Result<Sweep> {
+        let mut db = self.store.begin().await?;
+        db.lock_project(project.id).await?;
+        let retention = self.settings.retention;
+        let expired = db.expired_environments(project.id, retention.environment).await?;
+        for environment in &expired {
+            db.enqueue(Task::Delete(environment.id), Some(environment.id)).await?;
+        }
+        let mut pending = db.expire_relations(project.id, retention.rollback).await?;
+        if dry_run {
+            drop(db)
+        } else {
+            db.commit().await?
+        }
+
+        let sizes = self.warehouse.sizes(&Vec::from_iter(&pending)).await?;
+        let environments = expired.into_iter().map(|environment| environment.name).collect();
+        let mut sweep = Sweep { dry_run, environments, ..Sweep::default() };
+        if dry_run {
+            sweep.dropped = std::mem::take(&mut pending);
+        }
+        // A table goes only after the views on it, so go round while that helps.
+        while !pending.is_empty() {
+            let tried = std::mem::take(&mut pending);
+            sweep.kept.clear();
+            for relation in &tried {
+                match self.warehouse.drop_snapshot(relation).await {
+                    Ok(()) => sweep.dropped.push(relation.clone()),
+                    Err(
+                        warehouse::Error::Refused(cause) | warehouse::Error::Unavailable(cause),
+                    ) => {
+                        sweep.kept.push(format!("{relation}: {cause}"));
+                        pending.push(relation.clone());
+                    }
+                    Err(other) => return Err(other.into()),
+                }
+            }
+            if pending.len() == tried.len() {
+                break;
+            }
+        }
+        if !dry_run {
+            self.store.read().await?.mark_dropped(project.id, &sweep.dropped).await?;
+        }
+        sweep.bytes = sweep.dropped.iter().filter_map(|relation| sizes.get(relation)).sum();
+        Ok(sweep)
+    }
+}

@@ -1,0 +1,290 @@
+//! A plan's two sides: what its environment serves, and what it proposes, with the work between.
+
+use std::collections::BTreeMap;
+
+use super::builder::{Order, Orders, login_for};
+use super::jobs::Case;
+use super::{Error, Result, Service};
+use crate::compiler::{self, ChangeKind, Comparison, ModelChange, Name};
+use crate::domain::DateTime;
+use crate::domain::candidate::Choices;
+use crate::domain::due::Calendar;
+use crate::domain::interval::Interval;
+use crate::domain::job::Fence;
+use crate::domain::lineup::Lineup;
+use crate::domain::packet::Cleared;
+use crate::domain::patch::{Cascade, Extent};
+use crate::domain::snapshot::{Snapshots, Tables};
+use crate::domain::swap::{Marker, Swap};
+use crate::evidence::Subject;
+use crate::warehouse::{Clearing, Login, Removal, RowPatch, Slice};
+
+pub struct Sides {
+    pub served: Lineup,
+    pub candidate: Lineup,
+    pub comparison: Comparison,
+    pub choices: Choices,
+    /// The contents of both sides' tables and of the patches' rows.
+    pub tables: Tables,
+    pub patches: BTreeMap<Name, RowPatch>,
+    pub cleared: Vec<(Cleared, Clearing)>,
+    /// The plan's time, or the environment's if that has moved on.
+    pub time: DateTime,
+    /// Where a development plan's new tables stop.
+    until: Option<DateTime>,
+}
+
+impl Service {
+    /// The candidate is chosen once and stored, so a later attempt goes on with the same tables.
+    /// How far they must reach is worked out afresh, from what the environment has built by `time`.
+    pub(super) async fn sides(&self, fence: Fence, case: &Case, time: DateTime) -> Result<Sides> {
+        let Case { project, plan, environment } = case;
+        let served = self.lineup(project.id, plan.base_release).await?;
+        let code = self.code_of(project.id, plan).await?;
+        let comparison =
+            compiler::compare(served.code.version(), code.version(), &plan.options.categories);
+        let options =
+            plan.options.resolve(&served.code, &code, environment.protected, plan.execution_time);
+        let options =
+            options.map_err(|(option, cause)| Error::Failed(format!("`{option}`: {cause}")))?;
+
+        let mut db = self.store.read().await?;
+        let stored =
+            db.candidate(plan.id, &served.snapshots).await?.zip(db.choices(plan.id).await?);
+        drop(db);
+        let (snapshots, choices) = match stored {
+            Some(stored) => stored,
+            None => {
+                let (snapshots, choices) =
+                    self.choose(case, &served, &code, &comparison, &options).await?;
+                self.save_candidate(fence, case, &served, &snapshots, &choices).await?;
+                (snapshots, choices)
+            }
+        };
+        let candidate = Lineup { code, snapshots, ..Lineup::default() };
+        let cleared = self.cleared_elsewhere(case, &choices).await?;
+        let (tables, patches, until) = (Tables::new(), BTreeMap::new(), options.until);
+        let mut sides =
+            Sides { served, candidate, comparison, choices, tables, patches, cleared, time, until };
+        self.read_tables(&mut sides).await?;
+        self.lay_patches(case, &mut sides)?;
+        sides.list_restated();
+        Ok(sides)
+    }
+
+    pub(super) async fn save_candidate(
+        &self,
+        fence: Fence,
+        case: &Case,
+        served: &Lineup,
+        chosen: &Snapshots,
+        choices: &Choices,
+    ) -> Result<()> {
+        let mut db = self.store.begin_fenced(fence).await?;
+        db.save_candidate(case.project.id, case.plan.id, &served.snapshots, chosen, choices)
+            .await?;
+        Ok(db.commit().await?)
+    }
+
+    pub(super) async fn read_tables(&self, sides: &mut Sides) -> Result<()> {
+        let snapshots = sides.served.snapshots.values().chain(sides.candidate.snapshots.values());
+        let relations = snapshots
+            .map(|snapshot| &snapshot.relation)
+            .chain(sides.choices.patches.values().map(|p| &p.rows));
+        let relations: std::collections::BTreeSet<_> = relations.collect();
+        sides.tables = self.warehouse.published(&Vec::from_iter(relations)).await?;
+        Ok(())
+    }
+
+    /// Works each patch out against its table, and lets the candidate's SQL see its rows.
+    fn lay_patches(&self, case: &Case, sides: &mut Sides) -> Result<()> {
+        let Sides { candidate, choices, tables, patches, time, .. } = sides;
+        let code = candidate.code.clone();
+        let calendar = Calendar::new(&code, *time);
+        for (name, patch) in &choices.patches {
+            let gone = || {
+                Error::Failed(format!("`{name}`: its table, or the rows to bring back, are gone"))
+            };
+            let (model, table) =
+                code.model(name).zip(candidate.relation(name).cloned()).ok_or_else(gone)?;
+            let contents = tables.get(&table).ok_or_else(gone)?;
+            let interval =
+                match (patch.extent, patch.extent.of(contents).zip(contents.intervals.hull())) {
+                    (Extent::Whole, _) => Some(Interval::ALL),
+                    (_, None) => None,
+                    // A rollback also takes out what lies before the start that it returns to.
+                    (_, Some((window, built))) if case.plan.rollback_of.is_some() => {
+                        Some(window.within(built))
+                    }
+                    (_, Some((window, _))) => {
+                        Some(calendar.span(model, &contents.intervals, window))
+                    }
+                };
+            let interval = interval.filter(|interval| !interval.is_empty());
+            let removal =
+                match (patch.extent, interval.and_then(|interval| Slice::of(model, interval))) {
+                    (Extent::Whole, _) => Removal::All,
+                    (_, Some(slice)) => {
+                        Removal::Where(self.warehouse.condition(&slice, &contents.columns)?)
+                    }
+                    (_, None) => Removal::Nothing,
+                };
+            if removal != Removal::Nothing {
+                let rows = self.warehouse.overlay(&table, &contents.columns, &removal, &patch.rows);
+                candidate.overlays.extend(candidate.overlay(name, rows));
+            }
+            let (rows, displaced) = (patch.rows.clone(), patch.displaced.clone());
+            patches.insert(
+                name.clone(),
+                RowPatch {
+                    table,
+                    rows,
+                    displaced,
+                    removal,
+                    interval: interval.unwrap_or(Interval::ALL),
+                },
+            );
+        }
+        Ok(())
+    }
+
+    /// Development's own tables below a restatement must build those intervals again too.
+    async fn cleared_elsewhere(
+        &self,
+        Case { project, environment, .. }: &Case,
+        choices: &Choices,
+    ) -> Result<Vec<(Cleared, Clearing)>> {
+        if choices.roots.is_empty() || !environment.protected {
+            return Ok(vec![]);
+        }
+        let others = self.store.read().await?.unprotected_environments(project.id).await?;
+        let mut cleared = vec![];
+        for other in others {
+            let lineup = self.lineup(project.id, other.release).await?;
+            for (model, extent) in Cascade::from(&lineup.code, &choices.roots).reached {
+                let has_table =
+                    lineup.code.model(&model).is_some_and(|model| model.kind.has_table());
+                if let Some(own) = lineup
+                    .snapshots
+                    .get(&model)
+                    .filter(|s| has_table && s.environment_id == other.id)
+                {
+                    let clearing = Clearing {
+                        table: own.relation.clone(),
+                        interval: extent.window().unwrap_or(Interval::ALL),
+                        restated_at: None,
+                    };
+                    cleared.push((Cleared { environment: other.name.clone(), model }, clearing));
+                }
+            }
+        }
+        Ok(cleared)
+    }
+
+    pub(super) fn subject<'a>(
+        &'a self,
+        case: &'a Case,
+        sides: &'a Sides,
+        swap: &'a Swap,
+        login: Login,
+    ) -> Subject<'a> {
+        Subject {
+            warehouse: &*self.warehouse,
+            login,
+            concurrency: self.settings.concurrency,
+            time: sides.time,
+            plan: &case.plan,
+            protected: case.environment.protected,
+            rollback_window: self.settings.retention.rollback,
+            served: &sides.served,
+            candidate: &sides.candidate,
+            comparison: &sides.comparison,
+            choices: &sides.choices,
+            tables: &sides.tables,
+            patches: &sides.patches,
+            swap,
+        }
+    }
+}
+
+impl Sides {
+    pub fn swap(&self, case: &Case) -> Swap {
+        // A new environment is compared with production, but shows nothing yet.
+        let nothing = Lineup::default();
+        let shown = if case.environment.release.is_some() { &self.served } else { &nothing };
+        Swap::between(case.project.id, &case.environment, shown, &self.candidate)
+    }
+
+    /// What must be built: the plan's own snapshots and its patches, by `login`, and the tables that
+    /// a rollback brings back, which may have come due since. None goes past the table that it
+    /// replaces, so that a diff compares like with like.
+    pub fn orders(&self, case: &Case, login: Login, marker: Marker) -> Orders {
+        let calendar = Calendar::new(&self.candidate.code, self.time);
+        let orders = self.candidate.code.models().filter_map(|model| {
+            let snapshot = self.candidate.snapshots.get(&model.name)?;
+            let served = self.served.snapshots.get(&model.name);
+            let history = served
+                .filter(|served| served.kind == snapshot.kind)
+                .and_then(|s| self.tables.get(&s.relation));
+            let history = history.map(|contents| contents.intervals.clone()).unwrap_or_default();
+            let reached =
+                history.hull().map(|built| built.end).filter(|end| *end < calendar.horizon(model));
+            let mut order = match self.patches.get(&model.name) {
+                Some(patch) if patch.removal == Removal::Nothing => return None,
+                Some(patch) => {
+                    Order { bounds: patch.interval, ..Order::new(&patch.rows, login, None) }
+                }
+                None if snapshot.plan_id == case.plan.id => {
+                    Order::new(&snapshot.relation, login, None)
+                }
+                None if Some(snapshot) == served
+                    || snapshot.environment_id != case.environment.id =>
+                {
+                    return None;
+                }
+                None => Order::new(&snapshot.relation, login_for(&case.environment), Some(marker)),
+            };
+            let end = reached.into_iter().chain(self.until).min();
+            order.bounds = order.bounds.within(Interval::between(snapshot.preview_start, end));
+            if order.table != snapshot.relation
+                || snapshot.origin.as_ref().is_some_and(|origin| !origin.adopted)
+            {
+                order.history = history;
+            }
+            Some((model.name.clone(), order))
+        });
+        orders.collect()
+    }
+
+    /// Adds to the comparison the models whose rows are computed again with no change to their code.
+    fn list_restated(&mut self) {
+        let code = &self.candidate.code;
+        let reached = Cascade::from(code, &self.choices.roots).reached;
+        let changes = &mut self.comparison.changes;
+        let is_restated = |model: &&Name| {
+            reached.contains_key(model) || self.candidate.overlays.contains_key(model)
+        };
+        let unlisted = code
+            .project
+            .graph
+            .order()
+            .iter()
+            .filter(is_restated)
+            .filter(|m| changes.iter().all(|c| c.model != **m));
+        let restated = unlisted.map(|model| {
+            let reason = if self.choices.roots.contains_key(model) {
+                "it is restated"
+            } else {
+                "it reads rows that are restated"
+            };
+            ModelChange {
+                reasons: vec![reason.into()],
+                row_set: true,
+                ..ModelChange::new(model, ChangeKind::Restated)
+            }
+        });
+        changes.extend(restated.collect::<Vec<_>>());
+        let places: BTreeMap<_, _> = code.project.graph.order().iter().zip(0..).collect();
+        changes.sort_by_key(|change| places.get(&change.model).copied().unwrap_or(usize::MAX));
+    }
+}

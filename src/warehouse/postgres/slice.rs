@@ -1,0 +1,156 @@
+//! Which rows of a table fall in an interval, or are about to be replaced, as SQL.
+
+use std::fmt::Write as _;
+
+use super::catalog::column_list;
+use crate::compiler::name::{quote_identifier, quote_literal};
+use crate::compiler::schedule::IntervalUnit;
+use crate::compiler::{Column, Name};
+use crate::domain::{DateTime, words};
+use crate::warehouse::{Error, Removal, Result, Slice};
+
+/// PostgreSQL's spellings of the parts of a time, longest first, and strftime's.
+const PARTS: [(&str, &str); 9] = [
+    ("YYYY", "%Y"),
+    ("HH24", "%H"),
+    ("DDD", "%j"),
+    ("YY", "%y"),
+    ("MM", "%m"),
+    ("DD", "%d"),
+    ("HH", "%H"),
+    ("MI", "%M"),
+    ("SS", "%S"),
+];
+const MAX_LISTED_TIMES: usize = 100_000;
+
+/// Assent writes this condition itself, so the publisher may evaluate it. The same one decides
+/// what is deleted and what is inserted, and it names instants, not local times.
+pub fn condition(slice: &Slice, columns: &[Column]) -> Result<String> {
+    let found = columns.iter().find(|column| column.name == slice.column);
+    let found =
+        found.ok_or_else(|| Error::Refused(format!("it has no time column `{}`", slice.column)))?;
+    let (column, data_type) = (quote_identifier(&found.name), found.data_type.as_str());
+    let (first, last) = (slice.interval.start, slice.interval.last());
+    if data_type == "date" || data_type.starts_with("timestamp") {
+        let format = if data_type == "date" { "%F" } else { "%F %T%.6f+00" };
+        return Ok(format!(
+            "{column} BETWEEN '{}' AND '{}'",
+            first.format(format),
+            last.format(format)
+        ));
+    }
+
+    let format = strftime(&slice.format);
+    let is_number = ["smallint", "integer", "bigint", "numeric", "real", "double"]
+        .iter()
+        .any(|n| data_type.starts_with(n));
+    let spell = |time: DateTime| {
+        let mut text = String::new();
+        write!(text, "{}", time.format(&format))
+            .map_err(|_| Error::Refused(format!("`{}` is not a time format", slice.format)))?;
+        Ok(if is_number {
+            format!("0{}", text.replace(|c: char| !c.is_ascii_digit(), ""))
+        } else {
+            quote_literal(&text)
+        })
+    };
+    if sorts_by_time(&format) {
+        return Ok(format!("{column} BETWEEN {} AND {}", spell(first)?, spell(last)?));
+    }
+    // `31/01/2024` sorts after `01/02/2024`, so a range would take the wrong rows. Name each day.
+    if ["%H", "%I", "%M", "%S", "%T", "%R"].iter().any(|part| format.contains(part)) {
+        return Err(Error::Refused(format!(
+            "a time format with hours must start with the year, unlike `{}`",
+            slice.format
+        )));
+    }
+    let days = slice
+        .interval
+        .widened(IntervalUnit::Day)
+        .split(IntervalUnit::Day, Some(1))
+        .take(MAX_LISTED_TIMES);
+    let days: Vec<String> = days.map(|day| spell(day.start)).collect::<Result<_>>()?;
+    Ok(if days.is_empty() { "false".into() } else { format!("{column} IN ({})", days.join(", ")) })
+}
+
+fn strftime(format: &str) -> String {
+    if format.contains('%') {
+        return format.replace("%f", "%6f");
+    }
+    PARTS.iter().fold(format.to_owned(), |text, (ours, theirs)| {
+        text.replace(ours, theirs).replace(&ours.to_lowercase(), theirs)
+    })
+}
+
+/// Whether it goes from the largest part to the smallest, in digits.
+fn sorts_by_time(format: &str) -> bool {
+    let parts: String = format
+        .replace("%F", "%Y%m%d")
+        .replace("%T", "%H%M%S")
+        .split('%')
+        .skip(1)
+        .filter_map(|p| p.chars().next())
+        .collect();
+    parts == "s" || parts == "Yj" || "YmdHMS6".starts_with(&parts.replace('y', "Y"))
+}
+
+/// The rows of `table` that `removal` takes, as the end of a statement that names it `old`.
+pub fn taken(removal: &Removal) -> String {
+    match removal {
+        Removal::Nothing => "false".into(),
+        Removal::All => "true".into(),
+        Removal::Where(condition) => format!("({condition})"),
+        Removal::Listed { list, .. } => format!("old.ctid IN (SELECT place FROM {})", list.sql()),
+    }
+}
+
+/// `table` as it would look with `rows` in place of what `removal` takes.
+pub fn overlay(table: &Name, columns: &[Column], removal: &Removal, rows: &Name) -> String {
+    let kept = match removal {
+        Removal::All => return rows.sql(),
+        Removal::Listed { list, .. } => {
+            format!("NOT EXISTS (SELECT FROM {} l WHERE l.place = old.ctid)", list.sql())
+        }
+        other => format!("{} IS NOT TRUE", taken(other)),
+    };
+    let columns = column_list(columns.iter().map(|column| &column.name));
+    let parts = [format!("{} AS old WHERE {kept}", table.sql()), rows.sql()];
+    format!(
+        "({})",
+        words::list(
+            parts.iter().map(|from| format!("SELECT {columns} FROM {from}")),
+            " UNION ALL "
+        )
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::domain::interval::Interval;
+
+    #[test]
+    fn each_type_of_column_gets_its_own_spelling() {
+        let [start, end] =
+            ["2024-01-31T00:00:00Z", "2024-02-02T00:00:00Z"].map(|time| time.parse().unwrap());
+        for (data_type, format, expected) in [
+            ("date", "YYYYMMDD", "BETWEEN '2024-01-31' AND '2024-02-01'"),
+            (
+                "timestamp with time zone",
+                "",
+                "BETWEEN '2024-01-31 00:00:00.000000+00' AND '2024-02-01 23:59:59.999999+00'",
+            ),
+            ("integer", "%Y-%m-%d", "BETWEEN 020240131 AND 020240201"),
+            ("text", "yyyy-mm-dd HH24", "BETWEEN '2024-01-31 00' AND '2024-02-01 23'"),
+            ("text", "%d/%m/%Y", "IN ('31/01/2024', '01/02/2024')"),
+        ] {
+            let slice = Slice {
+                column: "t".into(),
+                format: format.into(),
+                interval: Interval { start, end },
+            };
+            let columns = [Column { name: "t".into(), data_type: data_type.into() }];
+            assert_eq!(condition(&slice, &columns).unwrap(), format!("\"t\" {expected}"));
+        }
+    }
+}
