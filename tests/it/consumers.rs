@@ -159,3 +159,21 @@ fn a_projects_own_grants_follow_its_files() {
         "the role `absent`, which does not exist",
     );
 }
+
+#[test]
+fn a_view_that_reads_by_position_is_not_recreated_over_other_columns() {
+    let mut world = world();
+    world.sql(
+        "GRANT ALL ON SCHEMA bi TO assent_publisher; SET ROLE assent_publisher;
+         CREATE VIEW bi.renamed AS SELECT x FROM s.t AS t (x, y);
+         CREATE VIEW bi.whole AS SELECT to_jsonb(t) AS doc FROM s.t AS t;
+         CREATE VIEW bi.named AS SELECT a, n FROM s.t, (VALUES (1)) AS v (n)",
+    );
+    let found = obstacles(&mut world, "SELECT 2 AS b, 1 AS a");
+    assert!(
+        found.contains("bi.renamed reads whole rows")
+            && found.contains("bi.whole")
+            && !found.contains("bi.named"),
+        "{found}"
+    );
+}

@@ -80,6 +80,11 @@ fn floats_agree_within_the_tolerance_and_all_else_exactly() {
         floats("(1, '0.3'), (2, '1.00000001'), (3, 'NaN'), (4, '1'), (5, '-1.7e308'), (6, '0')");
     assert_eq!(diff(world, "a", &before, &after).0, [0, 0, 4, 2]);
     assert_eq!(diff(world, "", &before, &after).0, [4, 4, 0, 2]);
+    let noisy = "SELECT n + 1e-12::float8 AS b FROM generate_series(2, 100) AS n";
+    assert_eq!(
+        diff(world, "", "SELECT n::float8 AS b FROM generate_series(1, 100) AS n", noisy).0,
+        [0, 1, 0, 99]
+    );
     let exact = |number: &str| format!("SELECT 1 AS a, {number}::numeric AS b");
     assert_eq!(diff(world, "a", &exact("1.0"), &exact("1.00")).0, [0, 0, 0, 1]);
     assert_eq!(diff(world, "a", &exact("1"), &exact("1.0000000000001")).0, [0, 0, 1, 0]);

@@ -76,6 +76,17 @@ fn a_release_makes_only_its_own_environments_plans_stale() {
 fn production_cannot_read_a_development_view() {
     let mut world = shop();
     develop(&world, "dev");
+    world.ci().post("/v1/projects", json!({"name": "other"})).expect(201);
+    for (view, status) in [("s.orders", 202), ("s__dev.orders", 422)] {
+        let files = json!({"models/a.sql": format!("MODEL (name o.a); SELECT * FROM {view}")});
+        world
+            .ci()
+            .post("/v1/projects/other/plans", json!({"environment": "prod", "files": files}))
+            .expect(status);
+    }
     world.model("s.smuggled", "kind VIEW", "SELECT * FROM s__dev.orders");
-    assert_contains(world.submit(json!({})).expect(422), "one of this project's views");
+    assert_contains(
+        world.submit(json!({})).expect(422),
+        "a view of this project or of an unprotected environment",
+    );
 }

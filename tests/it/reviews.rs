@@ -150,3 +150,36 @@ fn a_change_beyond_its_intent_must_be_accepted_by_name() {
     let misspelt = world.submit(json!({"intent": {"expect": [{"model": "s.order"}]}})).expect(422);
     assert_contains(&misspelt["detail"], "did you mean `s.orders`?");
 }
+
+#[test]
+fn a_pattern_cannot_take_a_name_from_another_product() {
+    let mut world = shop();
+    let rules = |pattern: &str| {
+        format!(
+            "products:\n  aaa: {{models: ['{pattern}'], owners: [support]}}\n  money: {{models: [s.rev*], owners: [finance]}}"
+        )
+    };
+    world.file("governance.yaml", &rules("s.count"));
+    world.release();
+    world.file("governance.yaml", &rules("{s.count,s.revised}"));
+    assert_contains(
+        findings(&world.release(), "rule").concat(),
+        "review s.count: `aaa` now claims",
+    );
+    world.file("governance.yaml", &rules("s.count"));
+    world.model("s.revised", "kind FULL", "SELECT 1 AS id");
+    assert_eq!(pluck(&world.plan()["approvals"], "product"), json!(["aaa", "money"]));
+}
+
+#[test]
+fn an_intents_columns_count_only_where_rows_can_be_matched() {
+    let mut world = shop();
+    raise_two_totals(&mut world);
+    let intent =
+        |column: &str| json!({"intent": {"expect": [{"model": "s.revenue", "columns": [column]}]}});
+    assert_contains(
+        findings(&world.plan_with(intent("revenue")), "diff").concat(),
+        "the intent's columns cannot be checked",
+    );
+    assert_contains(world.submit(intent("revenu")).expect(422), "did you mean `revenue`?");
+}

@@ -124,3 +124,69 @@ fn a_source_that_gains_a_column_waits_for_the_next_plan() {
         (json!(["s.copy"]), "1,10,new".into())
     );
 }
+
+#[test]
+fn a_constraint_is_rehearsed_and_reaches_a_table_only_with_its_release() {
+    let mut world = World::new();
+    let query = "SELECT 1 AS id FROM generate_series(1, 2);";
+    world.model("s.a", "kind FULL", query);
+    world.model("s.b", "kind FULL", "SELECT 1 AS id");
+    world.release();
+    world.model("s.a", "kind FULL", &format!("{query} CREATE UNIQUE INDEX ON @this_model (id);"));
+    assert_contains(
+        findings(&world.plan(), "audit").concat(),
+        "blocked s.a: its indexes and constraints do not hold",
+    );
+
+    world.model("s.a", "kind FULL", &format!("{query} CREATE INDEX ON @this_model (id);"));
+    let plan = world.plan();
+    world.approve(&plan);
+    world.sql("UPDATE _assent.markers SET plan = gen_random_uuid()");
+    assert_eq!(
+        (world.promote(&plan)["status"].as_str(), world.sql(INDEXES).as_str()),
+        (Some("approved"), r"\N")
+    );
+}
+
+#[test]
+fn a_rollback_rebuilds_a_child_that_an_override_left_in_place() {
+    let mut world = shop();
+    raise_two_totals(&mut world);
+    let options = json!({"categories": {"s.orders": "non_breaking"}});
+    world.ship(
+        &world.plan_with(json!({"options": options, "execution_time": "2024-01-02T01:00:00Z"})),
+    );
+    world.run("prod", "2024-01-03T00:30:00Z");
+    assert_eq!(world.sql("TABLE s.revenue"), "552");
+    world.ship(&world.settled(&world.ci().post("releases/2/rollback", json!({})).expect(202)));
+    assert_eq!(world.sql("TABLE s.revenue"), "550");
+}
+
+#[test]
+fn a_rollback_brings_in_no_column_that_a_source_has_gained() {
+    let mut world = shop();
+    for columns in ["*", "id"] {
+        world.model(
+            "s.copy",
+            "kind FULL",
+            &format!("SELECT {columns} FROM raw.orders WHERE id = 1"),
+        );
+        world.release();
+    }
+    world.sql("ALTER TABLE raw.orders ADD secret text DEFAULT 'x'");
+    world.ship(&world.settled(&world.ci().post("releases/3/rollback", json!({})).expect(202)));
+    assert_eq!(world.sql("TABLE s.copy"), "1,10");
+}
+
+#[test]
+fn an_audit_cannot_go_on_reading_a_model_that_is_removed() {
+    let mut world = shop();
+    world.file(
+        "audits/a.sql",
+        "AUDIT (name known); SELECT * FROM @this_model WHERE id NOT IN (SELECT n FROM s.count)",
+    );
+    world.model("s.ten", "kind FULL, audits (known)", "SELECT 10 AS id");
+    world.release();
+    world.remove("s.count");
+    assert_contains(world.submit(json!({})).expect(422), "`s.ten` reads `s.count`");
+}

@@ -136,3 +136,18 @@ fn a_warehouse_that_is_ahead_of_the_state_is_not_overwritten() {
     assert_contains(&world.promote(&plan)["error"], "release marker");
     assert_eq!(world.sql(BOTH), "0,0");
 }
+
+#[test]
+fn an_owner_can_stop_a_promotion_that_is_waiting() {
+    let mut world = World::new();
+    let plan = approved(&mut world);
+    let reader = long_reader(&world);
+    world.start_promotion(&plan).expect(202);
+    await_blocked(&world, &plan);
+    world.review(&world.reviewer("late", &[]), &plan, "reject").expect(201);
+    drop(reader);
+    assert_eq!(
+        (world.settled(&plan)["status"].as_str(), world.sql(BOTH).as_str()),
+        (Some("rejected"), "0,0")
+    );
+}
