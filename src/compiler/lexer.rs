@@ -90,6 +90,14 @@ pub fn significant(text: &str) -> Vec<Token<'_>> {
     tokens
 }
 
+/// The column that `sql` names, if it is nothing but a name.
+pub fn lone_identifier(sql: &str) -> Option<Cow<'_, str>> {
+    match significant(sql).as_slice() {
+        [token] => token.identifier(),
+        _ => None,
+    }
+}
+
 /// The kind and length of the first token, or `None` where it is never closed.
 fn scan(text: &str) -> Option<(TokenKind, usize)> {
     let bytes = text.as_bytes();

@@ -11,7 +11,7 @@ use super::due::{self, Calendar};
 use super::environment::Environment;
 use super::forward::{self, Ruling, SchemaDecision};
 use super::id::SnapshotId;
-use super::interval::Interval;
+use super::interval::{Interval, step};
 use super::lineup::Lineup;
 use super::options::Resolved;
 use super::patch::{Cascade, Extent, Patch};
@@ -101,6 +101,15 @@ impl Chooser<'_> {
             chosen.insert(model.name.clone(), snapshot);
         }
         choices.decisions.extend(self.lost_history(&chosen));
+        let restated = cascade.reached.keys().filter(|name| choices.patches.contains_key(name));
+        let restated =
+            restated.filter(|name| self.code.model(name).is_some_and(forward::has_history));
+        choices.decisions.extend(restated.map(|model| SchemaDecision {
+            model: model.clone(),
+            what: "restates the model whole, and so loses history that cannot be recomputed".into(),
+            destructive: true,
+            ruling: Ruling::Restated,
+        }));
         chosen
     }
 
@@ -127,7 +136,7 @@ impl Chooser<'_> {
                 (lent, redo.unwrap_or(Extent::Whole))
             }
             (None, Some(((columns, options), old))) => {
-                let allowed = self.options.allow_destructive.contains(&model.name);
+                let allowed = self.allows_loss(&model.name);
                 let reshaped = forward::reshape(
                     &model.name,
                     options,
@@ -163,10 +172,18 @@ impl Chooser<'_> {
         new
     }
 
+    /// A rollback may undo what its release added; the loss still shows as a finding.
+    fn allows_loss(&self, model: &Name) -> bool {
+        self.options.allow_destructive.contains(model) || self.plan.rollback_of.is_some()
+    }
+
     fn forward_extent(&self, model: &Model, restated: Option<Extent>) -> Extent {
         let effective = self.options.effective_from.filter(|_| !model.kind.keeps_state());
+        let (unit, lookback) =
+            (model.schedule.unit, model.kind.incremental().map_or(0, |it| it.lookback));
         let effective =
-            effective.map(|from| Interval::between(Some(from), None).widened(model.schedule.unit));
+            effective.map(|from| step(unit, from, -i32::try_from(lookback).unwrap_or(i32::MAX)));
+        let effective = effective.map(|from| Interval::between(Some(from), None).widened(unit));
         match (restated, effective) {
             (Some(Extent::Window(window)), Some(effective)) => {
                 Extent::Window(window.hull(effective))
@@ -286,8 +303,7 @@ impl Chooser<'_> {
                         }
                         Some(_) => "builds the model afresh, without its history",
                     };
-                    let allowed = self.options.allow_destructive.contains(&model.name)
-                        || self.plan.rollback_of.is_some();
+                    let allowed = self.allows_loss(&model.name);
                     let ruling = if allowed { Ruling::AllowedByPlan } else { Ruling::Refused };
                     Some(SchemaDecision {
                         model: model.name.clone(),

@@ -6,6 +6,7 @@ use super::DateTime;
 use super::code::Code;
 use super::interval::{Interval, Intervals, floor, step};
 use super::snapshot::Contents;
+use crate::compiler::incremental::Strategy;
 use crate::compiler::schedule::Moment;
 use crate::compiler::{self, Kind, Model, Name};
 
@@ -129,6 +130,12 @@ impl<'a> Calendar<'a> {
     ) -> Due {
         let Some(options) = model.kind.incremental() else { return Due::default() };
         let (unit, missing) = (model.schedule.unit, Intervals::from(span).minus(built));
+        // After a change to a longer unit, the interval that was under way is built whole.
+        let missing = if model.kind.keeps_state() {
+            missing
+        } else {
+            missing.iter().map(|gap| gap.widened(unit)).collect()
+        };
         let lacking: Intervals = supply.lacking.iter().map(|gap| gap.widened(unit)).collect();
         let mut ready = missing.minus(&lacking);
         if builds_in_order(model) {
@@ -142,7 +149,9 @@ impl<'a> Calendar<'a> {
         let partial =
             Interval { start: self.horizon(model), end: model.schedule.last_tick(self.time) };
         let partial = partial.within(self.life(model, built)).within(bounds);
-        if model.schedule.allow_partials && waiting.is_empty() && !supply.is_gated {
+        // Rows that are only appended could not be replaced when the interval is finished.
+        let appends = options.strategy == Strategy::Unmanaged { overwrite: None };
+        if model.schedule.allow_partials && !appends && waiting.is_empty() && !supply.is_gated {
             ready = ready.plus(&Intervals::from(partial).minus(built));
         }
         let lookback = -i32::try_from(options.lookback).unwrap_or(i32::MAX);

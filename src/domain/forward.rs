@@ -29,6 +29,8 @@ pub enum Ruling {
     Refused,
     /// By the plan's `allow_destructive`.
     AllowedByPlan,
+    /// The model lets itself be restated, and the plan does that.
+    Restated,
     /// By the model's `allow`.
     Allowed,
     /// By the model's `warn`.
@@ -54,8 +56,11 @@ pub fn models(
         let follows = change.kind == ChangeKind::Indirect
             && parents.iter().any(|parent| forward.contains(*parent) || passing.contains(parent))
             && parents.iter().all(|parent| !rewritten.contains(parent));
-        let same_kind =
-            served.snapshots.get(&model.name).is_some_and(|old| old.kind == model.kind.name());
+        // A dimension whose validity columns are renamed could no longer tell its closed rows.
+        let form = |model: &Model| {
+            (model.kind.name(), model.kind.strategy().map(|it| it.added_columns().join(",")))
+        };
+        let same_kind = served.code.model(&model.name).is_some_and(|old| form(old) == form(model));
         match model.kind.incremental() {
             Some(options) if same_kind && (options.forward_only || by_option || follows) => {
                 forward.insert(model.name.clone())
@@ -132,7 +137,7 @@ pub fn reshape(
 }
 
 /// Whether every value of the first type is one of the second.
-fn widens(before: &str, after: &str) -> bool {
+pub fn widens(before: &str, after: &str) -> bool {
     // A type's name, and its length or its precision and scale.
     let parts = |data_type: &str| {
         let (name, rest) = data_type.split_once('(').unwrap_or((data_type, ")"));

@@ -109,7 +109,7 @@ pub fn added_columns(model: &Model) -> Vec<Column> {
 
 /// What the model puts on its table, and the index that keeps a batch's cost in proportion to the batch.
 pub fn fittings(model: &Model) -> Fittings {
-    let is_column = |sql: &&String| matches!(lexer::significant(sql).as_slice(), [token] if token.identifier().is_some());
+    let is_column = |sql: &&String| lexer::lone_identifier(sql).is_some();
     let columns = match model.kind.strategy() {
         Some(Strategy::TimeRange { column, .. }) => quote_identifier(column),
         Some(

@@ -189,7 +189,19 @@ async fn check_model(
     let released = Audits::of(served, &served.code, model, &parts(subject, served, model).await?)?;
 
     let (mut results, mut findings) = (vec![], vec![]);
-    for audit in proposed.list() {
+    // A time-range table's audits have seen each of its batches, and cannot be asked about all at once.
+    let has_seen_rows = candidate.code.model(model).is_some_and(|it| {
+        let reads_new_rows =
+            candidate.code.project.audit_reads(it).iter().any(|read| subject.replaces(read));
+        Slice::of(it, Interval::ALL).is_some()
+            && !(subject.replaces(model)
+                || subject.choices.forward_only.contains(model)
+                || reads_new_rows)
+    });
+    let is_old = |new: &RenderedAudit| {
+        released.list().iter().any(|old| old.code == new.code && old.blocking >= new.blocking)
+    };
+    for audit in proposed.list().iter().filter(|audit| !(has_seen_rows && is_old(audit))) {
         let Some(result) = proposed.run(subject, model, audit).await? else { continue };
         let mut found = finding(&result);
         // An owner who already lives with a failing audit is asked only if it gets worse.

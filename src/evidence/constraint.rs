@@ -1,6 +1,7 @@
 //! New indexes and constraints, rehearsed on the rows of a table that the plan reuses.
 
 use super::Subject;
+use crate::compiler::Model;
 use crate::domain::finding::{Check, Finding, Grade};
 use crate::domain::lineup::When;
 use crate::warehouse::{Result, refusal};
@@ -14,7 +15,7 @@ pub async fn check(subject: &Subject<'_>) -> Result<Vec<Finding>> {
         .filter_map(|change| subject.candidate.code.model(&change.model))
     {
         let (name, new) = (&model.name, &model.fittings);
-        let is_same = |old: &crate::compiler::Model| {
+        let is_same = |old: &Model| {
             (&old.fittings.indexes, &old.fittings.checks) == (&new.indexes, &new.checks)
         };
         let is_reused = subject

@@ -93,10 +93,7 @@ fn key(subject: &Subject, model: &Name, sides: [&Option<Rowset>; 2]) -> Vec<Stri
     let is_shared = |name: &String| {
         sides.iter().copied().flatten().all(|side| side.columns.iter().any(|c| c.name == *name))
     };
-    let column = |sql: &String| match lexer::significant(sql).as_slice() {
-        [token] => token.identifier().map_or(sql.clone(), String::from),
-        _ => sql.clone(),
-    };
+    let column = |sql: &String| lexer::lone_identifier(sql).map_or(sql.clone(), String::from);
     let versions = [subject.candidate, subject.served].map(|side| side.code.model(model));
     let mut keys = versions.into_iter().flatten().flat_map(|model| {
         let unique = match model.kind.strategy() {

@@ -58,6 +58,7 @@ fn of_decision(
             (Grade::Blocked, "to go ahead, name the model in `allow_destructive`".into())
         }
         Ruling::AllowedByPlan => (Grade::Suspicious, "the plan allows that".into()),
+        Ruling::Restated => (Grade::Suspicious, "`disable_restatement` would prevent that".into()),
         Ruling::Warned => (Grade::Review, format!("its `{setting}` is `warn`")),
         Ruling::Allowed if *destructive => (Grade::Review, format!("its `{setting}` is `allow`")),
         Ruling::Allowed => return None,

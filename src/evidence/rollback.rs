@@ -5,6 +5,9 @@ use crate::compiler::ChangeKind;
 use crate::domain::packet::{Change, Rollback};
 use crate::domain::{forward, words};
 
+/// The changes that it applies to, and what it is.
+type Limit<'a> = (&'a dyn Fn(&Change) -> bool, &'a str);
+
 pub fn describe(subject: &Subject, changes: &[Change]) -> Rollback {
     let Some(release) = subject.plan.base_release else {
         let how = "There is no earlier release to return to. To take a model away again, release \
@@ -19,7 +22,11 @@ pub fn describe(subject: &Subject, changes: &[Change]) -> Rollback {
     );
     let released = |change: &Change| subject.served.code.model(&change.model);
     let is_replaced = |change: &Change| subject.replaces(&change.model);
-    let limits: [(&dyn Fn(&Change) -> bool, &str); 5] = [
+    let only_gains = |change: &Change| {
+        subject.choices.forward_only.contains(&change.model)
+            && change.schema.as_ref().is_some_and(|it| it.removed.is_empty())
+    };
+    let limits: [Limit; 5] = [
         (
             &|c| {
                 is_replaced(c)
@@ -29,7 +36,7 @@ pub fn describe(subject: &Subject, changes: &[Change]) -> Rollback {
             "Whatever has come due since is computed from the sources as they are then",
         ),
         (
-            &|c| is_replaced(c) && released(c).is_some_and(forward::has_history),
+            &|c| is_replaced(c) && !only_gains(c) && released(c).is_some_and(forward::has_history),
             "History that is recorded after the release is lost",
         ),
         (

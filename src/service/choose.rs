@@ -12,6 +12,7 @@ use super::{Error, Result, Service, shapes};
 use crate::compiler::{Column, Comparison, Name};
 use crate::domain::candidate::{Choices, Chooser, Lender};
 use crate::domain::code::Code;
+use crate::domain::diff::SchemaDiff;
 use crate::domain::due::Calendar;
 use crate::domain::environment::PRODUCTION;
 use crate::domain::forward;
@@ -48,6 +49,25 @@ impl Service {
         let mut preferred =
             self.lineup(project.id, preferred.filter(|r| Some(*r) != plan.base_release)).await?;
         if plan.rollback_of.is_some() {
+            // History that has grown since in a wider table is carried back, rather than given up.
+            let carried = undone
+                .forward_only
+                .iter()
+                .filter(|name| code.model(name).is_some_and(forward::has_history));
+            for model in carried {
+                let Some((old, new)) =
+                    preferred.snapshots.get(model).zip(served.snapshots.get(model))
+                else {
+                    continue;
+                };
+                let tables = self.warehouse.published(&[&old.relation, &new.relation]).await?;
+                let [then, now] = [old, new]
+                    .map(|it| tables.get(&it.relation).and_then(|table| table.computed_at));
+                if now > then && SchemaDiff::between(&old.columns, &new.columns).removed.is_empty()
+                {
+                    preferred.snapshots.remove(model);
+                }
+            }
             // A table that stayed in place has been fed by the release that is being undone.
             let is_sound = |model: &Name, table: &Name| {
                 served.relation(model) != Some(table) || undone.patches.contains_key(model)

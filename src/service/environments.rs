@@ -1,5 +1,7 @@
 //! Creating, changing and deleting environments.
 
+use std::collections::BTreeSet;
+
 use super::projects::find_environment;
 use super::{Caller, Error, Result, Service, find_project};
 use crate::domain::access::Action;
@@ -154,8 +156,7 @@ impl Service {
         }
         let suffixed =
             swap.changes.iter().filter(|change| change.name.schema != change.model.schema);
-        let schemas: std::collections::BTreeSet<_> =
-            suffixed.map(|change| change.name.schema.as_str()).collect();
+        let schemas: BTreeSet<_> = suffixed.map(|change| change.name.schema.as_str()).collect();
         self.warehouse.drop_empty_schemas(&Vec::from_iter(schemas)).await?;
 
         let mut db = self.store.begin().await?;

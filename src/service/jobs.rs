@@ -146,6 +146,7 @@ impl Service {
             tracker,
             loaded,
             tables: tables.into(),
+            under_views: ().into(),
         })
     }
 

@@ -6,6 +6,7 @@ mod code;
 mod environments;
 mod error;
 mod examine;
+mod follow_up;
 mod housekeeping;
 mod inspect;
 mod jobs;

@@ -19,7 +19,7 @@ use crate::domain::job::{Fence, Task};
 use crate::domain::plan::{Plan, PlanReport, Status};
 use crate::domain::release::Release;
 use crate::domain::snapshot::Snapshot;
-use crate::domain::{lineup, words};
+use crate::domain::words;
 use crate::evidence::{self, audit};
 use crate::store::Db;
 use crate::warehouse::{self, Turnover};
@@ -75,9 +75,9 @@ impl Service {
         self.warehouse.raise_fence(fence).await?;
         let case = self.case(id).await?;
         if self.is_live(&case).await? {
-            // The release is live whatever happens here. The rehearsal has shown that the rows fit.
-            if let Err(error) = self.refit(fence, &case).await {
-                tracing::warn!(%error, "a reused table did not get its new indexes and constraints");
+            // The release is live whatever happens here, and the next run reports what persists.
+            if let Err(error) = self.follow_up(fence, &case).await {
+                tracing::warn!(%error, "the work that follows the swap did not finish");
             }
             self.record_release(fence, id).await
         } else {
@@ -97,6 +97,11 @@ impl Service {
             environment.execution_time.map_or(plan.execution_time, |t| t.max(plan.execution_time));
         let mut sides = self.sides(fence, case, time).await?;
         let login = login_for(environment);
+        let overtaken = sides.overtaken(case);
+        if !overtaken.is_empty() {
+            self.warehouse.clear(fence, &overtaken).await?;
+            self.read_tables(&mut sides).await?;
+        }
 
         let builder = self
             .builder(fence, project, &sides.candidate, sides.tables.clone(), time, tracker)
@@ -139,34 +144,6 @@ impl Service {
             to: Some(plan.id),
         };
         self.swap(fence, case, turnover, tracker).await
-    }
-
-    /// A table that is reused gets the indexes and constraints of the new code. This follows the
-    /// swap, so that a plan which is stopped leaves nothing on production's tables.
-    async fn refit(&self, fence: Fence, Case { project, plan, environment }: &Case) -> Result<()> {
-        let (served, code) = (
-            self.lineup(project.id, plan.base_release).await?,
-            self.code_of(project.id, plan).await?,
-        );
-        let candidate = self
-            .store
-            .read()
-            .await?
-            .candidate(plan.id, &served.snapshots)
-            .await?
-            .unwrap_or_default();
-        for snapshot in candidate
-            .values()
-            .filter(|s| s.plan_id != plan.id && s.environment_id == environment.id)
-        {
-            let [old, new] = [&served.code, &code].map(|code| {
-                code.model(&snapshot.model).filter(|m| m.kind.has_table()).map(lineup::fittings)
-            });
-            if let Some(new) = new.filter(|new| old.as_ref() != Some(new)) {
-                self.warehouse.fit(fence, &snapshot.relation, &new).await?;
-            }
-        }
-        Ok(())
     }
 
     async fn swap(

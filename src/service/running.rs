@@ -18,7 +18,7 @@ use crate::domain::patch::Cascade;
 use crate::domain::project::Project;
 use crate::domain::run::{ModelRun, ModelRunStatus, Run, failures};
 use crate::domain::snapshot::Tables;
-use crate::domain::words;
+use crate::domain::{DateTime, forward, words};
 use crate::evidence::{audit, concurrently};
 use crate::warehouse::{Clearing, Login};
 
@@ -102,11 +102,7 @@ impl Service {
                     .get(&snapshot.relation)
                     .map(|table| table.intervals.clone())
                     .unwrap_or_default();
-                let bounds = Interval::between(snapshot.preview_start, None);
-                (
-                    snapshot.model.clone(),
-                    Order { bounds, history, ..Order::new(&snapshot.relation, login, marker) },
-                )
+                (snapshot.model.clone(), Order { history, ..Order::live(snapshot, login, marker) })
             })
             .collect();
 
@@ -165,12 +161,15 @@ impl Service {
     ) -> Result<()> {
         let (lineup, time) = (builder.lineup, builder.calendar.time);
         let roots = due_restatements(lineup, orders, &builder.tables(), time);
+        // Nobody reviews this, so it never costs a model downstream its history.
+        let is_spared = |model: &Name| {
+            !roots.contains_key(model) && lineup.code.model(model).is_some_and(forward::has_history)
+        };
         let clearings = Cascade::from(&lineup.code, &roots).reached.into_iter().filter_map(
             |(model, extent)| {
-                let snapshot = lineup
-                    .snapshots
-                    .get(&model)
-                    .filter(|snapshot| snapshot.environment_id == environment.id)?;
+                let snapshot = lineup.snapshots.get(&model).filter(|snapshot| {
+                    snapshot.environment_id == environment.id && !is_spared(&model)
+                })?;
                 let (interval, restated_at) = (
                     extent.window().unwrap_or(Interval::ALL),
                     roots.contains_key(&model).then_some(time),
@@ -195,7 +194,7 @@ fn due_restatements(
     lineup: &Lineup,
     orders: &Orders,
     tables: &Tables,
-    time: crate::domain::DateTime,
+    time: DateTime,
 ) -> BTreeMap<Name, Interval> {
     let due = lineup.code.models().filter_map(|model| {
         let auto = model.kind.incremental()?.auto_restatement.as_ref()?;

@@ -1,6 +1,6 @@
 //! Finds what columns models would have, without building them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Result;
 use crate::compiler::name::quote_identifier;
@@ -23,7 +23,7 @@ pub async fn describe<'a>(
         return Ok(Shapes::new());
     }
     let graph = &lineup.code.project.graph;
-    let mut needed: std::collections::BTreeSet<&Name> = wanted.iter().copied().collect();
+    let mut needed: BTreeSet<&Name> = wanted.iter().copied().collect();
     for model in graph.order().iter().rev() {
         if needed.contains(model) {
             needed.extend(

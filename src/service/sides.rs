@@ -1,6 +1,6 @@
 //! A plan's two sides: what its environment serves, and what it proposes, with the work between.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::builder::{Order, Orders, login_for};
 use super::jobs::Case;
@@ -9,11 +9,12 @@ use crate::compiler::{self, ChangeKind, Comparison, ModelChange, Name};
 use crate::domain::DateTime;
 use crate::domain::candidate::Choices;
 use crate::domain::due::Calendar;
-use crate::domain::interval::Interval;
+use crate::domain::interval::{Interval, step};
 use crate::domain::job::Fence;
 use crate::domain::lineup::Lineup;
 use crate::domain::packet::Cleared;
 use crate::domain::patch::{Cascade, Extent};
+use crate::domain::plan::Status;
 use crate::domain::snapshot::{Snapshots, Tables};
 use crate::domain::swap::{Marker, Swap};
 use crate::evidence::Subject;
@@ -91,7 +92,7 @@ impl Service {
         let relations = snapshots
             .map(|snapshot| &snapshot.relation)
             .chain(sides.choices.patches.values().map(|p| &p.rows));
-        let relations: std::collections::BTreeSet<_> = relations.collect();
+        let relations: BTreeSet<_> = relations.collect();
         sides.tables = self.warehouse.published(&Vec::from_iter(relations)).await?;
         Ok(())
     }
@@ -216,8 +217,8 @@ impl Sides {
     }
 
     /// What must be built: the plan's own snapshots and its patches, by `login`, and the tables that
-    /// a rollback brings back, which may have come due since. None goes past the table that it
-    /// replaces, so that a diff compares like with like.
+    /// a rollback brings back, which may have come due since. Until its promotion, none goes past the
+    /// table that it replaces, so that a diff compares like with like.
     pub fn orders(&self, case: &Case, login: Login, marker: Marker) -> Orders {
         let calendar = Calendar::new(&self.candidate.code, self.time);
         let orders = self.candidate.code.models().filter_map(|model| {
@@ -244,6 +245,9 @@ impl Sides {
                 }
                 None => Order::new(&snapshot.relation, login_for(&case.environment), Some(marker)),
             };
+            let reached = reached.filter(|_| {
+                case.plan.status != Status::Promoting || order.table != snapshot.relation
+            });
             let end = reached.into_iter().chain(self.until).min();
             order.bounds = order.bounds.within(Interval::between(snapshot.preview_start, end));
             if order.table != snapshot.relation
@@ -254,6 +258,28 @@ impl Sides {
             Some((model.name.clone(), order))
         });
         orders.collect()
+    }
+
+    /// The rows of patches that runs have overtaken since the plan was built. Applied as they are,
+    /// they would undo what a lookback or an automatic restatement has brought in.
+    pub fn overtaken(&self, case: &Case) -> Vec<Clearing> {
+        let planned = Calendar::new(&self.candidate.code, case.plan.execution_time);
+        let patches = self.patches.iter().filter(|_| case.plan.rollback_of.is_none());
+        let overtaken = patches.filter_map(|(name, patch)| {
+            let (table, rows) = self.tables.get(&patch.table).zip(self.tables.get(&patch.rows))?;
+            let model =
+                self.candidate.code.model(name).filter(|_| table.computed_at > rows.computed_at)?;
+            let lookback = Slice::of(model, Interval::ALL).and(model.kind.incremental())?.lookback;
+            let looked_back =
+                step(model.schedule.unit, planned.horizon(model), -i32::try_from(lookback).ok()?);
+            let start = (table.restated_at <= rows.computed_at).then_some(looked_back);
+            Some(Clearing {
+                table: patch.rows.clone(),
+                interval: Interval::between(start, None),
+                restated_at: None,
+            })
+        });
+        overtaken.collect()
     }
 
     /// Adds to the comparison the models whose rows are computed again with no change to their code.

@@ -28,6 +28,7 @@ use sqlx::{Connection as _, PgPool, Postgres, Transaction};
 pub use self::idempotency::Earlier;
 pub use self::news::{News, Subscription, Topic};
 pub use self::plans::PlanFilter;
+use crate::domain::DateTime;
 use crate::domain::page::{Page, Window};
 
 #[derive(Debug, thiserror::Error)]
@@ -90,7 +91,7 @@ impl Store {
     }
 
     /// The instant at which its server started, which tells one server from another, and its name.
-    pub async fn identity(&self) -> Result<(crate::domain::DateTime, String)> {
+    pub async fn identity(&self) -> Result<(DateTime, String)> {
         let sql = "SELECT pg_postmaster_start_time(), current_database()::text";
         Ok(sqlx::query_as(sql).fetch_one(&self.pool).await?)
     }

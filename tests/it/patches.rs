@@ -351,3 +351,91 @@ fn options_that_cannot_be_followed_are_refused() {
         );
     }
 }
+
+#[test]
+fn a_release_brings_what_it_touches_up_to_its_own_time() {
+    for (options, expected) in
+        [(json!({}), "-1 -2 -3 -4 -5 -6"), (json!({"forward_only": true}), "1 2 3 4 -5 -6")]
+    {
+        let mut world = daily();
+        world.model("s.daily", DAILY, &TOTALS.replace("SUM(amount)", "SUM(-amount)"));
+        let plan = plan(&world, 7, options);
+        assert_eq!(change(&plan, "s.daily")["rows"]["added"], 0);
+        world.ship(&plan);
+        assert_eq!(totals(&world, "s.daily"), expected);
+    }
+}
+
+#[test]
+fn a_restatement_does_not_undo_a_late_row_that_a_run_has_loaded_since() {
+    let mut world = events();
+    world.model("s.daily", "kind INCREMENTAL_BY_TIME_RANGE (time_column ds, lookback 1)", TOTALS);
+    world.release_at(&day(4));
+    let plan = plan(
+        &world,
+        4,
+        json!({"restate": ["s.daily"], "start": "2024-01-02", "end": "2024-01-03"}),
+    );
+    world.sql("INSERT INTO raw.events VALUES (0, '2024-01-03', 100)");
+    succeed(&world, "prod", &day(5));
+    world.ship(&plan);
+    assert_eq!(totals(&world, "s.daily"), "1 2 103 4");
+}
+
+#[test]
+fn restating_history_is_a_decision_and_never_automatic() {
+    let mut world = events();
+    let kind = "kind INCREMENTAL_BY_TIME_RANGE (time_column ds, auto_restatement_cron '@daily')";
+    world.model("s.daily", kind, TOTALS);
+    world.model(
+        "s.parts",
+        "kind INCREMENTAL_BY_PARTITION, partitioned_by ds",
+        "SELECT * FROM s.daily WHERE ds = @end_date",
+    );
+    world.release_at(&day(2));
+    succeed(&world, "prod", &day(3));
+    assert_eq!(totals(&world, "s.parts"), "1 2");
+    let found = findings(&plan(&world, 3, json!({"restate": ["s.daily"]})), "destructive");
+    assert_contains(&found[0], "suspicious s.parts: the plan restates the model whole");
+}
+
+#[test]
+fn undoing_a_new_column_keeps_the_history_recorded_since() {
+    let mut world = events();
+    world.model("s.dim", SCD, "SELECT id, amount FROM raw.events WHERE id = 1");
+    world.release_at(&day(2));
+    world.model("s.dim", SCD, "SELECT id, amount, 'new' AS note FROM raw.events WHERE id = 1");
+    let release = world.release_at(&day(2));
+    for on in [3, 4] {
+        world.sql("UPDATE raw.events SET amount = amount + 1");
+        succeed(&world, "prod", &day(on));
+    }
+    roll_back(&world, &release);
+    assert_eq!(
+        world.sql("SELECT amount, to_jsonb(d) ? 'note' FROM s.dim d ORDER BY valid_from"),
+        "1,f\n2,f\n3,f"
+    );
+}
+
+#[test]
+fn a_description_does_not_put_old_rows_before_an_audit_that_came_after_them() {
+    let mut world = daily();
+    let (header, query) = (
+        format!("{DAILY}, audits (not_null(columns := (n)))"),
+        TOTALS.replace("SELECT ds,", "SELECT ds, 1 AS n,"),
+    );
+    world.model("s.daily", &header, &query);
+    world.ship(&plan(&world, 5, json!({"forward_only": true})));
+    world.model("s.daily", &format!("{header}, description 'Totals'"), &query);
+    assert_eq!(plan(&world, 5, json!({}))["status"], "in_review");
+}
+
+#[test]
+fn a_longer_unit_builds_the_period_that_was_under_way() {
+    let mut world = daily();
+    let monthly = "SELECT @start_date AS ds, SUM(amount)::int AS total FROM raw.events WHERE ds BETWEEN @start_date AND @end_date";
+    world.model("s.daily", &format!("{DAILY}, cron '@monthly'"), monthly);
+    world.ship(&plan(&world, 5, json!({"forward_only": true})));
+    succeed(&world, "prod", "2024-02-02T00:30:00Z");
+    assert_eq!(world.sql("TABLE s.daily"), "2024-01-01,496");
+}

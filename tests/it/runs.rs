@@ -188,3 +188,54 @@ fn two_replicas_schedule_one_run_for_the_selected_models() {
         "31,1"
     );
 }
+
+#[test]
+fn a_table_with_state_that_starts_over_is_replaced_whole_or_not_at_all() {
+    let mut world = events();
+    let kind = "kind INCREMENTAL_BY_UNIQUE_KEY (unique_key ds, batch_size 1, auto_restatement_cron '@daily')";
+    world.model("s.keyed", &format!("{kind}, audits (not_null(columns := (total)))"), TOTALS);
+    world.release_at(&day(4));
+    world.sql("UPDATE raw.events SET amount = NULL WHERE id = 2");
+    assert_eq!(
+        (world.run("prod", &day(5))["status"].as_str(), &*totals(&world, "s.keyed")),
+        (Some("failed"), "1 2 3")
+    );
+    world.sql("UPDATE raw.events SET amount = 9");
+    succeed(&world, "prod", &day(5));
+    assert_eq!(totals(&world, "s.keyed"), "9 9 9 9");
+    assert_eq!(
+        world.sql("SELECT count(*) FROM pg_tables WHERE schemaname LIKE '\\_assent\\_%'"),
+        "1"
+    );
+}
+
+#[test]
+fn two_parents_cannot_together_break_the_audit_of_a_view() {
+    let mut world = World::new();
+    drop(world.close_turnstile());
+    world.sql("CREATE TABLE raw.t (id int)");
+    for name in ["s.a", "s.b"] {
+        world.model(
+            name,
+            "kind FULL",
+            "SELECT id, passed FROM raw.turnstile LEFT JOIN raw.t ON true WHERE id IS NOT NULL",
+        );
+    }
+    world.model(
+        "s.both",
+        "kind VIEW, audits (unique_values(columns := (id)))",
+        "SELECT id FROM s.a UNION ALL SELECT id FROM s.b",
+    );
+    world.release_at(&day(2));
+    world.sql("INSERT INTO raw.t VALUES (1)");
+    let turnstile = world.close_turnstile();
+    let run =
+        world.ci().post("environments/prod/runs", json!({"execution_time": day(3)})).expect(202);
+    world.await_at_turnstile(2);
+    drop(turnstile);
+    assert_eq!(
+        world.ci().get(&format!("runs/{}?wait=120", run["id"].as_str().unwrap())).expect(200)["status"],
+        "failed"
+    );
+    assert_eq!(world.sql("TABLE s.both"), "1");
+}

@@ -73,10 +73,7 @@ fn place(project: &Project, places: &Places, problem: Problem) -> Option<Diagnos
 /// The columns that a kind's options name outright.
 fn kind_columns(model: &Model) -> Vec<String> {
     let plain = |expressions: &[String]| {
-        let name = |sql: &String| match lexer::significant(sql).as_slice() {
-            [token] => token.identifier().map(String::from),
-            _ => None,
-        };
+        let name = |sql: &String| lexer::lone_identifier(sql).map(String::from);
         expressions.iter().filter_map(name).collect::<Vec<_>>()
     };
     match model.kind.strategy() {

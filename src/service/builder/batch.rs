@@ -33,8 +33,8 @@ impl Builder<'_> {
         let staging = &self.warehouse.staging_name(self.fence, snapshot.id);
 
         let itself: Overlays = match onto {
-            Some(_) => Overlays::new(),
-            None => [(model.name.clone(), Some(staging.sql()))].into(),
+            Some(_) if self.lineup.overlays.contains_key(&model.name) => Overlays::new(),
+            _ => [(model.name.clone(), Some(onto.unwrap_or(staging).sql()))].into(),
         };
         let (Rendered { pre, query, post }, merge) = {
             let renderer = self.lineup.renderer(when, &itself);
@@ -65,21 +65,33 @@ impl Builder<'_> {
         }
 
         let after = self.contents_after(work, before, interval);
-        let audited = async {
-            match order.released.zip(interval) {
-                Some(_) => self.audit(work, when, staging, &staged, run).await,
-                None => Ok(()),
-            }
-        };
-        match audited.await {
-            Ok(()) => self.publish(work, staging, &staged, after).await?,
-            Err(error) => return self.give_up(staging, error).await,
+        match interval {
+            Some(_) => self.audit_and_publish(work, when, staging, &staged, after, run).await?,
+            None => self.publish(work, staging, &staged, after).await?,
         }
         run.rows += staged.rows;
         let built = interval.filter(|_| model.kind.incremental().is_some());
         run.intervals =
             run.intervals.iter().copied().chain(built).collect::<Intervals>().iter().collect();
         Ok(())
+    }
+
+    pub(super) async fn audit_and_publish(
+        &self,
+        work: Work<'_>,
+        when: When,
+        staging: &Name,
+        staged: &Staged,
+        after: Contents,
+        run: &mut ModelRun,
+    ) -> Result<()> {
+        let is_released = work.order.released.is_some();
+        let is_under_view = is_released && !self.lineup.views_above(&work.model.name).is_empty();
+        let _turn = if is_under_view { Some(self.under_views.lock().await) } else { None };
+        if is_released && let Err(error) = self.audit(work, when, staging, staged, run).await {
+            return self.give_up(staging, error).await;
+        }
+        self.publish(work, staging, staged, after).await
     }
 
     fn contents_after(

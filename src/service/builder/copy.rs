@@ -1,9 +1,13 @@
-//! Starts a plan's table as a copy: of one that development built, or of a model's history.
+//! Tables that get their rows as a copy: of one that development built, of a model's history, or
+//! of one that was rebuilt aside.
 
-use super::{Builder, Error, Result, Work};
+use super::{Builder, Error, Order, Result, Work};
 use crate::compiler::Name;
 use crate::domain::diff::SchemaDiff;
-use crate::domain::interval::Intervals;
+use crate::domain::forward::widens;
+use crate::domain::interval::{Interval, Intervals};
+use crate::domain::lineup::When;
+use crate::domain::run::ModelRun;
 use crate::domain::snapshot::{Contents, Origin};
 use crate::warehouse::{self, Batch, Merge, Rows, Shape, Slice};
 
@@ -37,8 +41,9 @@ impl Builder<'_> {
         };
         let diff = SchemaDiff::between(&from.columns, &snapshot.columns);
         let new: Vec<_> = diff.added.into_iter().map(|column| column.name).collect();
-        let new_or_retyped =
-            [new.clone(), diff.retyped.into_iter().map(|column| column.name).collect()].concat();
+        let narrowed =
+            diff.retyped.into_iter().filter(|column| !widens(&column.before, &column.after));
+        let new_or_retyped = [new.clone(), narrowed.map(|column| column.name).collect()].concat();
 
         let staging = &self.warehouse.staging_name(self.fence, snapshot.id);
         let stage = |absent| {
@@ -69,6 +74,52 @@ impl Builder<'_> {
             ..from
         };
         self.publish(work, staging, &staged, contents).await
+    }
+
+    /// A table with state that starts over is replaced once, and not shown batch by batch.
+    pub(super) async fn rebuild_aside(
+        &self,
+        work: Work<'_>,
+        batches: &[Interval],
+        run: &mut ModelRun,
+    ) -> Result<()> {
+        let Work { model, snapshot, order } = work;
+        let aside =
+            &self.warehouse.snapshot_name(&Name::new("aside", &model.name.table), snapshot.id);
+        self.warehouse.drop_snapshot(aside).await?;
+        let replaced = async {
+            let mut progress = ModelRun::new(&model.name, run.status);
+            let private = &Order::new(aside, order.login, None);
+            for interval in batches {
+                self.batch(Work { order: private, ..work }, Some(*interval), &mut progress).await?;
+            }
+            let (staging, query) = (
+                &self.warehouse.staging_name(self.fence, snapshot.id),
+                format!("SELECT * FROM {}", aside.sql()),
+            );
+            let (shape, rows, merge) = (Shape::Like(aside), Rows::Query(&query), Merge::Replace);
+            let batch =
+                Batch { staging, shape, pre: &[], rows, post: &[], absent: &[], merge, onto: None };
+            let staged = self.warehouse.stage(order.login, batch).await?;
+            let [old, new] =
+                [&order.table, aside].map(|table| self.contents(table).unwrap_or_default());
+            let contents =
+                Contents { intervals: new.intervals, computed_at: new.computed_at, ..old };
+            self.audit_and_publish(
+                work,
+                When::at(self.calendar.time),
+                staging,
+                &staged,
+                contents,
+                run,
+            )
+            .await?;
+            (run.intervals, run.rows) = (progress.intervals, staged.rows);
+            Ok(())
+        };
+        let replaced = replaced.await;
+        self.warehouse.drop_snapshot(aside).await?;
+        replaced
     }
 
     async fn read_contents(&self, table: &Name) -> Result<Contents> {

@@ -39,6 +39,9 @@ pub struct Builder<'a> {
     pub loaded: BTreeMap<Name, DateTime>,
     /// What the warehouse records of every table in play, kept current as batches are published.
     pub tables: Mutex<Tables>,
+    /// Held from audit to publication by tables under a view. Two that were each audited against
+    /// the other's old rows could together break the view's audit.
+    pub under_views: tokio::sync::Mutex<()>,
 }
 
 /// Brings one table up to date, making it first if need be.
@@ -57,6 +60,14 @@ pub struct Order {
 }
 
 impl Order {
+    /// For a table that an environment serves.
+    pub fn live(snapshot: &Snapshot, login: Login, marker: Option<Marker>) -> Self {
+        Self {
+            bounds: Interval::between(snapshot.preview_start, None),
+            ..Self::new(&snapshot.relation, login, marker)
+        }
+    }
+
     pub fn new(table: &Name, login: Login, released: Option<Marker>) -> Self {
         Self {
             table: table.clone(),
@@ -177,6 +188,10 @@ impl Builder<'_> {
             && (due.batches.is_empty() || work.is_patch())
         {
             self.batch(work, None, run).await?;
+        }
+        let starts_over = model.kind.keeps_state() && contents.is_some() && built.is_empty();
+        if starts_over && order.released.is_some() && due.batches.len() > 1 {
+            return self.rebuild_aside(work, &due.batches, run).await;
         }
         for interval in due.batches {
             self.batch(work, Some(interval), run).await?;

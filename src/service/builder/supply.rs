@@ -1,6 +1,6 @@
 //! What a model's parents have built, and what its sources say that they have loaded.
 
-use super::{Builder, Orders, Result, Work, failed};
+use super::{Builder, Error, Orders, Result, Work, failed};
 use crate::compiler::{Column, Model, Name};
 use crate::domain::due::{self, Supply};
 use crate::domain::governance::Readiness;
@@ -8,6 +8,7 @@ use crate::domain::interval::{Interval, Intervals};
 use crate::domain::lineup::{Overlays, When};
 use crate::domain::snapshot::Contents;
 use crate::domain::{DateTime, words};
+use crate::warehouse::refusal;
 
 const CONDITIONS_PER_QUERY: usize = 100;
 
@@ -90,12 +91,9 @@ impl Builder<'_> {
                 words::list(asked.collect::<Result<Vec<_>>>()?, " UNION ALL ")
             );
             let place = [Column { name: "place".into(), data_type: "integer".into() }];
-            let unready = crate::warehouse::refusal(
-                self.warehouse.rows(work.order.login, &query, &place).await,
-            )?;
-            let unready = unready.map_err(|cause| {
-                super::Error::Failed(format!("the `ready` of `{source}`: {cause}"))
-            })?;
+            let unready = refusal(self.warehouse.rows(work.order.login, &query, &place).await)?;
+            let unready = unready
+                .map_err(|cause| Error::Failed(format!("the `ready` of `{source}`: {cause}")))?;
             if let Some(at) =
                 unready.iter().flatten().flatten().find_map(|place| place.parse::<usize>().ok())
             {

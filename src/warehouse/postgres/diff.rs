@@ -11,7 +11,9 @@ use super::session::Session;
 use super::{SAMPLE_CHARACTERS, SAMPLE_ROWS};
 use crate::compiler::Column;
 use crate::compiler::name::quote_identifier;
-use crate::domain::diff::{ColumnDiff, FLOAT_TOLERANCE, RowCounts, RowDiff, Samples};
+use crate::domain::diff::{
+    ChangedRow, ColumnDiff, FLOAT_TOLERANCE, Row, RowCounts, RowDiff, Samples,
+};
 use crate::domain::words;
 use crate::warehouse::{Result, Rowset};
 
@@ -77,9 +79,9 @@ struct Found {
     removed: u64,
     changed: u64,
     columns: Vec<u64>,
-    added_rows: Vec<crate::domain::diff::Row>,
-    removed_rows: Vec<crate::domain::diff::Row>,
-    changed_rows: Vec<crate::domain::diff::ChangedRow>,
+    added_rows: Vec<Row>,
+    removed_rows: Vec<Row>,
+    changed_rows: Vec<ChangedRow>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]

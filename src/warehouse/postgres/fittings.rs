@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::session::Session;
 use crate::compiler::model::{Fittings, Index};
-use crate::compiler::name::DEFAULT_SCHEMA;
+use crate::compiler::name::{DEFAULT_SCHEMA, quote_identifier};
 use crate::compiler::{Digest, Name};
 use crate::warehouse::Result;
 
@@ -71,7 +71,7 @@ pub async fn fit(session: &mut Session, table: &Name, fittings: &Fittings) -> Re
         let drop = if is_index {
             format!("DROP INDEX {}", name.sql())
         } else {
-            let constraint = crate::compiler::name::quote_identifier(&name.table);
+            let constraint = quote_identifier(&name.table);
             format!("ALTER TABLE {} DROP CONSTRAINT {constraint}", table.sql())
         };
         session.script(&drop).await?;

@@ -79,9 +79,9 @@ fn upsert(
     when_matched: Option<&str>,
     filter: Option<&str>,
 ) -> String {
-    let of = |side: &str, part: &str| match lexer::significant(part).as_slice() {
-        [column] if column.identifier().is_some() => format!("{side}.{part}"),
-        _ => format!("(SELECT {part} FROM (SELECT {side}.*) AS {side})"),
+    let of = |side: &str, part: &str| match lexer::lone_identifier(part) {
+        Some(_) => format!("{side}.{part}"),
+        None => format!("(SELECT {part} FROM (SELECT {side}.*) AS {side})"),
     };
     let on = key
         .iter()

@@ -10,7 +10,8 @@ use crate::domain::{DateTime, words};
 use crate::warehouse::{Error, Removal, Result, Slice};
 
 /// PostgreSQL's spellings of the parts of a time, longest first, and strftime's.
-const PARTS: [(&str, &str); 9] = [
+const PARTS: [(&str, &str); 10] = [
+    ("Mon", "%b"),
     ("YYYY", "%Y"),
     ("HH24", "%H"),
     ("DDD", "%j"),
@@ -40,14 +41,19 @@ pub fn condition(slice: &Slice, columns: &[Column]) -> Result<String> {
         ));
     }
 
-    let format = strftime(&slice.format);
+    let unknown = || {
+        Error::Refused(format!(
+            "`{}` is not a time format that Assent knows; write it as strftime does",
+            slice.format
+        ))
+    };
+    let format = strftime(&slice.format).ok_or_else(unknown)?;
     let is_number = ["smallint", "integer", "bigint", "numeric", "real", "double"]
         .iter()
         .any(|n| data_type.starts_with(n));
     let spell = |time: DateTime| {
         let mut text = String::new();
-        write!(text, "{}", time.format(&format))
-            .map_err(|_| Error::Refused(format!("`{}` is not a time format", slice.format)))?;
+        write!(text, "{}", time.format(&format)).map_err(|_| unknown())?;
         Ok(if is_number {
             format!("0{}", text.replace(|c: char| !c.is_ascii_digit(), ""))
         } else {
@@ -73,13 +79,26 @@ pub fn condition(slice: &Slice, columns: &[Column]) -> Result<String> {
     Ok(if days.is_empty() { "false".into() } else { format!("{column} IN ({})", days.join(", ")) })
 }
 
-fn strftime(format: &str) -> String {
+/// `None` where letters are left that stand for no part of a time.
+fn strftime(format: &str) -> Option<String> {
     if format.contains('%') {
-        return format.replace("%f", "%6f");
+        return Some(format.replace("%f", "%6f"));
     }
-    PARTS.iter().fold(format.to_owned(), |text, (ours, theirs)| {
-        text.replace(ours, theirs).replace(&ours.to_lowercase(), theirs)
-    })
+    let (mut text, mut rest) = (String::new(), format);
+    while let Some(next) = rest.chars().next() {
+        let is_here = |(part, _): &&(&str, &str)| {
+            rest.starts_with(part) || rest.starts_with(&part.to_lowercase())
+        };
+        let (length, written) = match (PARTS.iter().find(is_here), next) {
+            (Some((part, written)), _) => (part.len(), *written),
+            (_, '"') => rest[1..].split_once('"').map(|(quoted, _)| (quoted.len() + 2, quoted))?,
+            _ if next.is_alphabetic() && next != 'T' => return None,
+            _ => (next.len_utf8(), &rest[..next.len_utf8()]),
+        };
+        text += written;
+        rest = &rest[length..];
+    }
+    Some(text)
 }
 
 /// Whether it goes from the largest part to the smallest, in digits.
@@ -142,6 +161,12 @@ mod tests {
             ),
             ("integer", "%Y-%m-%d", "BETWEEN 020240131 AND 020240201"),
             ("text", "yyyy-mm-dd HH24", "BETWEEN '2024-01-31 00' AND '2024-02-01 23'"),
+            (
+                "text",
+                r#"YYYY-MM-DD"T"HH24:MI"#,
+                "BETWEEN '2024-01-31T00:00' AND '2024-02-01T23:59'",
+            ),
+            ("text", "DD-Mon-YYYY", "IN ('31-Jan-2024', '01-Feb-2024')"),
             ("text", "%d/%m/%Y", "IN ('31/01/2024', '01/02/2024')"),
         ] {
             let slice = Slice {
@@ -152,5 +177,6 @@ mod tests {
             let columns = [Column { name: "t".into(), data_type: data_type.into() }];
             assert_eq!(condition(&slice, &columns).unwrap(), format!("\"t\" {expected}"));
         }
+        assert_eq!(strftime("YYYY-Q"), None);
     }
 }

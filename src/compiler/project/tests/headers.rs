@@ -205,7 +205,7 @@ fn kinds_and_times_are_checked() {
         "kind INCREMENTAL_BY_PARTITION",
         "kind SCD_TYPE_2 (unique_key ds, lookbak 1)",
         "kind FULL (batch_size 1)",
-        "kind MANAGED",
+        "kind CUSTOM",
         "cron '@hourly', interval_unit day",
         "cron_tz 'Europe/Berln'",
         "end '2024-01-01'",
@@ -222,7 +222,7 @@ fn kinds_and_times_are_checked() {
     models/m.sql:1:23: `s.m` has no column `updated_at`
     models/m.sql:1:50: SCD_TYPE_2 has no property `lookbak` (did you mean `lookback`?)
     models/m.sql:1:29: FULL has no property `batch_size`
-    models/m.sql:1:23: PostgreSQL has no managed tables (use `kind FULL`)
+    models/m.sql:1:23: a CUSTOM kind is a Python plug-in, which Assent cannot run
     models/m.sql:1:48: an interval is longer than the time between the cron's ticks (use a shorter unit, or set `allow_partials true`)
     models/m.sql:1:26: unknown time zone `Europe/Berln` (did you mean `Europe/Berlin`?)
     models/m.sql:1:22: `end` needs a `start`
