@@ -121,6 +121,7 @@ impl Config {
         if let Some(node) = root.get("environment_suffix_target") {
             self.environment_suffix = report.keep(suffix_target(node, file)).unwrap_or_default();
         }
+        source.check_unfollowed(root);
         let gateway = self.read_gateways(root, source);
         for scope in [Some(root), gateway].into_iter().flatten() {
             scope.get("model_defaults").inspect(|defaults| self.read_defaults(defaults, source));
@@ -196,6 +197,29 @@ struct Source<'a> {
 }
 
 impl Source<'_> {
+    /// Settings that someone may be relying on to keep rows, and that Assent takes from elsewhere.
+    fn check_unfollowed(&self, root: &Node) {
+        let Self { file, report } = self;
+        for (key, hint) in [
+            ("pinned_environments", "pin each with `assent env set NAME --pinned`"),
+            ("environment_ttl", "the service's ASSENT_ENVIRONMENT_HOURS decides"),
+            ("snapshot_ttl", "the service's ASSENT_ROLLBACK_HOURS decides"),
+        ] {
+            let is_default = |node: &&Node| node.text(file).is_ok_and(|text| text == "in 1 week");
+            if let Some(node) = root.get(key).filter(|node| !is_default(node)) {
+                report.add(node.error(file, format!("`{key}` has no effect")).hint(hint).warning());
+            }
+        }
+        if let Some(node) = root.get("plan").and_then(|plan| plan.get("forward_only"))
+            && report.keep(node.boolean(file)) == Some(true)
+        {
+            let error = node.error(file, "a config cannot make every plan forward-only");
+            report.add(
+                error.hint("plan with `--forward-only`, or set `forward_only true` in the kinds"),
+            );
+        }
+    }
+
     fn check_keys(&self, map: &Node, known: &[&str]) {
         self.report.keep(map.entries(self.file));
         for unknown in map.unknown_keys(self.file, known) {

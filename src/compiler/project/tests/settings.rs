@@ -44,6 +44,15 @@ varaibles: {}",
 }
 
 #[test]
+fn a_setting_that_would_have_kept_rows_is_not_passed_over() {
+    let with =
+        |setting: &str| format!("MODEL (name s.m); SELECT 1 AS a\n--- config.yaml\n{setting}");
+    let pinned = lines(&compile(&with("pinned_environments: [uat]")).warnings);
+    assert!(pinned.contains("`pinned_environments` has no effect (pin each"), "{pinned}");
+    assert!(errors(&with("plan: {forward_only: true}")).contains("`--forward-only`"));
+}
+
+#[test]
 fn a_fault_in_a_default_is_reported_once() {
     let text = "MODEL (name s.m); SELECT 1 AS a
 --- models/n.sql
