@@ -47,7 +47,7 @@ pub struct Resolved {
     pub restate: BTreeMap<Name, Interval>,
     /// Where each new table of a development plan starts, if the plan says.
     pub preview_starts: BTreeMap<Name, DateTime>,
-    /// Where they end.
+    /// The `end` option: the plan builds no interval past it that is not built already.
     pub until: Option<DateTime>,
 }
 
@@ -92,7 +92,7 @@ impl Options {
             return Err(("effective_from", "it goes only with a forward-only change".into()));
         }
 
-        let mut resolved = Resolved { effective_from, ..Resolved::default() };
+        let mut resolved = Resolved { effective_from, until: end, ..Resolved::default() };
         resolved.allow_destructive = select_either(released, code, &self.allow_destructive)
             .map_err(|e| ("allow_destructive", e))?;
         for selector in &self.restate {
@@ -105,7 +105,6 @@ impl Options {
             );
         }
         if self.restate.is_empty() {
-            resolved.until = end;
             resolved.preview_starts = start
                 .map(|start| self.preview_starts(code, start, end.unwrap_or(time).min(time)))
                 .unwrap_or_default();

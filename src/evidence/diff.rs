@@ -22,10 +22,10 @@ pub async fn check(subject: &Subject<'_>, changes: &mut [Change]) -> Result<Vec<
 
     // What reads a forward-only model moves only after the next run, but its owner must hear now.
     let graph = &subject.candidate.code.project.graph;
-    for cause in changes
-        .iter()
-        .filter(|change| change.preview.is_some() && change.rows.is_some_and(|rows| rows.moved()))
-    {
+    for cause in changes.iter().filter(|change| {
+        change.preview.is_some()
+            && change.rows.is_some_and(|rows| rows.moved() || rows.before() == 0)
+    }) {
         let below = graph.downstream(&cause.model);
         let reached = changes
             .iter()
@@ -66,6 +66,11 @@ async fn measure(subject: &Subject<'_>, change: &mut Change) -> Result<Vec<Findi
     };
 
     let mut findings = vec![];
+    if let Some(interval) = change.preview.filter(|_| rows == RowCounts::default()) {
+        let message =
+            format!("a preview of {interval} has no rows, so it shows nothing of the new code");
+        findings.push(finding(Grade::Review, "empty", message));
+    }
     if diff.repeated_keys > 0 {
         let message = format!(
             "its key ({}) is not unique: rows share {}, and those were compared as multisets",

@@ -6,17 +6,15 @@ use super::examine::all_built;
 use super::jobs::Case;
 use super::progress::Tracker;
 use super::{Result, Service};
+use crate::domain::interval::Interval;
 use crate::domain::job::Fence;
 use crate::domain::lineup::{self, Lineup};
 use crate::domain::snapshot::Snapshot;
 use crate::domain::swap::Marker;
 
 impl Service {
-    pub(super) async fn follow_up(
-        &self,
-        fence: Fence,
-        Case { project, plan, environment }: &Case,
-    ) -> Result<()> {
+    pub(super) async fn follow_up(&self, fence: Fence, case: &Case) -> Result<()> {
+        let Case { project, plan, environment } = case;
         let served = self.lineup(project.id, plan.base_release).await?;
         let code = self.code_of(project.id, plan).await?;
         let mut db = self.store.read().await?;
@@ -47,11 +45,12 @@ impl Service {
         let touched = own().filter(|snapshot| {
             snapshot.plan_id == plan.id || patches.contains_key(&snapshot.model)
         });
-        let orders = touched
-            .map(|snapshot| {
-                (snapshot.model.clone(), Order::live(snapshot, login_for(environment), marker))
-            })
-            .collect();
+        let bounds = Interval::between(None, case.options(&served.code, &live.code)?.until);
+        let orders = touched.map(|snapshot| {
+            let order = Order::live(snapshot, login_for(environment), marker);
+            (snapshot.model.clone(), Order { bounds: order.bounds.within(bounds), ..order })
+        });
+        let orders = orders.collect();
         let tables = self
             .warehouse
             .published(&Vec::from_iter(live.snapshots.values().map(|it| &it.relation)))

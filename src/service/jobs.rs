@@ -10,11 +10,13 @@ use super::code::find_release;
 use super::progress::Tracker;
 use super::{Error, Result, Service, find_project};
 use crate::domain::DateTime;
+use crate::domain::code::Code;
 use crate::domain::due::Calendar;
 use crate::domain::environment::Environment;
 use crate::domain::id::PlanId;
 use crate::domain::job::{Fence, Job, Task};
 use crate::domain::lineup::Lineup;
+use crate::domain::options::Resolved;
 use crate::domain::plan::{Plan, Status};
 use crate::domain::project::Project;
 use crate::domain::snapshot::Tables;
@@ -29,6 +31,15 @@ pub struct Case {
     pub project: Project,
     pub environment: Environment,
     pub plan: Plan,
+}
+
+impl Case {
+    pub fn options(&self, released: &Code, proposed: &Code) -> Result<Resolved> {
+        let Self { plan, environment, .. } = self;
+        let resolved =
+            plan.options.resolve(released, proposed, environment.protected, plan.execution_time);
+        resolved.map_err(|(option, cause)| Error::Failed(format!("`{option}`: {cause}")))
+    }
 }
 
 impl Service {

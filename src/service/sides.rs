@@ -39,15 +39,12 @@ impl Service {
     /// The candidate is chosen once and stored, so a later attempt goes on with the same tables.
     /// How far they must reach is worked out afresh, from what the environment has built by `time`.
     pub(super) async fn sides(&self, fence: Fence, case: &Case, time: DateTime) -> Result<Sides> {
-        let Case { project, plan, environment } = case;
+        let Case { project, plan, .. } = case;
         let served = self.lineup(project.id, plan.base_release).await?;
         let code = self.code_of(project.id, plan).await?;
         let comparison =
             compiler::compare(served.code.version(), code.version(), &plan.options.categories);
-        let options =
-            plan.options.resolve(&served.code, &code, environment.protected, plan.execution_time);
-        let options =
-            options.map_err(|(option, cause)| Error::Failed(format!("`{option}`: {cause}")))?;
+        let options = case.options(&served.code, &code)?;
 
         let mut db = self.store.read().await?;
         let stored =
@@ -64,7 +61,8 @@ impl Service {
         };
         let candidate = Lineup { code, snapshots, ..Lineup::default() };
         let cleared = self.cleared_elsewhere(case, &choices).await?;
-        let (tables, patches, until) = (Tables::new(), BTreeMap::new(), options.until);
+        let (tables, patches, until) =
+            (Tables::new(), BTreeMap::new(), options.until.filter(|_| options.restate.is_empty()));
         let mut sides =
             Sides { served, candidate, comparison, choices, tables, patches, cleared, time, until };
         self.read_tables(&mut sides).await?;

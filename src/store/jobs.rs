@@ -83,6 +83,10 @@ impl Store {
     /// A transaction for a worker. No other can take the job until it ends.
     pub async fn begin_fenced(&self, fence: Fence) -> Result<Db> {
         let mut db = self.begin().await?;
+        // So a worker that stalls in the middle of one must lose it soon.
+        sqlx::query("SET LOCAL idle_in_transaction_session_timeout = '10s'")
+            .execute(db.connection())
+            .await?;
         let check = sqlx::query("SELECT FROM jobs WHERE id = $1 AND attempt = $2 FOR KEY SHARE");
         let found = check.bind(fence.job).bind(fence.attempt).execute(db.connection()).await?;
         held(found.rows_affected()).map(|()| db)

@@ -68,7 +68,9 @@ fn displaced_rows_go_when_the_window_closes() {
     let mut world = events();
     world.model("s.daily", DAILY, TOTALS);
     world.release_at(&day(5));
-    world.ship(&world.plan_with(json!({"options": {"restate": ["s.daily"]}})));
+    world.ship(
+        &world.plan_with(json!({"execution_time": day(5), "options": {"restate": ["s.daily"]}})),
+    );
     sweep(&world, false);
     assert_eq!(objects(&world), 2);
     age_releases(&world);

@@ -175,9 +175,12 @@ fn a_batch_finds_its_rows_by_index() {
     world.release_at(&day(2));
     let scanned = |world: &mut World| {
         // A session reports its counts when it ends.
+        let now = world.sql("SELECT now()");
         world.restart(nix::sys::signal::Signal::SIGTERM);
-        let busy = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND usename <> 'postgres' AND usename <> 'assent_publisher'";
-        eventually("the sessions to end", || (world.sql(busy) == "0").then_some(()));
+        let busy = format!(
+            "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND backend_start < '{now}'"
+        );
+        eventually("the sessions to end", || (world.sql(&busy) == "0").then_some(()));
         world.sql("SELECT sum(seq_tup_read) FROM pg_stat_user_tables WHERE schemaname = '_assent_data'").parse::<u64>().unwrap()
     };
     let before = scanned(&mut world);

@@ -439,3 +439,26 @@ fn a_longer_unit_builds_the_period_that_was_under_way() {
     succeed(&world, "prod", "2024-02-02T00:30:00Z");
     assert_eq!(world.sql("TABLE s.daily"), "2024-01-01,496");
 }
+
+#[test]
+fn a_preview_without_rows_passes_nothing_silently() {
+    let mut world = daily();
+    world.model("s.sum", "kind FULL, owner finance", "SELECT SUM(total) AS total FROM s.daily");
+    world.release_at(&day(5));
+    world.sql("DELETE FROM raw.events WHERE id = 4");
+    world.model("s.daily", DAILY, &TOTALS.replace("SUM(amount)", "SUM(-amount)"));
+    let found = findings(&plan(&world, 5, json!({"forward_only": true})), "diff");
+    assert_contains(&found[0], "review s.daily: a preview of 2024-01-04 has no rows");
+    assert_contains(&found[1], "review s.sum: it can move from the next run on");
+}
+
+#[test]
+fn a_restatement_builds_nothing_new_past_its_end() {
+    let world = daily();
+    world.ship(&plan(
+        &world,
+        9,
+        json!({"restate": ["s.daily"], "start": "2024-01-04", "end": "2024-01-05"}),
+    ));
+    assert_eq!(totals(&world, "s.daily"), "1 2 3 4 5");
+}
