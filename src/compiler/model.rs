@@ -90,6 +90,11 @@ impl Kind {
         self.strategy().is_some_and(|strategy| !matches!(strategy, Strategy::TimeRange { .. }))
     }
 
+    /// Whether runs compute its rows, afresh or a part at a time.
+    pub fn is_scheduled(&self) -> bool {
+        self.is_refreshed() || self.incremental().is_some()
+    }
+
     /// Whether each run computes all of its rows afresh.
     pub fn is_refreshed(&self) -> bool {
         matches!(self, Self::Full | Self::Managed)

@@ -11,7 +11,7 @@ use super::due::{self, Calendar};
 use super::environment::Environment;
 use super::forward::{self, Ruling, SchemaDecision};
 use super::id::SnapshotId;
-use super::interval::{Interval, step};
+use super::interval::{Interval, back};
 use super::lineup::Lineup;
 use super::options::Resolved;
 use super::patch::{Cascade, Extent, Patch};
@@ -181,8 +181,7 @@ impl Chooser<'_> {
         let effective = self.options.effective_from.filter(|_| !model.kind.keeps_state());
         let (unit, lookback) =
             (model.schedule.unit, model.kind.incremental().map_or(0, |it| it.lookback));
-        let effective =
-            effective.map(|from| step(unit, from, -i32::try_from(lookback).unwrap_or(i32::MAX)));
+        let effective = effective.map(|from| back(unit, from, lookback));
         let effective = effective.map(|from| Interval::between(Some(from), None).widened(unit));
         match (restated, effective) {
             (Some(Extent::Window(window)), Some(effective)) => {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::DateTime;
 use super::code::Code;
-use super::interval::{Interval, Intervals, floor, step};
+use super::interval::{Interval, Intervals, back, floor, step};
 use super::snapshot::Contents;
 use crate::compiler::incremental::Strategy;
 use crate::compiler::schedule::Moment;
@@ -91,7 +91,7 @@ impl<'a> Calendar<'a> {
 
     /// The time that a parent's table is to cover one day, and does not yet.
     pub fn lacking(&self, parent: &Model, contents: &Contents) -> Intervals {
-        if parent.kind.incremental().is_none() && !parent.kind.is_refreshed() {
+        if !parent.kind.is_scheduled() {
             return Intervals::default();
         }
         let mut has = contents.intervals.clone();
@@ -154,10 +154,10 @@ impl<'a> Calendar<'a> {
         if model.schedule.allow_partials && !appends && waiting.is_empty() && !supply.is_gated {
             ready = ready.plus(&Intervals::from(partial).minus(built));
         }
-        let lookback = -i32::try_from(options.lookback).unwrap_or(i32::MAX);
-        let looked_back = ready
-            .iter()
-            .map(|gap| Interval { start: step(unit, gap.start, lookback).max(span.start), ..gap });
+        let looked_back = ready.iter().map(|gap| Interval {
+            start: back(unit, gap.start, options.lookback).max(span.start),
+            ..gap
+        });
         let ready: Intervals = looked_back.collect();
         Due {
             batches: ready.iter().flat_map(|gap| gap.split(unit, options.batch_size)).collect(),
@@ -199,10 +199,7 @@ impl<'a> Calendar<'a> {
 
     /// The earliest time at which anything in the project comes due.
     pub fn next_tick(&self) -> Option<DateTime> {
-        let refreshed = self
-            .code
-            .models()
-            .filter(|model| model.kind.is_refreshed() || model.kind.incremental().is_some());
+        let refreshed = self.code.models().filter(|model| model.kind.is_scheduled());
         let ticks = refreshed.flat_map(|model| {
             let restatement =
                 model.kind.incremental().and_then(|options| options.auto_restatement.as_ref());

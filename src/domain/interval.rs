@@ -178,6 +178,11 @@ pub fn step(unit: IntervalUnit, time: DateTime, count: i32) -> DateTime {
     .unwrap_or(if count < 0 { DateTime::MIN_UTC } else { DateTime::MAX_UTC })
 }
 
+/// `count` intervals back from `time`.
+pub fn back(unit: IntervalUnit, time: DateTime, count: u32) -> DateTime {
+    step(unit, time, -i32::try_from(count).unwrap_or(i32::MAX))
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;

@@ -28,11 +28,7 @@ pub fn describe(subject: &Subject, changes: &[Change]) -> Rollback {
     };
     let limits: [Limit; 5] = [
         (
-            &|c| {
-                is_replaced(c)
-                    && released(c)
-                        .is_some_and(|m| m.kind.is_refreshed() || m.kind.incremental().is_some())
-            },
+            &|c| is_replaced(c) && released(c).is_some_and(|m| m.kind.is_scheduled()),
             "Whatever has come due since is computed from the sources as they are then",
         ),
         (

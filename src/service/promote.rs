@@ -75,7 +75,7 @@ impl Service {
         self.warehouse.raise_fence(fence).await?;
         let case = self.case(id).await?;
         if self.is_live(&case).await? {
-            // The release is live whatever happens here, and the next run reports what persists.
+            // The release is live whatever happens here, so it must still be recorded.
             if let Err(error) = self.follow_up(fence, &case).await {
                 tracing::warn!(%error, "the work that follows the swap did not finish");
             }

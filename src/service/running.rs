@@ -10,7 +10,7 @@ use crate::domain::due::Calendar;
 use crate::domain::environment::Environment;
 use crate::domain::finding::Grade;
 use crate::domain::id::RunId;
-use crate::domain::interval::{Interval, floor, step};
+use crate::domain::interval::{Interval, back, floor};
 use crate::domain::job::Fence;
 use crate::domain::lineup::{Lineup, Overlays, When};
 use crate::domain::packet::AuditResult;
@@ -200,9 +200,7 @@ fn due_restatements(
         let auto = model.kind.incremental()?.auto_restatement.as_ref()?;
         let last = tables.get(&orders.get(&model.name)?.table)?.restated_at;
         let end = floor(model.schedule.unit, time);
-        let start = auto
-            .intervals
-            .map(|count| step(model.schedule.unit, end, -i32::try_from(count).unwrap_or(i32::MAX)));
+        let start = auto.intervals.map(|count| back(model.schedule.unit, end, count));
         (last < Some(auto.cron.last_tick(time, model.schedule.zone)))
             .then(|| (model.name.clone(), Interval::between(start, Some(end))))
     });
