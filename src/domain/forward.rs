@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::code::Code;
-use super::diff::SchemaDiff;
 use super::lineup::Lineup;
+use super::schema::SchemaDiff;
 use crate::compiler::incremental::{Incremental, OnChange, Strategy};
 use crate::compiler::{ChangeKind, Column, Comparison, Model, Name};
 

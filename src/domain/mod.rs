@@ -26,6 +26,7 @@ pub mod release;
 pub mod requirement;
 pub mod review;
 pub mod run;
+pub mod schema;
 pub mod selection;
 pub mod snapshot;
 pub mod source;

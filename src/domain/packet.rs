@@ -5,13 +5,14 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::diff::{Row, RowCounts, RowDiff, SchemaDiff};
+use super::diff::{Row, RowCounts, RowDiff};
 use super::finding::{Finding, Grade};
 use super::forward::SchemaDecision;
 use super::interval::Interval;
 use super::plan::Plan;
 use super::release::ReleaseNumber;
 use super::requirement::Requirement;
+use super::schema::SchemaDiff;
 use super::unit_test::TestResult;
 use crate::compiler::{Category, ChangeKind, Digest, Name};
 

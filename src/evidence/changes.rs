@@ -8,9 +8,9 @@ use similar::TextDiff;
 use super::Subject;
 use crate::compiler::{Model, ModelChange, Name};
 use crate::domain::code::Code;
-use crate::domain::diff::SchemaDiff;
 use crate::domain::packet::{Change, FileDiff, Packet, Unmoved};
 use crate::domain::requirement::product_of;
+use crate::domain::schema::SchemaDiff;
 
 const MAX_DIFF_BYTES: usize = 200_000;
 

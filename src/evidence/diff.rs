@@ -3,7 +3,7 @@
 use super::{Subject, concurrently, preview, rowset};
 use crate::compiler::incremental::Strategy;
 use crate::compiler::{ChangeKind, Name, lexer};
-use crate::domain::diff::{RowCounts, RowDiff};
+use crate::domain::diff::{DiffRules, RowCounts, RowDiff};
 use crate::domain::finding::{Check, Finding, Grade};
 use crate::domain::interval::Interval;
 use crate::domain::lineup::When;
@@ -48,8 +48,8 @@ async fn compare(
         None => rowset(lineup, model, When::at(subject.time)),
     };
     let (before, after) = (rows(subject.served).await?, rows(subject.candidate).await?);
-    let key = key(subject, model, [&before, &after]);
-    subject.warehouse.diff(subject.login, before.as_ref(), after.as_ref(), &key).await
+    let rules = DiffRules { key: key(subject, model, [&before, &after]), ..DiffRules::default() };
+    subject.warehouse.diff(subject.login, before.as_ref(), after.as_ref(), &rules).await
 }
 
 async fn measure(subject: &Subject<'_>, change: &mut Change) -> Result<Vec<Finding>> {

@@ -2,9 +2,9 @@
 
 use super::Subject;
 use crate::compiler::{ChangeKind, Name};
-use crate::domain::diff::SchemaDiff;
 use crate::domain::finding::{Check, Finding, Grade};
 use crate::domain::packet::Change;
+use crate::domain::schema::SchemaDiff;
 use crate::domain::words;
 
 pub fn check(subject: &Subject, changes: &[Change]) -> Vec<Finding> {

@@ -12,7 +12,6 @@ use super::{Error, Result, Service, shapes};
 use crate::compiler::{Column, Comparison, Name};
 use crate::domain::candidate::{Choices, Chooser, Lender};
 use crate::domain::code::Code;
-use crate::domain::diff::SchemaDiff;
 use crate::domain::due::Calendar;
 use crate::domain::environment::PRODUCTION;
 use crate::domain::forward;
@@ -20,6 +19,7 @@ use crate::domain::interval::Interval;
 use crate::domain::lineup::Lineup;
 use crate::domain::options::Resolved;
 use crate::domain::patch::Patch;
+use crate::domain::schema::SchemaDiff;
 use crate::domain::snapshot::{Snapshots, Tables};
 
 impl Service {

@@ -10,7 +10,7 @@ use async_trait::async_trait;
 pub use self::work::*;
 use crate::compiler::model::Fittings;
 use crate::compiler::{Catalog, Column, Name, Wants};
-use crate::domain::diff::{Row, RowCounts, RowDiff};
+use crate::domain::diff::{DiffRules, Row, RowCounts, RowDiff};
 use crate::domain::id::{EnvironmentId, SnapshotId};
 use crate::domain::job::Fence;
 use crate::domain::packet::FailingRows;
@@ -97,13 +97,13 @@ pub trait Warehouse: Send + Sync {
     /// Counts and samples the rows of an audit's query, which can only read.
     async fn failing_rows(&self, login: Login, query: &str) -> Result<FailingRows>;
 
-    /// Compares two sets of rows on `key`, or as multisets without one. Either may be absent.
+    /// Compares two sets of rows. Either may be absent.
     async fn diff(
         &self,
         login: Login,
         before: Option<&Rowset>,
         after: Option<&Rowset>,
-        key: &[String],
+        rules: &DiffRules,
     ) -> Result<(RowCounts, RowDiff)>;
 
     /// What the swap would damage, or be stopped by, as things stand.

@@ -3,11 +3,11 @@
 
 use super::{Builder, Error, Order, Result, Work};
 use crate::compiler::Name;
-use crate::domain::diff::SchemaDiff;
 use crate::domain::forward::widens;
 use crate::domain::interval::{Interval, Intervals};
 use crate::domain::lineup::When;
 use crate::domain::run::ModelRun;
+use crate::domain::schema::SchemaDiff;
 use crate::domain::snapshot::{Contents, Origin};
 use crate::warehouse::{self, Batch, Merge, Rows, Shape, Slice};
 

@@ -12,7 +12,7 @@ use super::{SAMPLE_CHARACTERS, SAMPLE_ROWS};
 use crate::compiler::Column;
 use crate::compiler::name::quote_identifier;
 use crate::domain::diff::{
-    ChangedRow, ColumnDiff, FLOAT_TOLERANCE, Row, RowCounts, RowDiff, Samples,
+    ChangedRow, ColumnDiff, DiffRules, FLOAT_TOLERANCE, Row, RowCounts, RowDiff, Samples,
 };
 use crate::domain::words;
 use crate::warehouse::{Result, Rowset};
@@ -21,7 +21,7 @@ pub async fn diff(
     mut session: Session,
     before: Option<&Rowset>,
     after: Option<&Rowset>,
-    key: &[String],
+    rules: &DiffRules,
 ) -> Result<(RowCounts, RowDiff)> {
     let Some((old, new)) = before.or(after).zip(after.or(before)) else {
         return Ok(Default::default());
@@ -32,7 +32,7 @@ pub async fn diff(
     let query = Query {
         before: &old.sql,
         after: &new.sql,
-        key: key.iter().map(place).collect::<Option<_>>().unwrap_or_default(),
+        key: rules.key.iter().map(place).collect::<Option<_>>().unwrap_or_default(),
         shared: &shared,
     };
 

@@ -31,7 +31,7 @@ use super::{
 use crate::compiler::model::Fittings;
 use crate::compiler::name::quote_identifier;
 use crate::compiler::{Catalog, Column, Name, Wants};
-use crate::domain::diff::{Row, RowCounts, RowDiff};
+use crate::domain::diff::{DiffRules, Row, RowCounts, RowDiff};
 use crate::domain::environment::shortened;
 use crate::domain::id::{EnvironmentId, SnapshotId};
 use crate::domain::job::Fence;
@@ -189,9 +189,9 @@ impl Warehouse for Postgres {
         login: Login,
         before: Option<&Rowset>,
         after: Option<&Rowset>,
-        key: &[String],
+        rules: &DiffRules,
     ) -> Result<(RowCounts, RowDiff)> {
-        diff::diff(self.login(login).session().await?, before, after, key).await
+        diff::diff(self.login(login).session().await?, before, after, rules).await
     }
 
     async fn obstacles(&self, swap: &Swap) -> Result<Vec<Obstacle>> {

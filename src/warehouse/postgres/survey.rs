@@ -9,7 +9,7 @@ use super::catalog;
 use super::session::Session;
 use crate::compiler::name::quote_identifier;
 use crate::compiler::{Column, Name};
-use crate::domain::diff::SchemaDiff;
+use crate::domain::schema::SchemaDiff;
 use crate::domain::swap::{Obstacle, Swap, ViewChange};
 use crate::domain::words;
 use crate::warehouse::Result;
