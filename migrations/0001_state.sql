@@ -166,6 +166,22 @@ CREATE TABLE runs (
 );
 CREATE INDEX ON runs (project_id, position);
 
+-- Diffs and audits on demand.
+CREATE TABLE inquiries (
+    id uuid PRIMARY KEY,
+    position bigint GENERATED ALWAYS AS IDENTITY,
+    project_id uuid NOT NULL REFERENCES projects,
+    kind text NOT NULL,
+    status text NOT NULL,
+    error text,
+    request jsonb NOT NULL,
+    answer jsonb NOT NULL DEFAULT '{}',
+    starter jsonb NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT now(),
+    finished_at timestamptz
+);
+CREATE INDEX ON inquiries (project_id, kind, position);
+
 -- A job is deleted in the transaction that records its result.
 CREATE TABLE jobs (
     id uuid PRIMARY KEY,
@@ -198,5 +214,6 @@ END $$;
 
 CREATE TRIGGER announce AFTER UPDATE OF status ON plans FOR EACH ROW EXECUTE FUNCTION announce();
 CREATE TRIGGER announce AFTER UPDATE OF status ON runs FOR EACH ROW EXECUTE FUNCTION announce();
+CREATE TRIGGER announce AFTER UPDATE OF status ON inquiries FOR EACH ROW EXECUTE FUNCTION announce();
 CREATE TRIGGER announce AFTER INSERT OR DELETE OR UPDATE OF failures ON jobs
     FOR EACH ROW EXECUTE FUNCTION announce();

@@ -4,6 +4,7 @@ mod document;
 mod environments;
 mod extract;
 mod health;
+mod inquiries;
 mod inspect;
 mod plans;
 pub mod problem;
@@ -56,6 +57,10 @@ fn routes() -> (Router<Arc<Service>>, OpenApi) {
         .routes(routes!(runs::start))
         .routes(routes!(runs::list))
         .routes(routes!(runs::read))
+        .routes(routes!(inquiries::list_diffs, inquiries::start_diff))
+        .routes(routes!(inquiries::read_diff))
+        .routes(routes!(inquiries::start_audit))
+        .routes(routes!(inquiries::read_audit))
         .routes(routes!(inspect::graph))
         .routes(routes!(inspect::model))
         .routes(routes!(inspect::column))

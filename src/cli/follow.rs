@@ -4,9 +4,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 use indicatif::ProgressBar;
+use serde::de::DeserializeOwned;
 
 use super::client::Client;
 use super::print;
+use crate::domain::inquiry::Inquiry;
 use crate::domain::plan::{PlanReport, Progress};
 use crate::domain::run::{Run, RunStatus};
 
@@ -29,6 +31,21 @@ pub async fn run(client: &Client, mut run: Run) -> Result<Run> {
         run = client.get(&["runs", &run.id.to_string()], &[("wait", "30")]).await?;
     }
     Ok(run)
+}
+
+/// `resource` is where `report` is read, and `inquiry` finds its status in it.
+pub async fn inquiry<T: DeserializeOwned>(
+    client: &Client,
+    resource: &str,
+    mut report: T,
+    inquiry: fn(&T) -> &Inquiry,
+) -> Result<T> {
+    let (id, meter) = (inquiry(&report).id.to_string(), Meter::start());
+    meter.bar.set_message("reading the warehouse");
+    while inquiry(&report).status == RunStatus::Running {
+        report = client.get(&[resource, &id], &[("wait", "30")]).await?;
+    }
+    Ok(report)
 }
 
 /// A spinner on a terminal. In a log, a line for each step and each tenth of one.

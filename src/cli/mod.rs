@@ -7,6 +7,7 @@ mod exit;
 mod files;
 mod follow;
 mod init;
+mod inquiries;
 mod inspect;
 mod local;
 mod offline;
@@ -111,6 +112,10 @@ enum Command {
     Cancel(runs::Cancel),
     /// Say how far a source is loaded
     Loaded(runs::MarkLoaded),
+    /// Compare two tables, or two environments
+    Diff(Box<inquiries::Diff>),
+    /// Run an environment's audits on the rows that it serves
+    Audit(inquiries::Audit),
     /// List, create, protect, pin or delete environments
     #[command(subcommand)]
     Env(environments::Command),
@@ -162,6 +167,8 @@ impl Command {
             Self::Runs(list) => list.run(globals).await,
             Self::Cancel(cancel) => cancel.run(globals).await,
             Self::Loaded(mark) => mark.run(globals).await,
+            Self::Diff(diff) => diff.run(globals).await,
+            Self::Audit(audit) => audit.run(globals).await,
             Self::Env(command) => command.run(globals).await,
             Self::Janitor(janitor) => janitor.run(globals).await,
             Self::Project(command) => command.run(globals).await,

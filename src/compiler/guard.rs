@@ -34,6 +34,11 @@ pub fn check(text: &Text) -> Result<(), Diagnostic> {
     check_tokens(text, &text.tokens())
 }
 
+/// The same, for SQL that comes from no file.
+pub fn check_sql(sql: &str) -> Result<(), String> {
+    check(&Text::of_file("", sql)).map_err(|diagnostic| diagnostic.message)
+}
+
 pub fn check_tokens(text: &Text, tokens: &[Token]) -> Result<(), Diagnostic> {
     check_closed(text, tokens)?;
     for (at, token) in tokens.iter().enumerate() {

@@ -33,6 +33,7 @@ pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use digest::Digest;
 pub use format::SuffixTarget;
 pub use format::external::external_models_yaml;
+pub use guard::check_sql;
 pub use metric::Metric;
 pub use model::{Kind, Model};
 pub use name::Name;

@@ -27,4 +27,4 @@ macro_rules! ids {
     )*};
 }
 
-ids!(EnvironmentId, JobId, PlanId, ProjectId, RunId, SnapshotId);
+ids!(EnvironmentId, InquiryId, JobId, PlanId, ProjectId, RunId, SnapshotId);

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::id::{EnvironmentId, JobId, PlanId, RunId};
+use super::id::{EnvironmentId, InquiryId, JobId, PlanId, RunId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -11,6 +11,8 @@ pub enum Task {
     Promote(PlanId),
     Run(RunId),
     Delete(EnvironmentId),
+    Diff(InquiryId),
+    Audit(InquiryId),
 }
 
 /// Names one attempt at a job. Every write carries it, to the state database and the warehouse

@@ -12,6 +12,7 @@ pub mod gate;
 pub mod governance;
 pub mod housekeeping;
 pub mod id;
+pub mod inquiry;
 pub mod interval;
 pub mod job;
 pub mod lineage;

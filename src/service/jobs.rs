@@ -98,6 +98,8 @@ impl Service {
             Task::Promote(plan) => self.promote_plan(fence, plan).await,
             Task::Run(run) => self.perform_run(fence, run).await,
             Task::Delete(environment) => self.perform_deletion(fence, environment).await,
+            Task::Diff(diff) => self.perform_diff(fence, diff).await,
+            Task::Audit(audit) => self.perform_audit(fence, audit).await,
         }
     }
 
@@ -110,6 +112,12 @@ impl Service {
                 if let Task::Run(run) = task {
                     db.finish_run(run, None, Some(cause)).await?;
                 }
+                Ok(db.commit().await?)
+            }
+            Task::Diff(id) | Task::Audit(id) => {
+                let mut db = self.store.begin().await?;
+                db.finish(fence).await?;
+                db.fail_inquiry(id, cause).await?;
                 Ok(db.commit().await?)
             }
             Task::Build(id) => {

@@ -8,6 +8,7 @@ mod error;
 mod examine;
 mod follow_up;
 mod housekeeping;
+mod inquiries;
 mod inspect;
 mod jobs;
 mod plans;
@@ -177,7 +178,7 @@ impl Service {
         Ok(answer)
     }
 
-    /// Reads a plan or a run until its work is over, for at most `wait`.
+    /// Reads a plan, a run or an inquiry until its work is over, for at most `wait`.
     async fn settled<T, F: Future<Output = Result<T>>>(
         &self,
         id: Uuid,

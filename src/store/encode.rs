@@ -7,7 +7,8 @@ use sqlx::{Encode, Postgres, Type};
 use uuid::Uuid;
 
 use crate::compiler::Digest;
-use crate::domain::id::{EnvironmentId, JobId, PlanId, ProjectId, RunId, SnapshotId};
+use crate::domain::id::{EnvironmentId, InquiryId, JobId, PlanId, ProjectId, RunId, SnapshotId};
+use crate::domain::inquiry::InquiryKind;
 use crate::domain::plan::Status;
 use crate::domain::run::RunStatus;
 use crate::domain::words;
@@ -29,5 +30,5 @@ macro_rules! bind_as {
     )*};
 }
 
-bind_as!(Uuid, |id| id.0, EnvironmentId, JobId, PlanId, ProjectId, RunId, SnapshotId);
-bind_as!(String, words::label, Digest, RunStatus, Status);
+bind_as!(Uuid, |id| id.0, EnvironmentId, InquiryId, JobId, PlanId, ProjectId, RunId, SnapshotId);
+bind_as!(String, words::label, Digest, InquiryKind, RunStatus, Status);

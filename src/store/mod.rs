@@ -8,6 +8,7 @@ mod encode;
 mod environments;
 mod housekeeping;
 mod idempotency;
+mod inquiries;
 mod jobs;
 mod news;
 mod plans;

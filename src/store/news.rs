@@ -12,7 +12,7 @@ use super::{Result, Store};
 pub enum Topic {
     /// A job may have become free.
     Jobs,
-    /// The status of this plan or run has changed.
+    /// The status of this plan, run or inquiry has changed.
     Status(Uuid),
 }
 

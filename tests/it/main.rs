@@ -15,6 +15,7 @@ mod diff;
 mod environments;
 mod histories;
 mod housekeeping;
+mod inquiries;
 mod isolation;
 mod kinds;
 mod lineage;

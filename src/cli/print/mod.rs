@@ -1,6 +1,8 @@
 //! What people read in a terminal. Colour goes when the output is piped or `NO_COLOR` is set, and
 //! never carries meaning alone.
 
+mod diff;
+mod inquiries;
 mod lineage;
 mod packet;
 mod records;
@@ -11,6 +13,7 @@ use std::io::Write as _;
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 
+pub use self::inquiries::{audit, diff};
 pub use self::lineage::{column_lineage, model_graph};
 pub use self::packet::{outcome, packet};
 pub use self::records::{plans, receipt, release, releases, tests};

@@ -20,6 +20,11 @@ const GRID: &[(&str, &str)] = &[
     ("GET P/environments", READERS),
     ("GET P/environments/{env}", READERS),
     ("POST P/environments/{env}/runs", "releaser"),
+    ("POST P/environments/{env}/audits", "submitter"),
+    ("GET P/audits/{id}", READERS),
+    ("GET P/diffs", READERS),
+    ("POST P/diffs", "submitter"),
+    ("GET P/diffs/{id}", READERS),
     ("POST P/external-models", "submitter"),
     ("GET P/lineage", ROLES),
     ("GET P/lineage/{model}", ROLES),
@@ -69,10 +74,19 @@ fn each_route_admits_exactly_its_roles() {
     let plan = world.release();
     let run = world.run_with("prod", json!({}));
     let snapshot = world.ci().get("snapshots").expect(200)["items"][0].clone();
+    let tables = json!({"source": "s.a", "target": "s.a"});
+    let diff = world.ci().post("diffs", tables.clone()).expect(202);
+    let audit = world.ci().post("environments/prod/audits", json!({})).expect(202);
 
     for (route, allowed) in GRID {
         let (method, template) = route.split_once(' ').unwrap();
-        let of = [("/plans/", &plan), ("/runs/", &run), ("/snapshots/", &snapshot)];
+        let of = [
+            ("/plans/", &plan),
+            ("/runs/", &run),
+            ("/snapshots/", &snapshot),
+            ("/diffs/", &diff),
+            ("/audits/", &audit),
+        ];
         let id = of
             .iter()
             .find(|(part, _)| template.contains(part))
@@ -85,6 +99,7 @@ fn each_route_admits_exactly_its_roles() {
             path.replace("{model}", "s.a").replace("{column}", "id").replace("{source}", "raw.t");
         let body = match *route {
             "POST P/tests" | "POST P/external-models" => json!({"files": world.files}),
+            "POST P/diffs" => tables.clone(),
             "POST P/environments" => json!({"name": "prod"}),
             "POST P/sources/{source}/loaded" => json!({"through": "2024-01-01T00:00:00Z"}),
             "POST /v1/projects" => json!({"name": "shop"}),

@@ -15,7 +15,7 @@ pub use self::cluster::{CLUSTER, Databases, read_env};
 pub use self::http::{Api, Reply, SECRET, token};
 pub use self::process::{Process, assent};
 pub use self::sql::Sql;
-pub use self::world::{World, change, findings};
+pub use self::world::{World, change, counts, findings};
 
 fn block_on<T>(future: impl Future<Output = T>) -> T {
     static RUNTIME: LazyLock<tokio::runtime::Runtime> =

@@ -178,6 +178,13 @@ impl World {
         self.ci().get(&format!("runs/{}?wait=120", run["id"].as_str().unwrap())).expect(200)
     }
 
+    /// A diff on demand, once it has ended.
+    #[track_caller]
+    pub fn diff(&self, request: Value) -> Value {
+        let diff = self.ci().post("diffs", request).expect(202);
+        self.ci().get(&format!("diffs/{}?wait=120", diff["id"].as_str().unwrap())).expect(200)
+    }
+
     /// Makes `SELECT … FROM raw.turnstile` wait until the connection that this gives is dropped.
     pub fn close_turnstile(&self) -> Sql {
         let mut holder = self.connect("superuser");
@@ -211,6 +218,13 @@ fn path(plan: &Value, rest: &str) -> String {
 pub fn change<'a>(plan: &'a Value, model: &str) -> &'a Value {
     let found = plan["changes"].as_array().unwrap().iter().find(|change| change["model"] == model);
     found.unwrap_or_else(|| panic!("{model} does not change in {plan:#}"))
+}
+
+/// Added, removed, changed and unchanged, of whatever has `rows`.
+#[track_caller]
+pub fn counts(of: &Value) -> [u64; 4] {
+    let count = |what| of["rows"][what].as_u64().unwrap_or_else(|| panic!("no rows in {of:#}"));
+    ["added", "removed", "changed", "unchanged"].map(count)
 }
 
 /// Each of one check's findings as `grade model: message`.

@@ -1,0 +1,130 @@
+//! Compares two tables, or what two environments serve.
+
+use std::time::Duration;
+
+use super::tables::{Pair, Table};
+use super::{queue, rules};
+use crate::compiler;
+use crate::domain::access::Action;
+use crate::domain::id::InquiryId;
+use crate::domain::inquiry::{DiffReport, DiffSummary, InquiryKind, NewDiff, TableDiff};
+use crate::domain::job::Fence;
+use crate::domain::page::{Page, Window};
+use crate::domain::run::RunStatus;
+use crate::domain::schema::SchemaDiff;
+use crate::domain::words;
+use crate::evidence::concurrently;
+use crate::service::{Caller, Error, Result, Service, find_project};
+use crate::warehouse::{self, Login, Probe, refusal};
+
+impl Service {
+    pub async fn start_diff(
+        &self,
+        caller: &Caller,
+        project: &str,
+        new: NewDiff,
+    ) -> Result<DiffReport> {
+        let project = self.enter(caller, project, Action::Submit).await?;
+        let pairs = self.pairs(&project, &new).await?;
+        rules::check(&new, &pairs)?;
+        if let Some(filter) = &new.filter {
+            self.check_filter(filter, &pairs).await?;
+        }
+        self.change(caller, &("diff", project.id, &new), async |db| {
+            let inquiry = queue(db, caller, &project, InquiryKind::Diff, &new).await?;
+            let summary = DiffSummary { inquiry, request: new.clone(), rows: None };
+            Ok(DiffReport { summary, tables: vec![] })
+        })
+        .await
+    }
+
+    /// Waits up to `wait` while the diff is going on.
+    pub async fn diff(
+        &self,
+        caller: &Caller,
+        project: &str,
+        id: InquiryId,
+        wait: Duration,
+    ) -> Result<DiffReport> {
+        self.enter(caller, project, Action::Read).await?;
+        let read = || async {
+            let found = self.store.read().await?.diff(id).await?;
+            let found = found.filter(|report| report.summary.inquiry.project == project);
+            found.ok_or_else(|| Error::NotFound(format!("`{project}` has no diff {id}")))
+        };
+        self.settled(id.0, wait, read, |it| it.summary.inquiry.status == RunStatus::Running).await
+    }
+
+    pub async fn diffs(
+        &self,
+        caller: &Caller,
+        project: &str,
+        window: Window,
+    ) -> Result<Page<DiffSummary>> {
+        let project = self.enter(caller, project, Action::Read).await?;
+        Ok(self.store.read().await?.diffs(project.id, window).await?)
+    }
+
+    /// Names are looked up again, since a release may have come between the request and its turn.
+    pub(in crate::service) async fn perform_diff(&self, fence: Fence, id: InquiryId) -> Result<()> {
+        let mut db = self.store.read().await?;
+        let report = db.diff(id).await?.ok_or_else(|| Error::internal("a job has no diff"))?;
+        let DiffSummary { inquiry, request, .. } = report.summary;
+        let project = find_project(&mut db, &inquiry.project).await?;
+        drop(db);
+
+        let pairs = self.pairs(&project, &request).await?;
+        rules::check(&request, &pairs)?;
+        let work = pairs.iter().map(|pair| self.compare(&request, pair)).collect();
+        let (mut tables, mut errors) = (vec![], vec![]);
+        for (pair, compared) in
+            pairs.iter().zip(concurrently(self.settings.concurrency, work).await?)
+        {
+            match compared {
+                Ok(table) => tables.push(table),
+                Err(cause) => errors.push(format!("{pair} could not be compared: {cause}")),
+            }
+        }
+        let error = (!errors.is_empty()).then(|| words::list(errors, "; "));
+
+        let mut db = self.store.begin().await?;
+        db.finish(fence).await?;
+        db.finish_diff(id, &tables, error.as_deref()).await?;
+        Ok(db.commit().await?)
+    }
+
+    /// Has the warehouse read the filter against each table, without running it.
+    async fn check_filter(&self, filter: &str, pairs: &[Pair]) -> Result<()> {
+        compiler::check_sql(filter).map_err(|cause| Error::invalid("/where", cause))?;
+        let tables: Vec<_> = pairs.iter().flat_map(Pair::tables).collect();
+        let probes = tables.iter().map(|table| Probe {
+            pre: vec![],
+            query: format!("SELECT 1 FROM {} AS filtered", table.filtered(Some(filter)).sql),
+        });
+        let described = self.warehouse.describe(Login::Builder, &Vec::from_iter(probes)).await?;
+        for (table, described) in tables.iter().zip(described) {
+            described.map_err(|cause| Error::invalid("/where", format!("on {table}: {cause}")))?;
+        }
+        Ok(())
+    }
+
+    async fn compare(
+        &self,
+        request: &NewDiff,
+        pair: &Pair,
+    ) -> warehouse::Result<std::result::Result<TableDiff, String>> {
+        let (source, target) = (pair.source.as_ref(), pair.target.as_ref());
+        let [before, after] =
+            [source, target].map(|table| Some(table?.filtered(request.filter.as_deref())));
+        let (before, after, rules) = (before.as_ref(), after.as_ref(), rules::of(request, pair));
+        let compared = refusal(self.warehouse.diff(Login::Builder, before, after, &rules).await)?;
+        let [old, new] = [before, after].map(|rows| rows.map_or(&[][..], |rows| &rows.columns));
+        Ok(compared.map(|(rows, diff)| TableDiff {
+            source: source.map(Table::compared),
+            target: target.map(Table::compared),
+            schema: SchemaDiff::between(old, new),
+            rows,
+            diff,
+        }))
+    }
+}
