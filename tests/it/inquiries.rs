@@ -52,6 +52,13 @@ fn two_tables_compare_under_the_rules_of_the_request() {
     assert_eq!(counts(&diff(json!({"where": "id < 3 -- not the last"}))), [0, 0, 2, 0]);
     let listed = world.ci().get("diffs").expect(200);
     assert_eq!(pluck(&pluck(&listed["items"], "rows"), "added"), json!([0, 3, 1]));
+
+    assert_eq!(counts(&diff(json!({"tolerance": {"total": 0.005}}))), [1, 1, 1, 1]);
+    for choice in [json!({"ignore": ["note", "id", "extra"]}), json!({"columns": ["total"]})] {
+        let chosen = diff(choice);
+        assert_eq!(counts(&chosen), [1, 1, 1, 1]);
+        assert_eq!(chosen["tables"][0]["diff"]["ignored"], json!(["note"]));
+    }
 }
 
 #[test]
@@ -179,6 +186,13 @@ fn the_command_line_diffs_and_audits() {
     }
     assert_contains(assent("diff s.orders -e prod dev", 0), "1 removed, 1 changed, 1 unchanged");
     assert_contains(assent("diff -e prod dev -s s.same", 0), "the same snapshots");
+    let shown =
+        assent("diff raw.orders raw.copy --key id --ignore note --tolerance total=0.005", 0);
+    for part in ["1 removed, 2 unchanged", "Left out: note", "within 0.005", "sum 60 → 70.004"] {
+        assert_contains(&shown, part);
+    }
+    let report = assent("diff raw.orders raw.copy --columns id,note --where id<3 --json", 0);
+    assert_eq!(counts(&report.parse().unwrap()), [1, 1, 0, 1]);
     assert_contains(assent("diff s.orders s.orders --where 1/(id-1)>0", 1), "division by zero");
     assert_contains(assent("diff s.orders raw.copy --key extra", 1), "no column `extra`");
     for wrong in ["diff", "diff s.orders", "diff -e prod", "diff s.a s.b --tolerance total"] {

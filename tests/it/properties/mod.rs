@@ -1,8 +1,9 @@
-//! The analysis against PostgreSQL itself, on generated projects.
+//! The analysis against PostgreSQL itself, on generated projects; the diff against a naive one.
 //!
 //! `ASSENT_TEST_SEEDS=100..200` tries those seeds instead of the usual few.
 
 mod dice;
+mod diff;
 mod project;
 mod query;
 mod reads;

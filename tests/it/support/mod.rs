@@ -17,7 +17,7 @@ pub use self::process::{Process, assent};
 pub use self::sql::Sql;
 pub use self::world::{World, change, counts, findings};
 
-fn block_on<T>(future: impl Future<Output = T>) -> T {
+pub fn block_on<T>(future: impl Future<Output = T>) -> T {
     static RUNTIME: LazyLock<tokio::runtime::Runtime> =
         LazyLock::new(|| tokio::runtime::Runtime::new().unwrap());
     RUNTIME.block_on(future)
