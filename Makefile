@@ -17,7 +17,7 @@ lint:
 
 # Rewrites openapi/ from the code.
 openapi: setup
-	UPDATE_OPENAPI=1 cargo test --locked --test it openapi
+	UPDATE_OPENAPI=1 cargo test --locked --test it -- openapi schema_of_the_rules
 
 setup:
 	@scripts/setup

@@ -166,6 +166,15 @@ CREATE TABLE runs (
 );
 CREATE INDEX ON runs (project_id, position);
 
+-- The agents that evals may ask.
+CREATE TABLE endpoints (
+    project_id uuid NOT NULL REFERENCES projects,
+    name text NOT NULL,
+    position bigint GENERATED ALWAYS AS IDENTITY,
+    endpoint jsonb NOT NULL,
+    PRIMARY KEY (project_id, name)
+);
+
 -- Diffs and audits on demand.
 CREATE TABLE inquiries (
     id uuid PRIMARY KEY,

@@ -5,6 +5,7 @@ pub mod cli;
 pub mod compiler;
 pub mod domain;
 pub mod evidence;
+pub mod integrations;
 pub mod service;
 pub mod store;
 pub mod warehouse;

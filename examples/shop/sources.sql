@@ -15,3 +15,7 @@ SELECT n AS id,
        CASE WHEN n % 25 = 0 THEN 'refunded' ELSE 'paid' END AS status,
        500 + n * 7919 % 19500 AS total_cents
 FROM generate_series(1, 6000) AS n;
+
+-- A role that a row policy applies to, and the login of the support agent.
+CREATE ROLE eu_analyst;
+CREATE ROLE support_agent LOGIN PASSWORD 'only for the demo';

@@ -2,6 +2,7 @@
 
 CREATE SCHEMA _assent_data;  -- snapshots
 CREATE SCHEMA _assent_stage; -- rows that are not audited yet
+CREATE SCHEMA _assent_shown; -- views for an agent, while it is being evaluated
 
 -- The latest attempt at each job. An earlier one can write nothing.
 CREATE TABLE _assent.fences (

@@ -10,6 +10,7 @@ use super::App;
 use super::extract::{Body, Path};
 use crate::compiler::{Direction, Name};
 use crate::domain::DateTime;
+use crate::domain::governance;
 use crate::domain::lineage::{ColumnLineage, Diagram, ModelGraph, RenderedModel};
 use crate::domain::source::{ProjectFiles, SourcesFile};
 use crate::domain::unit_test::{NewTests, TestReport};
@@ -146,4 +147,11 @@ pub async fn sources(
     Body(ProjectFiles { files }): Body<ProjectFiles>,
 ) -> Result<Json<SourcesFile>> {
     service.describe_sources(&caller, &project, files).await.map(Json)
+}
+
+/// The JSON Schema of governance.yaml
+#[utoipa::path(get, path = "/governance.schema.json", tag = "service", operation_id = "governance_schema",
+    responses((status = 200, body = Object)))]
+pub async fn governance_schema() -> Json<serde_json::Value> {
+    Json(governance::json_schema())
 }

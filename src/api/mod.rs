@@ -2,6 +2,7 @@
 
 mod document;
 mod environments;
+mod evals;
 mod extract;
 mod health;
 mod inquiries;
@@ -38,6 +39,7 @@ fn routes() -> (Router<Arc<Service>>, OpenApi) {
     let (router, api) = OpenApiRouter::with_openapi(document::outline())
         .routes(routes!(health::live))
         .routes(routes!(health::ready))
+        .routes(routes!(inspect::governance_schema))
         .routes(routes!(projects::list, projects::create))
         .routes(routes!(projects::read, projects::configure))
         .routes(routes!(environments::list, environments::create))
@@ -49,6 +51,10 @@ fn routes() -> (Router<Arc<Service>>, OpenApi) {
         .routes(routes!(snapshots::read))
         .routes(routes!(plans::list, plans::submit))
         .routes(routes!(plans::read))
+        .routes(routes!(plans::markdown))
+        .routes(routes!(evals::attach))
+        .routes(routes!(evals::list, evals::register))
+        .routes(routes!(evals::remove))
         .routes(routes!(plans::review))
         .routes(routes!(plans::promote))
         .routes(routes!(releases::list))

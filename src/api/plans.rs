@@ -2,13 +2,15 @@
 
 use axum::Json;
 use axum::extract::Query;
-use axum::http::StatusCode;
+use axum::http::{StatusCode, header};
+use axum::response::IntoResponse;
 use serde::Deserialize;
 use utoipa::IntoParams;
 use uuid::Uuid;
 
 use super::App;
 use super::extract::{Body, Paging, Path, Waiting};
+use crate::domain::document::{Detail, Document};
 use crate::domain::page::Page;
 use crate::domain::plan::{NewPlan, Plan, PlanReport, Status};
 use crate::domain::review::{NewReview, ReviewReceipt};
@@ -61,6 +63,23 @@ pub async fn read(
     Query(waiting): Query<Waiting>,
 ) -> Result<Json<PlanReport>> {
     service.plan(&caller, &project, id.into(), waiting.into()).await.map(Json)
+}
+
+/// Read a plan's packet as Markdown
+#[utoipa::path(get, path = "/v1/projects/{project}/plans/{id}/packet.md", tag = "plans", operation_id = "read_packet",
+    params(Waiting), responses((status = 200, body = String, content_type = "text/markdown")))]
+pub async fn markdown(
+    service: App,
+    caller: Caller,
+    Path((project, id)): Path<(String, Uuid)>,
+    Query(waiting): Query<Waiting>,
+) -> Result<impl IntoResponse> {
+    let report = service.plan(&caller, &project, id.into(), waiting.into()).await?;
+    let headers = [
+        (header::CONTENT_TYPE, "text/markdown; charset=utf-8"),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    ];
+    Ok((headers, Document::of_plan(&report, Detail::Changes).markdown()))
 }
 
 /// Approve, reject or comment on a plan

@@ -11,6 +11,7 @@ use super::print;
 use crate::domain::inquiry::Inquiry;
 use crate::domain::plan::{PlanReport, Progress};
 use crate::domain::run::{Run, RunStatus};
+use crate::domain::words;
 
 pub async fn plan(client: &Client, mut report: PlanReport) -> Result<PlanReport> {
     let (id, mut meter) = (report.plan.id.to_string(), Meter::start());
@@ -26,7 +27,7 @@ pub async fn plan(client: &Client, mut report: PlanReport) -> Result<PlanReport>
 
 pub async fn run(client: &Client, mut run: Run) -> Result<Run> {
     let meter = Meter::start();
-    meter.bar.set_message(format!("running {}", print::clean(&run.environment)));
+    meter.bar.set_message(format!("running {}", words::visible(&run.environment)));
     while run.status == RunStatus::Running {
         run = client.get(&["runs", &run.id.to_string()], &[("wait", "30")]).await?;
     }
@@ -62,7 +63,7 @@ impl Meter {
     }
 
     fn show(&mut self, Progress { step, done, total }: &Progress) {
-        let step = print::clean(step);
+        let step = words::visible(step);
         let message =
             if *total > 0 { format!("{step}: {done} of {total} models") } else { step.clone() };
         let milestone = Some((step, (done * 10).checked_div(*total).unwrap_or(0)));

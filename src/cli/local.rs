@@ -40,10 +40,12 @@ impl Local {
         ))
     }
 
-    /// Whoever can read the secret can be anyone, so there is no reason to hold roles back.
+    /// Whoever can read the secret can be anyone. Only `steward` is one all the same, so that the
+    /// others see what they would on a real service.
     pub fn token_for(&self, persona: Option<&str>) -> Result<String> {
         let user = std::env::var("USER").ok().filter(|user| !user.is_empty());
-        let roles = [Role::Admin, Role::Submitter, Role::Reviewer, Role::Steward, Role::Releaser];
+        let mut roles = vec![Role::Admin, Role::Submitter, Role::Reviewer, Role::Releaser];
+        roles.extend((persona == Some("steward")).then_some(Role::Steward));
         self.sign(persona.or(user.as_deref()).unwrap_or("me"), &roles, Duration::from_hours(24))
     }
 

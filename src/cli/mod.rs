@@ -3,6 +3,7 @@
 mod client;
 mod dev;
 mod environments;
+mod evals;
 mod exit;
 mod files;
 mod follow;
@@ -62,7 +63,7 @@ struct Globals {
     /// A token for the service
     #[arg(long, global = true, env = "ASSENT_TOKEN", hide_env_values = true)]
     token: Option<String>,
-    /// Under `assent dev` only: act as this person or owner, with every role
+    /// Under `assent dev` only: act as this person or owner; `steward` is the steward
     #[arg(long = "as", global = true, value_name = "NAME")]
     persona: Option<String>,
     /// Print JSON
@@ -98,6 +99,8 @@ enum Command {
     Reject(reviews::Review),
     /// Comment on a plan
     Comment(reviews::Review),
+    /// Attach the result of an outside eval to a plan
+    Attach(evals::Attach),
     /// Make an approved plan live
     Promote(plans::Promote),
     /// List releases, or print one's record
@@ -119,6 +122,9 @@ enum Command {
     /// List, create, protect, pin or delete environments
     #[command(subcommand)]
     Env(environments::Command),
+    /// List, register or remove the agents that evals ask
+    #[command(subcommand)]
+    Endpoint(evals::Command),
     /// Expire environments and drop unused tables now
     Janitor(environments::Janitor),
     /// Create, read or configure the project on the service
@@ -160,6 +166,8 @@ impl Command {
             Self::Approve(review) => review.run(globals, Decision::Approve).await,
             Self::Reject(review) => review.run(globals, Decision::Reject).await,
             Self::Comment(review) => review.run(globals, Decision::Comment).await,
+            Self::Attach(attach) => attach.run(globals).await,
+            Self::Endpoint(command) => command.run(globals).await,
             Self::Promote(promote) => promote.run(globals).await,
             Self::Releases(list) => list.run(globals).await,
             Self::Rollback(rollback) => rollback.run(globals).await,

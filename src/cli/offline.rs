@@ -125,5 +125,7 @@ impl Graph {
 
 fn compile(folder: &Path) -> Result<Code> {
     let bundle = files::bundle(folder)?;
-    Ok(Code::compile(&bundle, Draft::load(&bundle), Catalog::default())?)
+    let code = Code::compile(&bundle, Draft::load(&bundle), Catalog::default())?;
+    code.check_names(&Code::default())?;
+    Ok(code)
 }

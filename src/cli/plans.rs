@@ -8,6 +8,7 @@ use super::exit::Exit;
 use super::options::PlanOptions;
 use super::{Globals, files, follow, print, projects};
 use crate::domain::DateTime;
+use crate::domain::document::{Detail, Document};
 use crate::domain::environment::{Environment, PRODUCTION};
 use crate::domain::page::Page;
 use crate::domain::plan::{Expectation, Intent, NewPlan, Plan, PlanReport, Source, Status};
@@ -43,15 +44,20 @@ pub struct Submit {
     /// Stands in for the clock, as in 2024-01-02T00:30:00Z
     #[arg(long, value_name = "TIME")]
     execution_time: Option<DateTime>,
+    /// With --restate, take the folder's files too, as to raise a product's version
+    #[arg(long, requires = "restate")]
+    with_edits: bool,
     /// In an unprotected environment, stop at the packet
     #[arg(long)]
     no_promote: bool,
+    #[command(flatten)]
+    layout: Layout,
 }
 
 impl Submit {
     pub async fn run(self, globals: &Globals) -> Result<Exit> {
         // A restatement takes the released code, whatever is in the folder.
-        let is_restatement = !self.options.restate.is_empty();
+        let is_restatement = !self.options.restate.is_empty() && !self.with_edits;
         let files = if is_restatement {
             Default::default()
         } else {
@@ -83,7 +89,7 @@ impl Submit {
                 exit = Exit::of_promotion(&report.plan);
             }
         }
-        globals.print(&report, |report| print::packet(report, false));
+        self.layout.print(globals, &report);
         Ok(exit)
     }
 }
@@ -107,9 +113,29 @@ fn expectation(text: &str) -> Result<Expectation> {
 pub struct Show {
     /// The plan's id, or its first characters [default: the newest plan]
     plan: Option<String>,
+    #[command(flatten)]
+    layout: Layout,
+}
+
+/// How a packet is printed.
+#[derive(Args)]
+pub struct Layout {
     /// Also print the files and sample rows of new models
     #[arg(long)]
     full: bool,
+    /// Print Markdown
+    #[arg(long, conflicts_with = "json")]
+    markdown: bool,
+}
+
+impl Layout {
+    pub fn print(&self, globals: &Globals, report: &PlanReport) {
+        let detail = if self.full { Detail::Everything } else { Detail::Changes };
+        match self.markdown {
+            true => print::markdown(&Document::of_plan(report, detail)),
+            false => globals.print(report, |report| print::packet(report, detail)),
+        }
+    }
 }
 
 impl Show {
@@ -117,7 +143,7 @@ impl Show {
         let client = Client::new(globals)?;
         let id = resolve(&client, self.plan.as_deref().unwrap_or_default()).await?;
         let report = follow::plan(&client, client.get(&["plans", &id], &[]).await?).await?;
-        globals.print(&report, |report| print::packet(report, self.full));
+        self.layout.print(globals, &report);
         Ok(report.plan.status.into())
     }
 }

@@ -6,6 +6,7 @@ use clap::Args;
 use super::client::Client;
 use super::exit::Exit;
 use super::{Globals, follow, print};
+use crate::domain::document::Detail;
 use crate::domain::page::Page;
 use crate::domain::release::{NewRollback, Release, ReleaseNumber};
 
@@ -53,7 +54,7 @@ impl Rollback {
         let new = NewRollback { reason: self.reason, execution_time: None };
         let report = client.post(&["releases", &self.number.to_string(), "rollback"], &new).await?;
         let report = follow::plan(&client, report).await?;
-        globals.print(&report, |report| print::packet(report, false));
+        globals.print(&report, |report| print::packet(report, Detail::Changes));
         Ok(report.plan.status.into())
     }
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::{Context as _, Result, anyhow};
 use axum::serve::ListenerExt as _;
 use clap::{Args, ValueEnum, value_parser};
+use ipnet::IpNet;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
@@ -15,6 +16,7 @@ use tracing_subscriber::EnvFilter;
 
 use super::exit::Exit;
 use crate::domain::housekeeping::Retention;
+use crate::integrations::outbound::Outbound;
 use crate::service::token::Tokens;
 use crate::service::{self, Service};
 use crate::store::Store;
@@ -83,6 +85,9 @@ pub struct Tuning {
     /// How long an unprotected environment lives after its last plan, unless it is pinned
     #[arg(long, env = "ASSENT_ENVIRONMENT_HOURS", default_value_t = 168)]
     environment_hours: u16,
+    /// Private networks in which an admin may register an address, such as 10.1.0.0/16
+    #[arg(long, env = "ASSENT_PRIVATE_NETWORKS", value_delimiter = ',', value_name = "NETWORKS")]
+    pub private_networks: Vec<IpNet>,
     /// How to write the log, on standard error
     #[arg(long, env = "ASSENT_LOG_FORMAT", default_value = "text")]
     log_format: LogFormat,
@@ -183,8 +188,14 @@ impl Server {
                 rollback: Duration::from_hours(tuning.rollback_hours.into()),
             },
         };
-        let service =
-            Service::new(store.clone(), Arc::new(warehouse), tokens, settings, stopping.clone());
+        let service = Service::new(
+            store.clone(),
+            Arc::new(warehouse),
+            Outbound::new(&tuning.private_networks),
+            tokens,
+            settings,
+            stopping.clone(),
+        );
         let worker = worker::Settings {
             jobs: tuning.jobs as usize,
             lease: Duration::from_secs(tuning.lease_seconds),

@@ -7,10 +7,16 @@ use petgraph::graph::DiGraph;
 
 use super::format::header::Header;
 use super::format::{self, Reader, Role, script};
+use super::lexer::{self, Token};
 use super::macros::{Expander, Locals};
+use super::name::quote_identifier;
 use super::text::{Report, Text};
 use super::tokens::{self, is_any};
-use super::{Diagnostic, Digest, Graph, Name, analysis, guard};
+use super::{Diagnostic, Graph, Name, Project, guard};
+
+/// Metrics that are made of metrics multiply.
+const MAX_DEPTH: usize = 16;
+const MAX_QUERY_BYTES: usize = 1 << 20;
 
 const KEYS: &[&str] = &["description", "dialect", "expression", "name", "owner"];
 /// What arithmetic on other metrics may hold besides their names and functions.
@@ -147,14 +153,93 @@ impl Metric {
         }
     }
 
-    pub(super) fn digest(&self) -> Digest {
-        let expression = analysis::token_digest(&self.expression);
-        Digest::of_parts([
-            expression,
-            Digest::of_parts(&self.owner),
-            Digest::of_parts(&self.description),
-        ])
+    /// The query that gives its value, over models under their own names.
+    pub fn query(&self, project: &Project) -> Result<String, String> {
+        self.query_at(project, 0)
     }
+
+    /// Unless it reads just one model, each aggregate and each other metric becomes a query of its own.
+    fn query_at(&self, project: &Project, depth: usize) -> Result<String, String> {
+        if let (Some(model), 1, 0) = (self.models.first(), self.models.len(), self.metrics.len()) {
+            return Ok(format!("SELECT {} FROM {model}", self.expression));
+        }
+        let (sql, tokens) = (self.expression.as_str(), lexer::significant(&self.expression));
+        let (mut query, mut done, mut at) = ("SELECT ".to_owned(), 0, 0);
+        while let Some(token) = tokens.get(at) {
+            let name = token.identifier().unwrap_or_default().to_lowercase();
+            let is_dotted = |at: Option<usize>| {
+                at.and_then(|at| tokens.get(at)).is_some_and(|it| it.is_symbol("."))
+            };
+            let call = tokens::closing(&tokens, at + 1);
+            let other =
+                project.metrics.iter().find(|it| it.name == name && self.metrics.contains(&name));
+            let (last, part) = match (call, other) {
+                (Some(close), _) if project.graph.is_aggregate(&name) => {
+                    let last = end_of_aggregate(&tokens, close);
+                    let call = &sql[token.start..tokens[last].span().end];
+                    (
+                        last,
+                        format!("SELECT {call} FROM {}", self.joined(&tokens[at..=last], project)?),
+                    )
+                }
+                (None, Some(other))
+                    if !is_dotted(at.checked_sub(1)) && !is_dotted(Some(at + 1)) =>
+                {
+                    if depth == MAX_DEPTH || query.len() > MAX_QUERY_BYTES {
+                        return Err("it is made of too many other metrics".into());
+                    }
+                    (at, other.query_at(project, depth + 1)?)
+                }
+                _ => {
+                    at += 1;
+                    continue;
+                }
+            };
+            query += &format!("{}({part})", &sql[done..token.start]);
+            (done, at) = (tokens[last].span().end, last + 1);
+        }
+        Ok(query + &sql[done..])
+    }
+
+    /// The models that an aggregate names, joined to the one whose references hold their grains.
+    fn joined(&self, call: &[Token], project: &Project) -> Result<String, String> {
+        let columns = (0..call.len()).filter_map(|at| tokens::dotted(&call[at..]));
+        let named: BTreeSet<_> = columns
+            .filter_map(|(parts, _)| Name::from_parts(&parts[..parts.len() - 1]))
+            .filter(|model| self.models.contains(model))
+            .collect();
+        let models = if named.is_empty() { &self.models } else { &named };
+        let join = |base: &Name, other: &Name| {
+            let (from, to) = project.models.get(base).zip(project.models.get(other))?;
+            let key = to
+                .grains
+                .iter()
+                .find(|key| from.references.contains(key) || from.grains.contains(key))?;
+            let on = key
+                .iter()
+                .map(|it| quote_identifier(it))
+                .map(|it| format!("{base}.{it} = {other}.{it}"));
+            Some(format!(" LEFT JOIN {other} ON {}", on.collect::<Vec<_>>().join(" AND ")))
+        };
+        let from = models.iter().find_map(|base| {
+            let others = models.iter().filter(|other| *other != base);
+            Some(format!(
+                "{base}{}",
+                others.map(|other| join(base, other)).collect::<Option<String>>()?
+            ))
+        });
+        from.ok_or_else(|| {
+            "none of its models has `references` that hold the others' grains".into()
+        })
+    }
+}
+
+/// The last token of a call whose arguments end at `close`: it may go on with `WITHIN GROUP` and `FILTER`.
+fn end_of_aggregate(tokens: &[Token], close: usize) -> usize {
+    ["within group", "filter"].into_iter().fold(close, |last, clause| {
+        let open = tokens::after(&tokens[last + 1..], clause).map(|rest| tokens.len() - rest.len());
+        open.and_then(|open| tokens::closing(tokens, open)).unwrap_or(last)
+    })
 }
 
 /// Refuses `METRIC(name)` in a query, which the warehouse would take for an unknown function.

@@ -4,6 +4,7 @@ pub mod analysis;
 mod audit;
 mod bundle;
 pub mod catalog;
+pub mod contract;
 pub mod diagnostic;
 pub mod digest;
 mod format;
@@ -23,9 +24,9 @@ mod value;
 mod yaml;
 
 pub use analysis::{
-    Category, ChangeKind, ColumnEdge, Comparison, Direction, Graph, ModelChange, Problem,
-    ProblemKind, Spared, Transformation, Version, compare, dot, mermaid, output_columns, relations,
-    retarget, select, token_digest, wants,
+    ANY_COLUMN, Category, ChangeKind, ColumnEdge, Comparison, Direction, Graph, ModelChange,
+    Problem, ProblemKind, Spared, Transformation, Version, compare, dot, mermaid, output_columns,
+    reads_blindly, relations, retarget, select, token_digest, wants,
 };
 pub use bundle::{Bundle, gather};
 pub use catalog::{Catalog, Column, Function, Wants};
@@ -33,13 +34,14 @@ pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use digest::Digest;
 pub use format::SuffixTarget;
 pub use format::external::external_models_yaml;
-pub use guard::check_sql;
+pub use guard::{check_sql, data_type};
 pub use metric::Metric;
 pub use model::{Kind, Model};
-pub use name::Name;
+pub use name::{ColumnName, Name};
 pub use project::{
     Context, Draft, Hook, HookContext, Lint, LooseAudit, Project, Rendered, RenderedAudit,
     Statement,
 };
 pub use schedule::Schedule;
+pub use tokens::normalise;
 pub use unit_test::{Fixture, FixtureData, TestCase, UnitTest};

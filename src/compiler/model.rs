@@ -22,6 +22,8 @@ pub struct Model {
     pub declared_columns: Vec<Column>,
     /// Relations that it reads without its query showing it: `depends_on`, and its statements'.
     pub depends_on: BTreeSet<Name>,
+    /// Whether its SQL can come by values of relations that it does not name.
+    pub reads_blindly: bool,
     pub fittings: Fittings,
     /// The query with its macros expanded and its models under their own names. Time variables
     /// hold fixed, distinct stand-ins. A seed has none. It is analysed and shown, never run.
@@ -47,11 +49,18 @@ impl Model {
             references: Vec::new(),
             declared_columns: Vec::new(),
             depends_on: BTreeSet::new(),
+            reads_blindly: false,
             fittings: Fittings::default(),
             query: None,
             data_properties: BTreeMap::new(),
             metadata_properties: BTreeMap::new(),
         }
+    }
+
+    /// Whether statements around its query can change its rows.
+    pub fn has_statements(&self) -> bool {
+        let has = |key| self.data_properties.contains_key(key);
+        self.kind.has_table() && (has("pre_statements") || has("post_statements"))
     }
 }
 

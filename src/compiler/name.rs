@@ -117,6 +117,35 @@ impl PartialSchema for Name {
 
 impl ToSchema for Name {}
 
+/// A column of a model or a source: `shop.orders.total`. The column `*` stands for all of them.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ColumnName {
+    pub relation: Name,
+    pub column: String,
+}
+
+impl ColumnName {
+    pub fn new(relation: &Name, column: &str) -> Self {
+        Self { relation: relation.clone(), column: column.into() }
+    }
+
+    /// `None` unless it has a schema, a table and a column.
+    pub fn parse(text: &str) -> Option<Self> {
+        let tokens = lexer::significant(text);
+        let [first, .., dot, last] = tokens.as_slice() else { return None };
+        let column = if last.is_symbol("*") { last.text.into() } else { last.identifier()? };
+        let relation = text[first.start..dot.start].parse().ok()?;
+        (dot.is_symbol(".") && tokens.len() >= 5).then(|| Self { relation, column: column.into() })
+    }
+}
+
+impl fmt::Display for ColumnName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let column = if self.column == "*" { "*".into() } else { show_identifier(&self.column) };
+        write!(f, "{}.{column}", self.relation)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

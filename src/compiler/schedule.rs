@@ -229,6 +229,25 @@ impl FromStr for Moment {
     }
 }
 
+/// A length of time as people write it: `26h`, `90 minutes`, `1.5 days`.
+pub fn duration(text: &str) -> Result<std::time::Duration, String> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let length = match &*unit.trim().to_lowercase() {
+        "s" | "sec" | "second" | "seconds" => Some(1.0),
+        "m" | "min" | "minute" | "minutes" => Some(60.0),
+        "h" | "hr" | "hour" | "hours" => Some(3600.0),
+        "d" | "day" | "days" => Some(86_400.0),
+        "w" | "week" | "weeks" => Some(7.0 * 86_400.0),
+        "mo" | "month" | "months" => Some(31.0 * 86_400.0),
+        "y" | "yr" | "year" | "years" => Some(366.0 * 86_400.0),
+        _ => None,
+    };
+    let seconds = number.trim().parse::<f64>().ok().zip(length).map(|(count, each)| count * each);
+    let seconds = seconds.filter(|seconds| (1.0..1e11).contains(seconds));
+    let invalid = || format!("`{text}` is not a length of time like `26h` or `2 days`");
+    seconds.map(|seconds| std::time::Duration::from_secs(seconds as u64)).ok_or_else(invalid)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -63,6 +63,8 @@ pub enum Action {
     ReadRecords,
     /// Read plans, packets and runs.
     Read,
+    /// See the values of restricted columns.
+    SeeRestricted,
     Submit,
     Review,
     /// Promote or run an unprotected environment.
@@ -81,6 +83,7 @@ impl Action {
                 &[Viewer, Catalog, Submitter, Reviewer, Steward, Releaser, Emergency, Admin]
             }
             Self::Read => &[Viewer, Submitter, Reviewer, Steward, Releaser, Emergency, Admin],
+            Self::SeeRestricted => &[Steward],
             Self::Submit => &[Submitter],
             Self::Review => &[Reviewer, Steward],
             Self::Develop => &[Submitter, Releaser],

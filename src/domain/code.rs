@@ -32,6 +32,12 @@ impl Code {
         }
     }
 
+    /// Fails on names in the rules that match nothing, unless they did in `released`.
+    pub fn check_names(&self, released: &Self) -> Result<(), Diagnostics> {
+        let slips = self.governance.slips(&released.governance);
+        Diagnostics::check(slips.map(|slip| slip.fault.clone()).collect()).map(drop)
+    }
+
     pub fn model(&self, name: &Name) -> Option<&Model> {
         self.project.models.get(name)
     }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::governance::Product;
 use super::words;
 use crate::compiler::{Digest, Name};
 
@@ -26,12 +27,19 @@ pub enum Check {
     Analysis,
     Audit,
     Consumer,
+    Contract,
     Destructive,
     Diff,
+    Eval,
+    Freshness,
     Intervals,
     Lint,
+    Metric,
+    Policy,
+    Require,
     Rule,
     Schema,
+    Tag,
     Test,
 }
 
@@ -43,6 +51,16 @@ pub struct Finding {
     pub grade: Grade,
     /// The model on which its owner sees the effect.
     pub model: Option<Name>,
+    pub message: String,
+    /// Whose it is, where that is not the model's owner: a metric's, a consumer's, the stewards.
+    pub asks: Option<Product>,
+    /// What the same cause does further down, among the same owner's models.
+    pub effects: Vec<Effect>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Effect {
+    pub model: Name,
     pub message: String,
 }
 
@@ -58,6 +76,18 @@ impl Finding {
         let place = model.map(Name::to_string).unwrap_or_default();
         let id =
             format!("{}-{}", words::label(&check), Digest::of_parts([&place, subject]).short());
-        Self { id, check, grade, model: model.cloned(), message: message.into() }
+        Self {
+            id,
+            check,
+            grade,
+            model: model.cloned(),
+            message: message.into(),
+            asks: None,
+            effects: vec![],
+        }
+    }
+
+    pub fn asking(self, owners: &Product) -> Self {
+        Self { asks: Some(owners.clone()), ..self }
     }
 }

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use super::code::Code;
 use super::lineup::Lineup;
-use super::schema::SchemaDiff;
+use super::schema::{Retyping, SchemaDiff};
 use crate::compiler::incremental::{Incremental, OnChange, Strategy};
 use crate::compiler::{ChangeKind, Column, Comparison, Model, Name};
 
@@ -123,7 +123,7 @@ pub fn reshape(
     for retyped in diff.retyped {
         let what =
             format!("changes `{}` from {} to {}", retyped.name, retyped.before, retyped.after);
-        if decide(what, !widens(&retyped.before, &retyped.after)) {
+        if decide(what, retyped.how != Retyping::Widened) {
             let column = reshaped.columns.iter_mut().filter(|column| column.name == retyped.name);
             column.for_each(|column| column.data_type.clone_from(&retyped.after));
         }
@@ -134,68 +134,4 @@ pub fn reshape(
         .filter(|column| decide(format!("adds the column `{}`", column.name), false));
     reshaped.columns.extend(added);
     reshaped
-}
-
-/// Whether every value of the first type is one of the second.
-pub fn widens(before: &str, after: &str) -> bool {
-    // A type's name, and its length or its precision and scale.
-    let parts = |data_type: &str| {
-        let (name, rest) = data_type.split_once('(').unwrap_or((data_type, ")"));
-        let (sizes, tail) = rest.split_once(')').unwrap_or_default();
-        (
-            format!("{name}{tail}"),
-            sizes.split(',').filter_map(|size| size.parse().ok()).collect::<Vec<i32>>(),
-        )
-    };
-    let ((old, old_sizes), (new, new_sizes)) = (parts(before), parts(after));
-    let digits = [("smallint", 5), ("integer", 10), ("bigint", 19)];
-    let digits =
-        |name: &str| digits.iter().find(|(integer, _)| *integer == name).map(|(_, digits)| *digits);
-    match (&*old, &*old_sizes, &*new, &*new_sizes) {
-        ("numeric", [precision, scale], "numeric", [wider, finer]) => {
-            finer >= scale && wider - finer >= precision - scale
-        }
-        (_, [], "numeric", [precision, scale]) => {
-            digits(&old).is_some_and(|digits| precision - scale >= digits)
-        }
-        (_, [], "numeric", []) => digits(&old).is_some(),
-        (_, [length], _, [longer]) => old == new && longer >= length,
-        (_, [_, ..], _, []) if old == new => true,
-        ("character varying", _, "text", []) | ("text", [], "character varying", []) => true,
-        ("real" | "smallint" | "integer", [], "double precision", []) => true,
-        (
-            "date" | "timestamp without time zone",
-            [],
-            "timestamp without time zone" | "timestamp with time zone",
-            [],
-        ) => old != new,
-        _ => digits(&old).zip(digits(&new)).is_some_and(|(old, new)| new >= old),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::widens;
-
-    #[test]
-    fn a_type_widens_only_if_no_value_can_be_lost() {
-        for (narrow, wide) in [
-            ("integer", "bigint"),
-            ("bigint", "numeric"),
-            ("integer", "numeric(12,2)"),
-            ("numeric(8,2)", "numeric(10,3)"),
-            ("numeric(8,2)", "numeric"),
-            ("character varying(5)", "character varying(9)"),
-            ("character varying(5)", "text"),
-            ("real", "double precision"),
-            ("date", "timestamp without time zone"),
-        ] {
-            assert!(widens(narrow, wide) && !widens(wide, narrow), "{narrow} to {wide}");
-        }
-        for (a, b) in
-            [("numeric(8,2)", "numeric(8,3)"), ("bigint", "double precision"), ("integer", "text")]
-        {
-            assert!(!widens(a, b) && !widens(b, a), "{a} to {b}");
-        }
-    }
 }

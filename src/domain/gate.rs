@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::governance::anyone_of;
+use super::governance::{Harmless, anyone_of};
 use super::packet::Packet;
 use super::plan::Status;
 use super::requirement::Requirement;
@@ -31,6 +31,8 @@ pub struct Approval {
     pub needed: u32,
     pub approved_by: Vec<String>,
     pub rejected_by: Vec<String>,
+    /// The product's `auto_approve` rule under which nobody need approve.
+    pub waived_by: Option<Harmless>,
     pub satisfied: bool,
 }
 
@@ -91,7 +93,10 @@ impl Approval {
             product: requirement.product.clone(),
             owners: requirement.owners.clone(),
             needed: requirement.needed,
-            satisfied: rejected_by.is_empty() && approved_by.len() >= requirement.needed as usize,
+            waived_by: requirement.waived_by,
+            satisfied: rejected_by.is_empty()
+                && (requirement.waived_by.is_some()
+                    || approved_by.len() >= requirement.needed as usize),
             approved_by,
             rejected_by,
         }
@@ -107,7 +112,7 @@ impl Approval {
         }
         let short = u64::from(self.needed).saturating_sub(self.approved_by.len() as u64);
         let noun = if self.approved_by.is_empty() { "approval" } else { "more approval" };
-        (short > 0).then(|| {
+        (!self.satisfied).then(|| {
             format!(
                 "`{product}` needs {} from {}",
                 words::count(short, noun),
@@ -137,6 +142,7 @@ mod tests {
             needed,
             models: BTreeSet::new(),
             must_accept: must_accept.iter().map(|id| id.to_string()).collect(),
+            waived_by: None,
         };
         Packet { requirements: vec![requirement], ..Packet::default() }
     }

@@ -159,19 +159,7 @@ impl RenderedModel {
 }
 
 fn columns(code: &Code, relation: &Name) -> Option<Vec<String>> {
-    match code.model(relation) {
-        Some(_) => {
-            Some(code.project.graph.columns(relation)?.into_iter().map(String::from).collect())
-        }
-        None => Some(
-            code.catalog
-                .relations
-                .get(relation)?
-                .iter()
-                .map(|column| column.name.clone())
-                .collect(),
-        ),
-    }
+    Some(code.project.graph.columns_of(relation)?.into_iter().map(String::from).collect())
 }
 
 fn check_known(code: &Code, relation: &Name) -> Result<(), String> {

@@ -7,15 +7,17 @@ use std::sync::Arc;
 
 use super::DateTime;
 use super::code::Code;
+use super::governance::Policy;
 use super::interval::Interval;
 use super::snapshot::Snapshots;
+use super::swap::RowFilter;
 use super::words;
 use crate::compiler::incremental::{Scd, Strategy};
 use crate::compiler::lexer;
 use crate::compiler::model::{Fittings, Index};
 use crate::compiler::name::quote_identifier;
 use crate::compiler::{
-    Column, Context, Diagnostic, Kind, LooseAudit, Model, Name, Rendered, RenderedAudit,
+    self, Column, Context, Diagnostic, Kind, LooseAudit, Model, Name, Rendered, RenderedAudit,
 };
 
 #[derive(Clone, Default)]
@@ -24,6 +26,8 @@ pub struct Lineup {
     pub snapshots: Snapshots,
     /// Where a plan's patches show, before they are applied.
     pub overlays: Overlays,
+    /// For an unprotected environment, production's code: its row policies hold there too.
+    pub inherited: Option<Arc<Code>>,
 }
 
 /// Rows that are not published yet. For a table: SQL for it as it would look with them. For a view
@@ -81,6 +85,27 @@ impl Lineup {
             .project
             .render(view, &When::at(time).context(&relations, &view.name.sql()))?;
         Ok(rendered.query.unwrap_or_default())
+    }
+
+    /// The row policies on a model's view, by name.
+    pub fn policies<'a>(&'a self, model: &'a Name) -> Vec<(&'a String, &'a Policy)> {
+        let mut policies: Vec<_> = self.code.governance.policies_on(model).collect();
+        let inherited = self.inherited.iter().flat_map(|code| code.governance.policies_on(model));
+        let inherited: Vec<_> = inherited.filter(|policy| !policies.contains(policy)).collect();
+        policies.extend(inherited);
+        policies
+    }
+
+    /// Those policies as a view stores them: over the snapshots themselves.
+    pub fn filters(&self, model: &Name) -> Vec<RowFilter> {
+        let filters = self.policies(model).into_iter().map(|(_, policy)| {
+            // As part of a query, so that a column's name is not taken for a table's.
+            let query = compiler::retarget(&format!("SELECT {}", policy.rows), &|name| {
+                self.relation(name).map(Name::sql)
+            });
+            RowFilter { role: policy.role.clone(), condition: query["SELECT ".len()..].into() }
+        });
+        filters.collect()
     }
 
     /// The views whose rows change with `model`'s, at once and with no build between.
@@ -158,6 +183,11 @@ impl Renderer<'_> {
             return Ok(vec![]);
         };
         self.with(&this, |context| code.project.render_audits(model, context))
+    }
+
+    /// SQL from the rules, such as a metric's.
+    pub fn sql(&self, sql: &str) -> Result<String, Diagnostic> {
+        self.with("", |context| self.lineup.code.project.render_sql(sql, context))
     }
 
     pub fn loose_audits(&self) -> Result<Vec<LooseAudit>, Diagnostic> {

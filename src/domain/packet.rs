@@ -5,16 +5,18 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::diff::{Row, RowCounts, RowDiff};
+use super::change::Change;
+use super::diff::{Row, WITHHELD};
+use super::eval::{AttachedEval, Awaited, EvalResult};
 use super::finding::{Finding, Grade};
 use super::forward::SchemaDecision;
 use super::interval::Interval;
+use super::measure::{ConsumerImpact, ContractResult, Freshness, MetricResult, PolicyResult};
 use super::plan::Plan;
 use super::release::ReleaseNumber;
 use super::requirement::Requirement;
-use super::schema::SchemaDiff;
 use super::unit_test::TestResult;
-use crate::compiler::{Category, ChangeKind, Digest, Name};
+use crate::compiler::{Digest, Name};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct Packet {
@@ -31,6 +33,20 @@ pub struct Packet {
     pub cleared: Vec<Cleared>,
     pub audits: Vec<AuditResult>,
     pub tests: Vec<TestResult>,
+    pub contracts: Vec<ContractResult>,
+    /// Those that the change can reach, or that it defines.
+    pub metrics: Vec<MetricResult>,
+    pub freshness: Vec<Freshness>,
+    pub policies: Vec<PolicyResult>,
+    /// Those that the change can reach.
+    pub consumers: Vec<ConsumerImpact>,
+    pub evals: Vec<EvalResult>,
+    /// Results that an outside harness has added.
+    pub attached: Vec<AttachedEval>,
+    /// Results that a product requires, and that can still be attached.
+    pub awaited: Vec<Awaited>,
+    /// What a release would mean for the project's other environments.
+    pub environments: Vec<OtherEnvironment>,
     /// The gravest first.
     pub findings: Vec<Finding>,
     /// Who must approve.
@@ -39,11 +55,30 @@ pub struct Packet {
 }
 
 impl Packet {
-    /// Covers the evidence, and the exact code and options that it is evidence of.
+    /// Covers the evidence, and the exact code and options that it is evidence of. Restricted
+    /// values stay out of it, or it would confirm a guess at one.
     pub fn digest(&self, plan: &Plan) -> Digest {
         let Plan { project, environment, base_release, bundle, options, intent, .. } = plan;
         let proposal = (project, environment, base_release, bundle, options, intent);
-        Digest::of(serde_json::json!([proposal, plan.execution_time, self]).to_string())
+        Digest::of(
+            serde_json::json!([proposal, plan.execution_time, self.clone().redacted()]).to_string(),
+        )
+    }
+
+    /// As anyone but a steward sees it.
+    pub fn redacted(mut self) -> Self {
+        self.changes
+            .iter_mut()
+            .filter_map(|change| change.diff.as_mut())
+            .for_each(|diff| diff.redact());
+        self.files
+            .iter_mut()
+            .filter(|file| file.restricted)
+            .for_each(|file| file.diff = WITHHELD.into());
+        self.audits.iter_mut().for_each(AuditResult::redact);
+        self.metrics.iter_mut().for_each(MetricResult::redact);
+        self.evals.iter_mut().for_each(EvalResult::redact);
+        self
     }
 
     pub fn blockers(&self) -> impl Iterator<Item = &Finding> {
@@ -61,37 +96,6 @@ impl Packet {
     }
 }
 
-/// What a plan does to one model.
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Change {
-    pub model: Name,
-    /// The model's kind, such as `FULL`.
-    pub kind: String,
-    pub product: String,
-    pub change: ChangeKind,
-    /// Whether it needs a new table.
-    pub rebuild: bool,
-    /// Whether an edit can change what the model's readers already use.
-    pub category: Option<Category>,
-    pub reasons: Vec<String>,
-    /// A unified diff of its file; or of its query, where a variable or a macro changed that.
-    pub sql_diff: Option<String>,
-    pub schema: Option<SchemaDiff>,
-    /// Null where the rows cannot have changed, or could not be compared.
-    pub rows: Option<RowCounts>,
-    pub diff: Option<RowDiff>,
-    /// Set where no row moves until the next run. `rows` then compares the released and the
-    /// proposed code over this interval.
-    pub preview: Option<Interval>,
-}
-
-impl Change {
-    /// Whether a reader of the model sees a difference.
-    pub fn moved(&self) -> bool {
-        self.rows.is_some_and(|rows| rows.moved()) || self.schema.is_some()
-    }
-}
-
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Unmoved {
     pub model: Name,
@@ -103,6 +107,14 @@ pub struct Unmoved {
 pub struct FileDiff {
     pub path: String,
     pub diff: String,
+    /// Set for a seed that has a restricted column.
+    pub restricted: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct OtherEnvironment {
+    pub name: String,
+    pub effect: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -114,6 +126,20 @@ pub struct AuditResult {
     pub blocking: bool,
     #[serde(flatten)]
     pub outcome: AuditOutcome,
+}
+
+impl AuditResult {
+    pub fn redact(&mut self) {
+        let AuditOutcome::Failed(FailingRows { columns, restricted, samples, .. }) =
+            &mut self.outcome
+        else {
+            return;
+        };
+        let values = samples.iter_mut().flat_map(|row| row.iter_mut().zip(&*columns));
+        for (value, _) in values.filter(|(_, column)| restricted.contains(*column)) {
+            *value = Some(WITHHELD.into());
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -131,6 +157,8 @@ pub enum AuditOutcome {
 pub struct FailingRows {
     pub rows: u64,
     pub columns: Vec<String>,
+    /// Those of them whose values only a steward sees.
+    pub restricted: BTreeSet<String>,
     pub samples: Vec<Row>,
 }
 

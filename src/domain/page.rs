@@ -11,6 +11,12 @@ pub struct Page<T> {
     pub next: Option<String>,
 }
 
+impl<T> Page<T> {
+    pub fn map<U>(self, change: impl FnMut(T) -> U) -> Page<U> {
+        Page { items: self.items.into_iter().map(change).collect(), next: self.next }
+    }
+}
+
 /// Which page is wanted. A position stays valid while newer items arrive.
 #[derive(Clone, Copy, Debug)]
 pub struct Window {

@@ -48,6 +48,10 @@ pub struct Plan {
 }
 
 impl Plan {
+    pub fn short_id(&self) -> String {
+        format!("{:.8}", self.id.to_string())
+    }
+
     /// Whether `person` submitted it or is one of its authors.
     pub fn is_by(&self, person: &Person) -> bool {
         person.is(&self.submitter) || self.source.authors.iter().any(|name| person.is_called(name))
@@ -59,6 +63,8 @@ impl Plan {
 pub struct PlanReport {
     #[serde(flatten)]
     pub plan: Plan,
+    /// The packet in a few plain sentences.
+    pub summary: Vec<String>,
     #[serde(flatten)]
     pub packet: Packet,
     pub approvals: Vec<Approval>,
@@ -72,6 +78,7 @@ impl PlanReport {
     pub fn unexamined(plan: Plan) -> Self {
         Self {
             plan,
+            summary: vec![],
             packet: Packet::default(),
             approvals: vec![],
             reviews: vec![],

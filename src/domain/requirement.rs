@@ -6,10 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::change::Change;
 use super::code::Code;
 use super::finding::{Finding, Grade};
-use super::governance::Product;
-use super::packet::Change;
+use super::governance::{Harmless, Product};
 use crate::compiler::{ChangeKind, Name};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -23,6 +23,8 @@ pub struct Requirement {
     pub models: BTreeSet<Name>,
     /// The suspicious findings that an approval must accept.
     pub must_accept: BTreeSet<String>,
+    /// The product's `auto_approve` rule under which nobody need approve.
+    pub waived_by: Option<Harmless>,
 }
 
 /// The product whose owners answer for `model`. A new model is judged by the rules that it brings,
@@ -30,7 +32,7 @@ pub struct Requirement {
 pub fn product_of(model: &Name, released: &Code, proposed: &Code) -> Product {
     let under = |code: &Code| code.model(model).map(|model| code.governance.product(model));
     under(released)
-        .or_else(|| released.governance.declared(model).next().cloned())
+        .or_else(|| released.governance.declared(model).next().map(|it| it.product.clone()))
         .or_else(|| under(proposed))
         .unwrap_or_else(Product::unowned)
 }
@@ -43,39 +45,63 @@ pub fn required(
     changes: &[Change],
     findings: &[Finding],
 ) -> Vec<Requirement> {
-    let edits =
-        changes.iter().filter(|change| is_edit(change, released, proposed) || change.moved());
-    let edits = edits.map(|change| (Some(&change.model), None));
-    let findings =
-        findings.iter().filter(|finding| finding.grade >= Grade::Review).map(|finding| {
-            (finding.model.as_ref(), (finding.grade == Grade::Suspicious).then_some(&finding.id))
-        });
-
-    let mut asked = BTreeMap::new();
-    let causes = edits.chain(findings).flat_map(|(model, suspicious)| {
+    let of_model = |model: Option<&Name>| {
+        let Some(model) = model else { return vec![Product::unowned()] };
         // Several released products may claim a name that no model had yet.
-        let claimants =
-            model.into_iter().flat_map(|name| released.governance.declared(name)).cloned();
-        let product =
-            model.map_or_else(Product::unowned, |name| product_of(name, released, proposed));
-        claimants.chain([product]).map(move |product| (product, model, suspicious))
-    });
-    for (product, model, suspicious) in causes {
+        let claimants = released.governance.declared(model).map(|it| it.product.clone());
+        claimants.chain([product_of(model, released, proposed)]).collect()
+    };
+    let mut asked = BTreeMap::new();
+    let mut ask = |product: Product,
+                   model: Option<&Name>,
+                   harmless: Option<Harmless>,
+                   suspicious: Option<&String>| {
+        let allowed = released.governance.named(&product.name).filter(|it| it.product == product);
+        let allowed = |rule: Harmless| allowed?.promises.auto_approve.range(rule..).next().copied();
+        let waived_by = harmless.and_then(allowed);
         let requirement = asked.entry(product.clone()).or_insert_with(|| Requirement {
             product: product.name,
             owners: product.owners,
             needed: product.approvals,
             models: BTreeSet::new(),
             must_accept: BTreeSet::new(),
+            waived_by,
         });
         requirement.models.extend(model.cloned());
         requirement.must_accept.extend(suspicious.cloned());
+        requirement.waived_by = requirement.waived_by.zip(waived_by).map(|(a, b)| a.max(b));
+    };
+    for change in
+        changes.iter().filter(|change| is_edit(change, released, proposed) || change.moved())
+    {
+        let model = Some(&change.model);
+        of_model(model).into_iter().for_each(|product| ask(product, model, harm(change), None));
+    }
+    for finding in findings.iter().filter(|finding| finding.grade >= Grade::Review) {
+        let suspicious = (finding.grade == Grade::Suspicious).then_some(&finding.id);
+        let further = finding.effects.iter().map(|effect| Some(&effect.model));
+        for model in [finding.model.as_ref()].into_iter().chain(further) {
+            let products =
+                finding.asks.clone().map_or_else(|| of_model(model), |owners| vec![owners]);
+            products.into_iter().for_each(|product| ask(product, model, None, suspicious));
+        }
     }
     asked.into_values().collect()
 }
 
+/// The narrowest `auto_approve` rule that covers a change.
+fn harm(change: &Change) -> Option<Harmless> {
+    match change.change {
+        ChangeKind::Metadata => Some(Harmless::Metadata),
+        ChangeKind::Added | ChangeKind::Removed => None,
+        // A preview shows one interval, and an embedded model has no rows to compare.
+        _ if change.rows.is_none() || change.preview.is_some() || change.moved() => None,
+        _ => Some(Harmless::NoDataChange),
+    }
+}
+
 /// A model that changes through its parents may have had its own metadata edited as well.
-fn is_edit(change: &Change, released: &Code, proposed: &Code) -> bool {
+pub fn is_edit(change: &Change, released: &Code, proposed: &Code) -> bool {
     let [before, after] = [released, proposed]
         .map(|code| code.model(&change.model).map(|model| &model.metadata_properties));
     !matches!(change.change, ChangeKind::Indirect | ChangeKind::Restated) || before != after

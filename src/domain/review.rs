@@ -21,6 +21,16 @@ pub enum Decision {
     Comment,
 }
 
+impl Decision {
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Approve => "approved",
+            Self::Reject => "rejected",
+            Self::Comment => "commented",
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Review {
     pub reviewer: Person,

@@ -31,6 +31,13 @@ pub struct Run {
     pub finished_at: Option<DateTime>,
 }
 
+impl Run {
+    pub fn redact(&mut self) {
+        let of_models = self.models.iter_mut().flat_map(|model| &mut model.audits);
+        of_models.chain(&mut self.audits).for_each(AuditResult::redact);
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum RunStatus {

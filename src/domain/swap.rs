@@ -31,6 +31,14 @@ pub struct View {
     pub description: Option<String>,
     pub column_descriptions: BTreeMap<String, String>,
     pub readers: BTreeSet<String>,
+    pub filters: Vec<RowFilter>,
+}
+
+/// Members of the role see only the rows for which the condition holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RowFilter {
+    pub role: String,
+    pub condition: String,
 }
 
 /// The warehouse's own record of which plan an environment serves. It is written in the swap's
@@ -87,6 +95,7 @@ fn views(environment: &Environment, lineup: &Lineup) -> BTreeMap<Name, (Name, Vi
             description: model.fittings.description.clone(),
             column_descriptions: model.fittings.column_descriptions.clone(),
             readers: model.fittings.readers.clone(),
+            filters: lineup.filters(&model.name),
         };
         Some((environment.view_name(&model.name, suffix), (model.name.clone(), view)))
     });

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::{Subject, concurrently, preview, rowset, unrendered};
+use super::{Subject, gather, preview, rowset, unrendered};
 use crate::compiler::{Name, RenderedAudit};
 use crate::domain::code::Code;
 use crate::domain::finding::{Check, Finding, Grade};
 use crate::domain::interval::Interval;
 use crate::domain::lineup::{Lineup, Overlays, When};
-use crate::domain::packet::{AuditOutcome, AuditResult};
+use crate::domain::packet::{AuditOutcome, AuditResult, FailingRows};
+use crate::domain::secrets::Secrets;
 use crate::domain::words;
 use crate::warehouse::{Login, Result, Slice, Warehouse, refusal};
 
@@ -44,20 +45,23 @@ pub(super) async fn check(
     models: &[&Name],
 ) -> Result<(Vec<AuditResult>, Vec<Finding>)> {
     let work = models.iter().map(|model| check_model(subject, model)).collect();
-    let (results, findings): (Vec<_>, Vec<_>) =
-        concurrently(subject.concurrency, work).await?.into_iter().unzip();
-    Ok((results.concat(), findings.concat()))
+    let (results, findings) = gather(subject, work).await?;
+    Ok((results.concat(), findings))
 }
 
 pub async fn run(
     warehouse: &dyn Warehouse,
     login: Login,
+    secrets: &Secrets,
     model: Option<&Name>,
     audit: &RenderedAudit,
 ) -> Result<AuditResult> {
     let outcome = match refusal(warehouse.failing_rows(login, &audit.sql).await)? {
         Ok(failing) if failing.rows == 0 => AuditOutcome::Passed,
-        Ok(failing) => AuditOutcome::Failed(failing),
+        Ok(failing) => {
+            let restricted = secrets.in_query(&audit.written, &failing.columns);
+            AuditOutcome::Failed(FailingRows { restricted, ..failing })
+        }
         Err(error) => AuditOutcome::Error { error },
     };
     Ok(AuditResult {
@@ -165,7 +169,7 @@ impl Audits {
             let Some(audit) = part.iter().find(|audit| audit.code == like.code) else { continue };
             let result = AuditResult {
                 blocking: like.blocking,
-                ..run(subject.warehouse, subject.login, Some(model), audit).await?
+                ..run(subject.warehouse, subject.login, subject.secrets, Some(model), audit).await?
             };
             match (total.as_mut().map(|total| &mut total.outcome), &result.outcome) {
                 (Some(AuditOutcome::Failed(sum)), AuditOutcome::Failed(more)) => {

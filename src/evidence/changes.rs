@@ -6,32 +6,38 @@ use std::time::Duration;
 use similar::TextDiff;
 
 use super::Subject;
-use crate::compiler::{Model, ModelChange, Name};
+use crate::compiler::{ANY_COLUMN, Column, Kind, Model, ModelChange, Name};
+use crate::domain::change::Change;
 use crate::domain::code::Code;
-use crate::domain::packet::{Change, FileDiff, Packet, Unmoved};
+use crate::domain::packet::{FileDiff, Packet, Unmoved};
 use crate::domain::requirement::product_of;
-use crate::domain::schema::SchemaDiff;
+use crate::domain::schema::{Renamed, SchemaDiff};
 
 const MAX_DIFF_BYTES: usize = 200_000;
 
 pub fn describe(subject: &Subject) -> Packet {
-    let changes: Vec<_> =
-        subject.comparison.changes.iter().map(|change| describe_one(subject, change)).collect();
     Packet {
         downstream: downstream(subject),
         files: other_files(subject),
-        changes,
+        changes: of_models(subject),
         ..Packet::default()
     }
 }
 
+/// Without their rows, which are yet to be compared.
+pub fn of_models(subject: &Subject) -> Vec<Change> {
+    subject.comparison.changes.iter().map(|change| describe_one(subject, change)).collect()
+}
+
 fn describe_one(subject: &Subject, change: &ModelChange) -> Change {
-    let (released, proposed) = (&subject.served.code, &subject.candidate.code);
+    let (released, proposed) = (subject.released(), subject.proposed());
     let name = &change.model;
     let (old, new) = (released.model(name), proposed.model(name));
     let snapshot = subject.candidate.snapshots.get(name);
     let schema = subject.served.snapshots.get(name).zip(snapshot);
-    let schema = schema.map(|(old, new)| SchemaDiff::between(&old.columns, &new.columns));
+    let schema = schema.map(|(old, new)| {
+        with_renames(subject, name, SchemaDiff::between(&old.columns, &new.columns))
+    });
     let query =
         |model: Option<&Model>| model.and_then(|model| model.query.clone()).unwrap_or_default();
     let path = new.or(old).map_or("", |model| &model.file);
@@ -45,13 +51,36 @@ fn describe_one(subject: &Subject, change: &ModelChange) -> Change {
             && snapshot.is_some_and(|snapshot| snapshot.plan_id == subject.plan.id),
         category: change.category,
         reasons: change.reasons.clone(),
+        columns: change.columns.clone(),
+        row_set: change.row_set,
         sql_diff: unified(path, file(released, old), file(proposed, new))
             .or_else(|| unified(&format!("{path} (rendered)"), &query(old), &query(new))),
         schema: schema.filter(|schema| !schema.is_empty()),
         rows: None,
         diff: None,
+        drift: None,
         preview: None,
     }
+}
+
+/// A column's fingerprint leaves out its name.
+fn with_renames(subject: &Subject, model: &Name, mut schema: SchemaDiff) -> SchemaDiff {
+    let fingerprint = |code: &Code, column: &Column| {
+        let graph = &code.project.graph;
+        graph.columns(model).and(graph.column_fingerprint(model, &column.name))
+    };
+    let mut added: Vec<_> = schema.added.iter().collect();
+    for old in &schema.removed {
+        let Some(was) = fingerprint(subject.released(), old) else { continue };
+        let twin = added.iter().position(|new| fingerprint(subject.proposed(), new) == Some(was));
+        schema.renamed.extend(
+            twin.map(|at| Renamed {
+                before: old.name.clone(),
+                after: added.remove(at).name.clone(),
+            }),
+        );
+    }
+    schema
 }
 
 fn file<'a>(code: &'a Code, model: Option<&Model>) -> &'a str {
@@ -59,7 +88,7 @@ fn file<'a>(code: &'a Code, model: Option<&Model>) -> &'a str {
 }
 
 fn downstream(subject: &Subject) -> Vec<Unmoved> {
-    let (released, proposed) = (&subject.served.code, &subject.candidate.code);
+    let (released, proposed) = (subject.released(), subject.proposed());
     let graph = &proposed.project.graph;
     let changed: BTreeSet<&Name> =
         subject.comparison.changes.iter().map(|change| &change.model).collect();
@@ -86,15 +115,26 @@ fn downstream(subject: &Subject) -> Vec<Unmoved> {
 }
 
 fn other_files(subject: &Subject) -> Vec<FileDiff> {
-    let (released, proposed) = (&subject.served.code, &subject.candidate.code);
+    let (released, proposed) = (subject.released(), subject.proposed());
     let models = subject.comparison.changes.iter().map(|change| &change.model);
     let models = models.flat_map(|name| [released.model(name), proposed.model(name)]).flatten();
     let shown: BTreeSet<_> = models.map(|model| &model.file).collect();
     let paths: BTreeSet<_> = released.files.keys().chain(proposed.files.keys()).collect();
+    let is_restricted = |path: &String| {
+        let holds_secrets = |model: &Model| {
+            matches!(&model.kind, Kind::Seed(seed) if seed.file == *path)
+                && subject.secrets.covers(&model.name, ANY_COLUMN)
+        };
+        !subject.secrets.is_empty() && released.models().chain(proposed.models()).any(holds_secrets)
+    };
     let diffs = paths.difference(&shown).filter_map(|path| {
         let [old, new] =
             [released, proposed].map(|code| code.files.get(*path).map_or("", String::as_str));
-        Some(FileDiff { path: path.to_string(), diff: unified(path, old, new)? })
+        Some(FileDiff {
+            path: path.to_string(),
+            diff: unified(path, old, new)?,
+            restricted: is_restricted(path),
+        })
     });
     diffs.collect()
 }

@@ -2,7 +2,8 @@
 
 use super::Subject;
 use crate::compiler::ChangeKind;
-use crate::domain::packet::{Change, Rollback};
+use crate::domain::change::Change;
+use crate::domain::packet::Rollback;
 use crate::domain::{forward, words};
 
 /// The changes that it applies to, and what it is.

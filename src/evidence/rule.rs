@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Subject;
 use crate::compiler::Name;
 use crate::domain::finding::{Check, Finding, Grade};
-use crate::domain::governance::Product;
+use crate::domain::governance::{Declared, Product};
 use crate::domain::requirement::product_of;
 use crate::domain::words;
 
 pub fn check(subject: &Subject) -> Vec<Finding> {
     let mut findings = moved_models(subject);
-    let (released, proposed) = (&subject.served.code, &subject.candidate.code);
+    let (released, proposed) = (subject.released(), subject.proposed());
     // The first release has nothing to loosen; the owners of its models approve all of it.
     if released.project.models.is_empty() && !proposed.project.models.is_empty() {
         return findings;
@@ -33,13 +33,14 @@ pub fn check(subject: &Subject) -> Vec<Finding> {
         ));
     }
     findings.extend(changed_claims(subject));
+    findings.extend(widened_grants(subject));
     findings.extend(changed_readiness(subject));
     findings
 }
 
 /// One finding for each way that models pass from one product's rules to another's.
 fn moved_models(subject: &Subject) -> Vec<Finding> {
-    let (released, proposed) = (&subject.served.code, &subject.candidate.code);
+    let (released, proposed) = (subject.released(), subject.proposed());
     let mut moves: BTreeMap<(Product, Product), Vec<&Name>> = BTreeMap::new();
     for model in proposed.models() {
         let (from, to) =
@@ -57,23 +58,36 @@ fn moved_models(subject: &Subject) -> Vec<Finding> {
 
 /// A product's patterns also decide who approves models that do not exist yet.
 fn changed_claims(subject: &Subject) -> Vec<Finding> {
-    let (released, proposed) = (&subject.served.code, &subject.candidate.code);
-    let before = released.governance.rules();
-    let findings = proposed.governance.rules().into_iter().filter_map(|(product, now)| {
-        let patterns = before.iter().find(|(old, _)| *old == product).map(|(_, patterns)| patterns);
-        let model = proposed
-            .models()
-            .find(|model| proposed.governance.product(model) == *product)
-            .map(|model| &model.name);
-        let message = format!("`{}` now claims {}", product.name, words::names(&now));
-        (patterns != Some(&now))
-            .then(|| Finding::new(Check::Rule, Grade::Review, model, &product.name, message))
+    let (released, proposed) = (subject.released(), subject.proposed());
+    let findings =
+        proposed.governance.products.iter().filter_map(|Declared { product, models, .. }| {
+            let before =
+                released.governance.named(&product.name).filter(|old| old.product == *product);
+            let model =
+                proposed.models().map(|model| &model.name).find(|model| models.matches(model));
+            let message = format!("`{}` now claims {models}", product.name);
+            (before.map(|old| &old.models) != Some(models))
+                .then(|| Finding::new(Check::Rule, Grade::Review, model, &product.name, message))
+        });
+    findings.collect()
+}
+
+/// More readers is no harmless edit of metadata.
+fn widened_grants(subject: &Subject) -> Vec<Finding> {
+    let findings = subject.comparison.changes.iter().filter_map(|change| {
+        let [old, new] =
+            [subject.released(), subject.proposed()].map(|code| code.model(&change.model));
+        let gained = words::names(new?.fittings.readers.difference(&old?.fittings.readers));
+        let message = format!("the plan lets {gained} read it");
+        (!gained.is_empty()).then(|| {
+            Finding::new(Check::Rule, Grade::Review, Some(&change.model), "grants", message)
+        })
     });
     findings.collect()
 }
 
 fn changed_readiness(subject: &Subject) -> Vec<Finding> {
-    let (released, proposed) = (&subject.served.code, &subject.candidate.code);
+    let (released, proposed) = (subject.released(), subject.proposed());
     let reads = proposed.models().flat_map(|model| {
         proposed.project.graph.sources(&model.name).into_iter().map(move |s| (model, s))
     });

@@ -32,7 +32,13 @@ pub async fn check(subject: &Subject<'_>) -> Result<(Vec<AuditResult>, Vec<Findi
         .filter(|(a, model)| model.is_some() || is_new(a))
         .collect();
     let work = due.iter().map(|(loose, _)| {
-        audit::run(subject.warehouse, subject.login, loose.subject.as_ref(), &loose.audit)
+        audit::run(
+            subject.warehouse,
+            subject.login,
+            subject.secrets,
+            loose.subject.as_ref(),
+            &loose.audit,
+        )
     });
     let results = concurrently(subject.concurrency, work.collect()).await?;
 
@@ -49,7 +55,9 @@ pub async fn check(subject: &Subject<'_>) -> Result<(Vec<AuditResult>, Vec<Findi
         let on_source =
             proposed.iter().filter(|new| new.subject == old.subject).map(|new| new.audit.clone());
         let Some(how) = audit::weakening(&old.audit, &Vec::from_iter(on_source)) else { continue };
-        let result = audit::run(subject.warehouse, subject.login, Some(source), &old.audit).await?;
+        let result =
+            audit::run(subject.warehouse, subject.login, subject.secrets, Some(source), &old.audit)
+                .await?;
         for reader in graph.children(source) {
             findings.extend(audit::weakened(Some(reader), &old.audit, how, Some(&result)));
         }

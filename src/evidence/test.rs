@@ -6,6 +6,7 @@ use super::{Subject, concurrently};
 use crate::compiler::{self, Column, FixtureData, Name, TestCase, UnitTest};
 use crate::domain::code::Code;
 use crate::domain::finding::{Check, Finding, Grade};
+use crate::domain::secrets::Secrets;
 use crate::domain::unit_test::{TestResult, mismatch};
 use crate::warehouse::{Error, Login, Result, Warehouse, refusal};
 
@@ -13,6 +14,7 @@ use crate::warehouse::{Error, Login, Result, Warehouse, refusal};
 pub struct Bench<'a> {
     pub warehouse: &'a dyn Warehouse,
     pub code: &'a Code,
+    pub secrets: &'a Secrets,
     pub columns: BTreeMap<&'a Name, &'a [Column]>,
 }
 
@@ -20,10 +22,15 @@ pub(super) async fn check(
     subject: &Subject<'_>,
     models: &[&Name],
 ) -> Result<(Vec<TestResult>, Vec<Finding>)> {
-    let (released, proposed) = (&subject.served.code, &subject.candidate.code);
+    let (released, proposed) = (subject.released(), subject.proposed());
     let columns =
         subject.candidate.snapshots.iter().map(|(model, snapshot)| (model, &*snapshot.columns));
-    let bench = Bench { warehouse: subject.warehouse, code: proposed, columns: columns.collect() };
+    let bench = Bench {
+        warehouse: subject.warehouse,
+        code: proposed,
+        secrets: subject.secrets,
+        columns: columns.collect(),
+    };
     let in_scope = |test: &&UnitTest| models.contains(&&test.model);
     let is_kept = |old: &UnitTest| {
         proposed.project.tests.iter().any(|new| (&new.model, new.code) == (&old.model, old.code))
@@ -114,9 +121,18 @@ impl Bench<'_> {
             columns
                 .retain(|column| named.iter().any(|name| name.eq_ignore_ascii_case(&column.name)));
         }
+        // A fixture that is a query can read real tables.
+        let is_restricted = self.secrets.show_in(&case.sql) || self.secrets.show_in(&expected);
         let actual = self.warehouse.rows(Login::Builder, &case.sql, &columns).await?;
         let expected = self.warehouse.rows(Login::Builder, &expected, &columns).await?;
         mismatch(&columns, &expected, &actual, case.ordered)
+            .map(|how| {
+                if is_restricted {
+                    "the rows differ, and they hold restricted values".into()
+                } else {
+                    how
+                }
+            })
             .map_or(Ok(()), |how| Err(Error::Refused(how)))
     }
 }

@@ -20,6 +20,7 @@ use crate::domain::lineup::Lineup;
 use crate::domain::options::Resolved;
 use crate::domain::patch::Patch;
 use crate::domain::schema::SchemaDiff;
+use crate::domain::secrets::Secrets;
 use crate::domain::snapshot::{Snapshots, Tables};
 
 impl Service {
@@ -30,6 +31,7 @@ impl Service {
         code: &Arc<Code>,
         comparison: &Comparison,
         options: &Resolved,
+        secrets: &Secrets,
     ) -> Result<(Snapshots, Choices)> {
         let Case { project, plan, environment } = case;
         // A rollback prefers the tables that it returns to, and development prefers production's.
@@ -90,7 +92,7 @@ impl Service {
         let lent = Lineup { code: code.clone(), snapshots: lent.collect(), ..Lineup::default() };
         let mut keeping = forward::models(served, code, comparison, plan.options.forward_only);
         keeping.retain(|model| lent.relation(model).is_none());
-        let forward = self.new_columns(case, &lent, &Vec::from_iter(&keeping)).await?;
+        let forward = self.new_columns(case, &lent, &Vec::from_iter(&keeping), secrets).await?;
 
         let known = served.snapshots.values().chain(lent.snapshots.values()).chain(&donors);
         let tables = self
@@ -143,10 +145,12 @@ impl Service {
         case: &Case,
         lent: &Lineup,
         models: &[&Name],
+        secrets: &Secrets,
     ) -> Result<BTreeMap<Name, Vec<Column>>> {
         let mut columns = BTreeMap::new();
         for (model, shape) in
-            shapes::describe(&*self.warehouse, lent, models, case.plan.execution_time).await?
+            shapes::describe(self.warehouse_for(secrets), lent, models, case.plan.execution_time)
+                .await?
         {
             let shape = shape.map_err(|cause| Error::Failed(format!("`{model}`: {cause}")))?;
             columns.extend(models.contains(&model).then(|| (model.clone(), shape)));

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::{Error, Result, Service};
 use crate::compiler::{Bundle, Catalog, Digest, Draft};
 use crate::domain::code::Code;
+use crate::domain::governance;
 use crate::domain::id::ProjectId;
 use crate::domain::lineup::Lineup;
 use crate::domain::plan::Plan;
@@ -46,10 +47,11 @@ impl Service {
     ) -> Result<(Arc<Bundle>, Arc<Code>)> {
         let bundle = Arc::new(off_thread(|| Bundle::new(files)).await??);
         let shared = bundle.clone();
-        let draft = off_thread(move || Draft::load(&shared)).await?;
+        let (draft, of_rules) =
+            off_thread(move || (Draft::load(&shared), governance::wants(&shared))).await?;
         let catalog = match catalog {
             Some(catalog) => catalog,
-            None => self.warehouse.catalog(&draft.wants()).await?,
+            None => self.warehouse.catalog(&draft.wants(of_rules)).await?,
         };
         if let Some(code) = self.compiled.get(bundle.digest(), &catalog) {
             return Ok((bundle, code));
@@ -84,12 +86,25 @@ impl Service {
         release: Option<ReleaseNumber>,
     ) -> Result<Lineup> {
         let Some(number) = release else { return Ok(Lineup::default()) };
+        let snapshots = self.store.read().await?.served(project, number).await?;
+        Ok(Lineup {
+            code: self.released_code(project, release).await?,
+            snapshots,
+            ..Lineup::default()
+        })
+    }
+
+    pub(super) async fn released_code(
+        &self,
+        project: ProjectId,
+        release: Option<ReleaseNumber>,
+    ) -> Result<Arc<Code>> {
+        let Some(number) = release else { return Ok(Arc::default()) };
         let mut db = self.store.read().await?;
         let plan = find_release(&mut db, project, number).await?.plan_id;
         let plan = db.plan(plan).await?.ok_or_else(|| Error::internal("a release has no plan"))?;
-        let snapshots = db.served(project, number).await?;
         drop(db);
-        Ok(Lineup { code: self.code_of(project, &plan).await?, snapshots, ..Lineup::default() })
+        self.code_of(project, &plan).await
     }
 }
 

@@ -45,7 +45,14 @@ impl Service {
         let orders =
             sides.orders(case, Login::Builder, self.recorded_marker(project, environment).await?);
         let builder = self
-            .builder(fence, project, &sides.candidate, sides.tables.clone(), sides.time, tracker)
+            .builder(
+                fence,
+                project,
+                (&sides.candidate, &sides.secrets),
+                sides.tables.clone(),
+                sides.time,
+                tracker,
+            )
             .await?;
         builder.hook(Hook::BeforeAll, Login::Builder, environment).await?;
         all_built(&builder.build("building", &orders).await?)?;
@@ -67,8 +74,12 @@ impl Service {
 
         tracker.begin("running audits and diffs", 0);
         let swap = sides.swap(case);
-        let mut packet =
-            evidence::examine(&self.subject(case, &sides, &swap, Login::Builder)).await?;
+        let examined =
+            evidence::examine(&self.subject(fence, case, &sides, &swap, Login::Builder)).await;
+        // This drops the control's tables and the agents' views.
+        self.warehouse.raise_fence(fence).await?;
+        let mut packet = examined?;
+        packet.environments = self.other_environments(case, &sides).await?;
         packet.cleared = sides.cleared.into_iter().map(|(cleared, _)| cleared).collect();
         Ok(packet)
     }

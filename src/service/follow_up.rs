@@ -22,6 +22,7 @@ impl Service {
         let patches = db.choices(plan.id).await?.unwrap_or_default().patches;
         drop(db);
         let live = Lineup { code, snapshots, ..Lineup::default() };
+        let secrets = self.secrets(project, &[&served.code, &live.code]).await?;
         let own =
             || live.snapshots.values().filter(|snapshot| snapshot.environment_id == environment.id);
 
@@ -33,7 +34,7 @@ impl Service {
             };
             if let Some(new) = fittings(&live).filter(|new| fittings(&served).as_ref() != Some(new))
             {
-                self.warehouse.fit(fence, relation, &new).await?;
+                self.warehouse_for(&secrets).fit(fence, relation, &new).await?;
             }
         }
         if patches.is_empty() {
@@ -56,8 +57,9 @@ impl Service {
             .published(&Vec::from_iter(live.snapshots.values().map(|it| &it.relation)))
             .await?;
         let tracker = Tracker::default();
-        let builder =
-            self.builder(fence, project, &live, tables, plan.execution_time, &tracker).await?;
+        let builder = self
+            .builder(fence, project, (&live, &secrets), tables, plan.execution_time, &tracker)
+            .await?;
         all_built(&builder.build("catching up", &orders).await?)
     }
 }

@@ -78,13 +78,15 @@ impl Service {
         let project = self.enter(caller, of.project, action).await?;
         let name = of.environment.unwrap_or(PRODUCTION);
         let environment = find_environment(&mut self.store.read().await?, &project, name).await?;
-        Ok(self.lineup(project.id, environment.release).await?.code)
+        self.released_code(project.id, environment.release).await
     }
 
     pub async fn test(&self, caller: &Caller, project: &str, new: NewTests) -> Result<TestReport> {
-        self.enter(caller, project, Action::Submit).await?;
+        let project = self.enter(caller, project, Action::Submit).await?;
         let lineup = Lineup { code: self.compile(new.files, None).await?.1, ..Lineup::default() };
         let code = &lineup.code;
+        let secrets = &self.secrets(&project, &[code]).await?;
+        let warehouse = self.warehouse_for(secrets);
         let selected =
             code.select(&new.select).map_err(|cause| Error::invalid("/select", cause))?;
         let name = new.name.as_deref().unwrap_or_default();
@@ -97,12 +99,12 @@ impl Service {
 
         // An input that cannot be described, perhaps for want of its sources, is typed by its rows.
         let inputs: Vec<_> = tests.iter().flat_map(|test| test.inputs.keys()).collect();
-        let shapes = shapes::describe(&*self.warehouse, &lineup, &inputs, now()).await?;
+        let shapes = shapes::describe(warehouse, &lineup, &inputs, now()).await?;
         let columns = shapes
             .iter()
             .filter_map(|(model, shape)| Some((*model, shape.as_deref().ok()?)))
             .collect();
-        let bench = Bench { warehouse: &*self.warehouse, code, columns };
+        let bench = Bench { warehouse, code, secrets, columns };
         let work = tests.iter().map(|test| bench.run(test)).collect();
         Ok(TestReport { tests: evidence::concurrently(self.settings.concurrency, work).await? })
     }

@@ -19,6 +19,7 @@ use crate::domain::lineup::Lineup;
 use crate::domain::options::Resolved;
 use crate::domain::plan::{Plan, Status};
 use crate::domain::project::Project;
+use crate::domain::secrets::Secrets;
 use crate::domain::snapshot::Tables;
 use crate::domain::swap::Marker;
 use crate::store::{Db, Topic};
@@ -148,16 +149,18 @@ impl Service {
         &'a self,
         fence: Fence,
         project: &Project,
-        lineup: &'a Lineup,
+        (lineup, secrets): (&'a Lineup, &'a Secrets),
         tables: Tables,
         time: DateTime,
         tracker: &'a Tracker,
     ) -> Result<Builder<'a>> {
-        let (warehouse, concurrency) = (&*self.warehouse, self.settings.concurrency);
+        let (warehouse, concurrency) = (self.warehouse_for(secrets), self.settings.concurrency);
         let (calendar, loaded) =
             (Calendar::new(&lineup.code, time), self.store.read().await?.loaded(project.id).await?);
         Ok(Builder {
             warehouse,
+            frank: &*self.warehouse,
+            secrets,
             fence,
             concurrency,
             lineup,

@@ -3,8 +3,10 @@
 mod builder;
 mod choose;
 mod code;
+mod elsewhere;
 mod environments;
 mod error;
+mod evals;
 mod examine;
 mod follow_up;
 mod housekeeping;
@@ -19,6 +21,7 @@ mod releases;
 mod reviews;
 mod running;
 mod runs;
+mod secrets;
 mod shapes;
 mod sides;
 mod snapshots;
@@ -46,6 +49,7 @@ use crate::domain::environment::Environment;
 use crate::domain::housekeeping::Retention;
 use crate::domain::project::Project;
 use crate::domain::words;
+use crate::integrations::outbound::Outbound;
 pub use crate::store::PlanFilter;
 use crate::store::{Db, Earlier, News, Store, Topic};
 use crate::warehouse::Warehouse;
@@ -53,6 +57,8 @@ use crate::warehouse::Warehouse;
 pub struct Service {
     store: Store,
     warehouse: Arc<dyn Warehouse>,
+    discreet: Arc<dyn Warehouse>,
+    outbound: Outbound,
     tokens: Tokens,
     settings: Settings,
     news: News,
@@ -106,13 +112,16 @@ impl Service {
     pub fn new(
         store: Store,
         warehouse: Arc<dyn Warehouse>,
+        outbound: Outbound,
         tokens: Tokens,
         settings: Settings,
         stopping: CancellationToken,
     ) -> Self {
         Self {
             store,
+            discreet: warehouse.discreet(),
             warehouse,
+            outbound,
             tokens,
             settings,
             stopping,

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::code::find_release;
 use super::{Caller, Error, PlanFilter, Result, Service};
 use crate::domain::access::Action;
+use crate::domain::document;
 use crate::domain::environment::normalize_name;
 use crate::domain::gate::Gate;
 use crate::domain::id::PlanId;
@@ -25,7 +26,12 @@ impl Service {
         let project = self.enter(caller, project, Action::Read).await?;
         let read = || async { find_plan(&mut self.store.read().await?, &project, id).await };
         let plan = self.settled(id.0, wait, read, |plan| plan.status.is_working()).await?;
-        report(&mut self.store.read().await?, &project, plan).await
+        let mut db = self.store.read().await?;
+        let mut report = report(&mut db, &project, plan).await?;
+        if caller.sees_restricted(&project.name) && report.plan.digest.is_some() {
+            report.packet = db.packet(id).await?.unwrap_or_default();
+        }
+        Ok(report)
     }
 
     pub async fn plans(
@@ -50,14 +56,14 @@ pub(super) async fn report(db: &mut Db, project: &Project, plan: Plan) -> Result
     Ok(judged(db, project, plan).await?.0)
 }
 
-/// The report, and the gate's verdict if there is a packet to judge.
+/// The report, without restricted values, and the gate's verdict if there is a packet to judge.
 pub(super) async fn judged(
     db: &mut Db,
     project: &Project,
     plan: Plan,
 ) -> Result<(PlanReport, Option<Status>)> {
     let Some(digest) = plan.digest else { return Ok((PlanReport::unexamined(plan), None)) };
-    let packet = db.packet(plan.id).await?.unwrap_or_default();
+    let packet = db.packet(plan.id).await?.unwrap_or_default().redacted();
     let reviews = db.reviews(plan.id).await?;
     // A released plan was judged by the setting of its day.
     let allow_self_approval = match plan.release {
@@ -66,5 +72,15 @@ pub(super) async fn judged(
     };
     let Gate { verdict, approvals, missing } =
         Gate::of(&packet, digest, &reviews, allow_self_approval);
-    Ok((PlanReport { plan, packet, approvals, reviews, missing }, Some(verdict)))
+    Ok((
+        PlanReport {
+            plan,
+            summary: document::summary(&packet),
+            packet,
+            approvals,
+            reviews,
+            missing,
+        },
+        Some(verdict),
+    ))
 }

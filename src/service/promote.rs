@@ -18,6 +18,7 @@ use crate::domain::id::PlanId;
 use crate::domain::job::{Fence, Task};
 use crate::domain::plan::{Plan, PlanReport, Status};
 use crate::domain::release::Release;
+use crate::domain::secrets::Secrets;
 use crate::domain::snapshot::Snapshot;
 use crate::domain::words;
 use crate::evidence::{self, audit};
@@ -104,7 +105,14 @@ impl Service {
         }
 
         let builder = self
-            .builder(fence, project, &sides.candidate, sides.tables.clone(), time, tracker)
+            .builder(
+                fence,
+                project,
+                (&sides.candidate, &sides.secrets),
+                sides.tables.clone(),
+                time,
+                tracker,
+            )
             .await?;
         let caught_up = builder.build("catching up", &sides.orders(case, login, marker)).await?;
         drop(builder);
@@ -129,8 +137,16 @@ impl Service {
             sides.candidate.snapshots.values().filter(is_newer).map(|snapshot| &snapshot.model);
         let written: Vec<_> = written.chain(caught_up.iter().map(|run| &run.model)).collect();
         let swap = sides.swap(case);
-        blockers =
-            evidence::blockers_now(&self.subject(case, &sides, &swap, login), &written).await?;
+        let packet = self.store.read().await?.packet(plan.id).await?.unwrap_or_default();
+        let checked = evidence::blockers_now(
+            &self.subject(fence, case, &sides, &swap, login),
+            &written,
+            &packet,
+        )
+        .await;
+        // An agent's view of a patch's rows would keep the swap from dropping them.
+        self.warehouse.raise_fence(fence).await?;
+        blockers = checked?;
         if !blockers.is_empty() {
             return Ok(blockers);
         }
@@ -143,7 +159,7 @@ impl Service {
             from: marker.plan,
             to: Some(plan.id),
         };
-        self.swap(fence, case, turnover, tracker).await
+        self.swap(fence, case, turnover, &sides.secrets, tracker).await
     }
 
     async fn swap(
@@ -151,6 +167,7 @@ impl Service {
         fence: Fence,
         case: &Case,
         turnover: Turnover<'_>,
+        secrets: &Secrets,
         tracker: &Tracker,
     ) -> Result<Vec<Finding>> {
         tracker.begin("swapping the views", 0);
@@ -158,7 +175,7 @@ impl Service {
         let mut backoff = Duration::from_millis(20);
         loop {
             let open_gate = self.hold_gate(case).await?;
-            let swapped = self.warehouse.swap(fence, turnover).await;
+            let swapped = self.warehouse_for(secrets).swap(fence, turnover).await;
             drop(open_gate);
             match swapped {
                 Ok(()) => return Ok(vec![]),

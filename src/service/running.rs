@@ -17,6 +17,7 @@ use crate::domain::packet::AuditResult;
 use crate::domain::patch::Cascade;
 use crate::domain::project::Project;
 use crate::domain::run::{ModelRun, ModelRunStatus, Run, failures};
+use crate::domain::secrets::Secrets;
 use crate::domain::snapshot::Tables;
 use crate::domain::{DateTime, forward, words};
 use crate::evidence::{audit, concurrently};
@@ -106,7 +107,9 @@ impl Service {
             })
             .collect();
 
-        let builder = self.builder(fence, project, lineup, tables, time, tracker).await?;
+        let secrets = &self.secrets(project, &[&lineup.code]).await?;
+        let builder =
+            self.builder(fence, project, (lineup, secrets), tables, time, tracker).await?;
         builder.hook(Hook::BeforeAll, login, environment).await?;
         let loose =
             lineup.renderer(When::at(time), &Overlays::new()).loose_audits().map_err(failed)?;
@@ -118,7 +121,7 @@ impl Service {
             audit.subject.iter().flat_map(|s| graph.downstream(s)).any(|m| selected.contains(m))
         };
         let mut audits = self
-            .run_audits(login, &Vec::from_iter(of_sources.into_iter().filter(feeds_run)))
+            .run_audits(login, secrets, &Vec::from_iter(of_sources.into_iter().filter(feeds_run)))
             .await?;
         let blocked = audits
             .iter()
@@ -139,15 +142,26 @@ impl Service {
                 .map(|model| model.model),
         );
         held.retain(|model| lineup.code.model(model).is_some_and(|model| model.kind.has_table()));
-        audits.extend(self.run_audits(login, &standalone).await?);
+        audits.extend(self.run_audits(login, secrets, &standalone).await?);
         builder.hook(Hook::AfterAll, login, environment).await?;
         Ok((audits, held))
     }
 
-    async fn run_audits(&self, login: Login, audits: &[LooseAudit]) -> Result<Vec<AuditResult>> {
-        let work = audits
-            .iter()
-            .map(|loose| audit::run(&*self.warehouse, login, loose.subject.as_ref(), &loose.audit));
+    async fn run_audits(
+        &self,
+        login: Login,
+        secrets: &Secrets,
+        audits: &[LooseAudit],
+    ) -> Result<Vec<AuditResult>> {
+        let work = audits.iter().map(|loose| {
+            audit::run(
+                self.warehouse_for(secrets),
+                login,
+                secrets,
+                loose.subject.as_ref(),
+                &loose.audit,
+            )
+        });
         Ok(concurrently(self.settings.concurrency, work.collect()).await?)
     }
 

@@ -29,7 +29,7 @@ impl Service {
         let found = find_environment(&mut self.store.read().await?, &project, environment).await?;
         caller.authorize_in(&project, &found)?;
         if !new.select.is_empty() {
-            let code = self.lineup(project.id, found.release).await?.code;
+            let code = self.released_code(project.id, found.release).await?;
             code.select(&new.select).map_err(|cause| Error::invalid("/select", cause))?;
         }
         self.change(caller, &("run", project.id, environment, &new), async |db| {
@@ -51,7 +51,7 @@ impl Service {
             if !db.cancel_run(id, &caller.actor.person).await? {
                 return Err(Error::Conflict("the run has ended already".into()));
             }
-            find_run(db, &project.name, id).await
+            Ok(shown(caller, find_run(db, &project.name, id).await?))
         })
         .await
     }
@@ -66,12 +66,16 @@ impl Service {
     ) -> Result<Run> {
         self.enter(caller, project, Action::Read).await?;
         let read = || async { find_run(&mut self.store.read().await?, project, id).await };
-        self.settled(id.0, wait, read, |run| run.status == RunStatus::Running).await
+        Ok(shown(
+            caller,
+            self.settled(id.0, wait, read, |run| run.status == RunStatus::Running).await?,
+        ))
     }
 
     pub async fn runs(&self, caller: &Caller, project: &str, window: Window) -> Result<Page<Run>> {
         let project = self.enter(caller, project, Action::Read).await?;
-        Ok(self.store.read().await?.runs(project.id, window).await?)
+        let page = self.store.read().await?.runs(project.id, window).await?;
+        Ok(page.map(|run| shown(caller, run)))
     }
 
     /// A loader says how far its source is complete. That decides what production builds, so it
@@ -127,6 +131,13 @@ pub(super) async fn queue_run(
     db.advance_environment(environment.id, run.execution_time).await?;
     db.enqueue(Task::Run(run.id), Some(environment.id)).await?;
     Ok(run)
+}
+
+fn shown(caller: &Caller, mut run: Run) -> Run {
+    if !caller.sees_restricted(&run.project) {
+        run.redact();
+    }
+    run
 }
 
 async fn find_run(db: &mut Db, project: &str, id: RunId) -> Result<Run> {

@@ -9,12 +9,14 @@ use crate::compiler::{self, ChangeKind, Comparison, ModelChange, Name};
 use crate::domain::DateTime;
 use crate::domain::candidate::Choices;
 use crate::domain::due::Calendar;
-use crate::domain::interval::{Interval, step};
+use crate::domain::endpoint::Endpoint;
+use crate::domain::interval::{Interval, back};
 use crate::domain::job::Fence;
 use crate::domain::lineup::Lineup;
 use crate::domain::packet::Cleared;
 use crate::domain::patch::{Cascade, Extent};
 use crate::domain::plan::Status;
+use crate::domain::secrets::Secrets;
 use crate::domain::snapshot::{Snapshots, Tables};
 use crate::domain::swap::{Marker, Swap};
 use crate::evidence::Subject;
@@ -29,6 +31,8 @@ pub struct Sides {
     pub tables: Tables,
     pub patches: BTreeMap<Name, RowPatch>,
     pub cleared: Vec<(Cleared, Clearing)>,
+    pub secrets: Secrets,
+    endpoints: Vec<Endpoint>,
     /// The plan's time, or the environment's if that has moved on.
     pub time: DateTime,
     /// Where a development plan's new tables stop.
@@ -45,8 +49,11 @@ impl Service {
         let comparison =
             compiler::compare(served.code.version(), code.version(), &plan.options.categories);
         let options = case.options(&served.code, &code)?;
+        let production = self.production(project).await?;
+        let secrets = Secrets::new(&production, &[&served.code, &code]);
 
         let mut db = self.store.read().await?;
+        let endpoints = db.all_endpoints(project.id).await?;
         let stored =
             db.candidate(plan.id, &served.snapshots).await?.zip(db.choices(plan.id).await?);
         drop(db);
@@ -54,17 +61,33 @@ impl Service {
             Some(stored) => stored,
             None => {
                 let (snapshots, choices) =
-                    self.choose(case, &served, &code, &comparison, &options).await?;
+                    self.choose(case, &served, &code, &comparison, &options, &secrets).await?;
                 self.save_candidate(fence, case, &served, &snapshots, &choices).await?;
                 (snapshots, choices)
             }
         };
-        let candidate = Lineup { code, snapshots, ..Lineup::default() };
+        let candidate = Lineup {
+            code,
+            snapshots,
+            inherited: (!case.environment.protected).then_some(production),
+            ..Lineup::default()
+        };
         let cleared = self.cleared_elsewhere(case, &choices).await?;
         let (tables, patches, until) =
             (Tables::new(), BTreeMap::new(), options.until.filter(|_| options.restate.is_empty()));
-        let mut sides =
-            Sides { served, candidate, comparison, choices, tables, patches, cleared, time, until };
+        let mut sides = Sides {
+            served,
+            candidate,
+            comparison,
+            choices,
+            tables,
+            patches,
+            cleared,
+            secrets,
+            endpoints,
+            time,
+            until,
+        };
         self.read_tables(&mut sides).await?;
         self.lay_patches(case, &mut sides)?;
         sides.list_restated();
@@ -147,48 +170,17 @@ impl Service {
         Ok(())
     }
 
-    /// Development's own tables below a restatement must build those intervals again too.
-    async fn cleared_elsewhere(
-        &self,
-        Case { project, environment, .. }: &Case,
-        choices: &Choices,
-    ) -> Result<Vec<(Cleared, Clearing)>> {
-        if choices.roots.is_empty() || !environment.protected {
-            return Ok(vec![]);
-        }
-        let others = self.store.read().await?.unprotected_environments(project.id).await?;
-        let mut cleared = vec![];
-        for other in others {
-            let lineup = self.lineup(project.id, other.release).await?;
-            for (model, extent) in Cascade::from(&lineup.code, &choices.roots).reached {
-                let has_table =
-                    lineup.code.model(&model).is_some_and(|model| model.kind.has_table());
-                if let Some(own) = lineup
-                    .snapshots
-                    .get(&model)
-                    .filter(|s| has_table && s.environment_id == other.id)
-                {
-                    let clearing = Clearing {
-                        table: own.relation.clone(),
-                        interval: extent.window().unwrap_or(Interval::ALL),
-                        restated_at: None,
-                    };
-                    cleared.push((Cleared { environment: other.name.clone(), model }, clearing));
-                }
-            }
-        }
-        Ok(cleared)
-    }
-
     pub(super) fn subject<'a>(
         &'a self,
+        fence: Fence,
         case: &'a Case,
         sides: &'a Sides,
         swap: &'a Swap,
         login: Login,
     ) -> Subject<'a> {
         Subject {
-            warehouse: &*self.warehouse,
+            warehouse: self.warehouse_for(&sides.secrets),
+            fence,
             login,
             concurrency: self.settings.concurrency,
             time: sides.time,
@@ -202,6 +194,9 @@ impl Service {
             tables: &sides.tables,
             patches: &sides.patches,
             swap,
+            secrets: &sides.secrets,
+            endpoints: &sides.endpoints,
+            outbound: &self.outbound,
         }
     }
 }
@@ -268,8 +263,7 @@ impl Sides {
             let model =
                 self.candidate.code.model(name).filter(|_| table.computed_at > rows.computed_at)?;
             let lookback = Slice::of(model, Interval::ALL).and(model.kind.incremental())?.lookback;
-            let looked_back =
-                step(model.schedule.unit, planned.horizon(model), -i32::try_from(lookback).ok()?);
+            let looked_back = back(model.schedule.unit, planned.horizon(model), lookback);
             let start = (table.restated_at <= rows.computed_at).then_some(looked_back);
             Some(Clearing {
                 table: patch.rows.clone(),

@@ -44,7 +44,7 @@ impl Service {
         let environment = db.environment(project.id, &normalize_name(&new.environment)).await?;
         let base = base_release(&mut db, project, environment.as_ref()).await?;
         drop(db);
-        let released = self.lineup(project.id, base).await?.code;
+        let released = self.released_code(project.id, base).await?;
 
         let mut files = std::mem::take(&mut new.files);
         let is_derived = files.is_empty() || !new.options.select.is_empty();
@@ -60,6 +60,7 @@ impl Service {
             files = selected.map_err(|cause| Error::invalid("/options/select", cause))?;
         }
         let (bundle, code) = self.compile(files, catalog).await?;
+        code.check_names(&released)?;
         self.check_reads(project, &code).await?;
         check_models_named(&new, &code)?;
         let protected = environment.is_some_and(|environment| environment.protected);

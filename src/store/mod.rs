@@ -5,6 +5,7 @@
 
 mod bundles;
 mod encode;
+mod endpoints;
 mod environments;
 mod housekeeping;
 mod idempotency;

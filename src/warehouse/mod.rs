@@ -3,7 +3,8 @@
 pub mod postgres;
 mod work;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 
@@ -21,6 +22,9 @@ use crate::domain::words;
 /// Every method that writes takes a [`Fence`], and is safe to repeat.
 #[async_trait]
 pub trait Warehouse: Send + Sync {
+    /// The same warehouse, but with errors that never quote a value from the data.
+    fn discreet(&self) -> Arc<dyn Warehouse>;
+
     /// Whether each of its logins can connect.
     async fn ping(&self) -> Result<()>;
 
@@ -30,13 +34,19 @@ pub trait Warehouse: Send + Sync {
     /// Those of `names` that are views of an environment, with that environment.
     async fn holders(&self, names: &[&Name]) -> Result<Vec<(Name, EnvironmentId)>>;
 
+    /// Those of these roles that it does not have.
+    async fn missing_roles(&self, roles: &[&str]) -> Result<BTreeSet<String>>;
+
+    /// A type as it reports it, given any of its spellings.
+    async fn type_named(&self, written: &str) -> Result<String>;
+
     /// Where a new snapshot of `model` will live.
     fn snapshot_name(&self, model: &Name, id: SnapshotId) -> Name;
 
     /// Where this attempt stages the rows of a snapshot.
     fn staging_name(&self, fence: Fence, id: SnapshotId) -> Name;
 
-    /// Shuts out every earlier attempt at the job, and drops what they left in staging.
+    /// Shuts out every earlier attempt at the job, and drops what the job has staged or shown.
     async fn raise_fence(&self, fence: Fence) -> Result<()>;
 
     /// Those of these relations that are published.
@@ -84,7 +94,7 @@ pub trait Warehouse: Send + Sync {
         &self,
         login: Login,
         probes: &[Probe],
-    ) -> Result<Vec<std::result::Result<Vec<Column>, String>>>;
+    ) -> Result<Vec<Result<Vec<Column>, String>>>;
 
     async fn columns_of(&self, login: Login, query: &str) -> Result<Vec<Column>> {
         let described = self.describe(login, &[Probe { pre: vec![], query: query.into() }]).await?;
@@ -93,6 +103,12 @@ pub trait Warehouse: Send + Sync {
 
     /// These columns of a small query's rows, in its order, as text that is equal where the values are.
     async fn rows(&self, login: Login, query: &str, columns: &[Column]) -> Result<Vec<Row>>;
+
+    /// All the rows of a small query, which can only read, in its order.
+    async fn answer(&self, login: Login, query: &str) -> Result<Vec<Row>>;
+
+    /// Makes a view for an agent to read, until the job's fence is raised again. Gives its name.
+    async fn show(&self, fence: Fence, shown: Shown<'_>) -> Result<Name>;
 
     /// Counts and samples the rows of an audit's query, which can only read.
     async fn failing_rows(&self, login: Login, query: &str) -> Result<FailingRows>;
@@ -155,10 +171,10 @@ fn describe_blockers(blockers: &[String]) -> String {
     if blockers.is_empty() { "readers of the views".into() } else { words::list(blockers, ", ") }
 }
 
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Sets apart a refusal, which a check reports as a finding, from errors that stop the work.
-pub fn refusal<T>(result: Result<T>) -> Result<std::result::Result<T, String>> {
+pub fn refusal<T>(result: Result<T>) -> Result<Result<T, String>> {
     match result {
         Err(Error::Refused(cause)) => Ok(Err(cause)),
         other => other.map(Ok),

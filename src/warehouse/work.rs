@@ -7,7 +7,7 @@ use crate::domain::DateTime;
 use crate::domain::id::PlanId;
 use crate::domain::interval::Interval;
 use crate::domain::snapshot::Contents;
-use crate::domain::swap::{Marker, Swap};
+use crate::domain::swap::{Marker, RowFilter, Swap};
 
 /// Rows to compute into staging.
 pub struct Batch<'a> {
@@ -143,6 +143,15 @@ pub struct Clearing {
 pub struct Rowset {
     pub sql: String,
     pub columns: Vec<Column>,
+}
+
+/// One version of a model, for an agent that is being evaluated.
+pub struct Shown<'a> {
+    pub model: &'a Name,
+    pub rows: &'a Rowset,
+    pub filters: &'a [RowFilter],
+    /// The role that may read it.
+    pub reader: Option<&'a str>,
 }
 
 pub struct Probe {

@@ -8,7 +8,7 @@ const LAYERS: [&[&str]; 7] = [
     &["api", "worker"],
     &["service"],
     &["evidence"],
-    &["store", "warehouse"],
+    &["store", "warehouse", "integrations"],
     &["domain"],
     &["compiler"],
 ];

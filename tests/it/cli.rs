@@ -139,9 +139,13 @@ fn the_demo_plays_its_story() {
     let story = String::from_utf8_lossy(&[played.stdout, played.stderr].concat()).into_owned();
     assert!(played.status.success(), "{story}");
     assert_eq!(ready, Some(200));
-    for part in
-        ["201462.40 → 184944.00", "`revenue` needs 1 approval from finance", "1800 | 184944.00"]
-    {
+    for part in [
+        "`revenue` falls by 8",
+        "the eval `refund_answer` of `support_agent` fails",
+        "201462.40 → 184944.00",
+        "`revenue` needs 1 approval from finance",
+        "1800 | 184944.00",
+    ] {
         assert_contains(&story, part);
     }
 }

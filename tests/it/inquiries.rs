@@ -188,7 +188,7 @@ fn the_command_line_diffs_and_audits() {
     assert_contains(assent("diff -e prod dev -s s.same", 0), "the same snapshots");
     let shown =
         assent("diff raw.orders raw.copy --key id --ignore note --tolerance total=0.005", 0);
-    for part in ["1 removed, 2 unchanged", "Left out: note", "within 0.005", "sum 60 → 70.004"] {
+    for part in ["1 removed, 2 unchanged", "left out: `note`", "within 0.005", "60 → 70.004"] {
         assert_contains(&shown, part);
     }
     let report = assent("diff raw.orders raw.copy --columns id,note --where id<3 --json", 0);

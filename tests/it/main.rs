@@ -13,6 +13,7 @@ mod consumers;
 mod dev;
 mod diff;
 mod environments;
+mod evidence;
 mod histories;
 mod housekeeping;
 mod inquiries;

@@ -82,7 +82,7 @@ fn columns_and_models_that_go_are_findings() {
     assert_eq!(
         findings(&plan, "schema"),
         [
-            "review s.orders: it gains `note` and loses `total` and changes `id` from integer to bigint",
+            "review s.orders: it gains `note` and loses `total` and widens `id` from integer to bigint",
             "review s.revenue: the model is removed",
         ]
     );

@@ -134,7 +134,7 @@ fn a_change_beyond_its_intent_must_be_accepted_by_name() {
     let plan = declaring("total", 0.1);
     assert_contains(
         on_orders(&plan),
-        "suspicious s.orders: 2 rows changed in `total`, of 10 before; that is 20.0%",
+        "suspicious s.orders: 2 rows changed in `total`, of 10 before; that is 20%",
     );
 
     let (sales, id) = (world.reviewer("s", &["sales"]), &plan["findings"][0]["id"]);

@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, anyhow};
 use clap::Args;
+use ipnet::IpNet;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
@@ -37,7 +38,9 @@ pub struct Dev {
 }
 
 impl Dev {
-    pub async fn run(self) -> Result<Exit> {
+    pub async fn run(mut self) -> Result<Exit> {
+        // Whoever can reach this service is on the machine already.
+        self.tuning.private_networks.extend(["127.0.0.0/8".parse::<IpNet>()?, "::1/128".parse()?]);
         self.tuning.start_logging("warn,assent=info")?;
         let stopping = serve::on_signal()?;
         let folder = self.data_dir.clone().or_else(|| Some(local::home()?.join("dev")));

@@ -1,7 +1,7 @@
 //! What people read in a terminal. Colour goes when the output is piped or `NO_COLOR` is set, and
 //! never carries meaning alone.
 
-mod diff;
+mod document;
 mod inquiries;
 mod lineage;
 mod packet;
@@ -16,10 +16,12 @@ use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 pub use self::inquiries::{audit, diff};
 pub use self::lineage::{column_lineage, model_graph};
 pub use self::packet::{outcome, packet};
-pub use self::records::{plans, receipt, release, releases, tests};
+pub use self::records::{endpoints, plans, receipt, release, releases, tests};
 pub use self::runs::{environments, run, runs, sweep};
-pub use self::text::{Text, clean};
+pub use self::text::Text;
 use crate::compiler::{Diagnostic, Severity};
+use crate::domain::document::Document;
+use crate::domain::words::visible;
 
 // A reader that has gone, like `head`, is no reason to fail, so errors in writing are dropped.
 
@@ -27,14 +29,18 @@ pub fn json(value: &impl serde::Serialize) {
     writeln!(std::io::stdout(), "{:#}", serde_json::json!(value)).ok();
 }
 
+pub fn markdown(document: &Document) {
+    write!(std::io::stdout(), "{}", document.markdown()).ok();
+}
+
 /// On standard error, so that it stays out of JSON.
 pub fn note(message: &str) {
-    writeln!(anstream::stderr(), "{}", clean(message)).ok();
+    writeln!(anstream::stderr(), "{}", visible(message)).ok();
 }
 
 pub fn error(message: &str) {
     let style = text::BAD;
-    writeln!(anstream::stderr(), "{style}error{style:#}: {}", clean(message)).ok();
+    writeln!(anstream::stderr(), "{style}error{style:#}: {}", visible(message)).ok();
 }
 
 pub fn diagnostics(diagnostics: &[Diagnostic]) {
@@ -54,7 +60,7 @@ fn annotated(diagnostic: &Diagnostic) -> String {
         |characters| excerpt.char_indices().nth(characters).map_or(excerpt.len(), |(at, _)| at);
     let start = column.saturating_sub(1);
     let span = offset(start)..offset(start + diagnostic.length.max(1) as usize);
-    let (title, file) = (level.primary_title(message), clean(file));
+    let (title, file) = (level.primary_title(message), visible(file));
     let group = if excerpt.is_empty() {
         title.element(Origin::path(file).line(line).char_column(column))
     } else {
@@ -66,5 +72,5 @@ fn annotated(diagnostic: &Diagnostic) -> String {
         )
     };
     Renderer::styled()
-        .render(&[group.elements(hint.iter().map(|hint| Level::HELP.message(clean(hint))))])
+        .render(&[group.elements(hint.iter().map(|hint| Level::HELP.message(visible(hint))))])
 }

@@ -1,23 +1,21 @@
 //! Lists and short records: plans, reviews, releases and tests.
 
-use super::packet::{movement, short_id, status_style};
+use super::document::style;
 use super::text::*;
+use crate::domain::document::{self, Block, Document, Tone, status_tone};
+use crate::domain::endpoint::Endpoint;
 use crate::domain::plan::Plan;
 use crate::domain::release::Release;
-use crate::domain::review::{Decision, Review, ReviewReceipt};
+use crate::domain::review::{Decision, ReviewReceipt};
 use crate::domain::unit_test::TestResult;
-use crate::domain::{DateTime, words};
-
-pub fn minute(time: DateTime) -> String {
-    time.format("%Y-%m-%d %H:%M UTC").to_string()
-}
+use crate::domain::words::{self, minute};
 
 pub fn plans(plans: &[Plan]) -> Text {
     let rows = plans.iter().map(|plan| {
         vec![
-            cell(STRONG, short_id(plan)),
+            cell(STRONG, plan.short_id()),
             cell(PLAIN, &plan.environment),
-            cell(status_style(plan.status), plan.status),
+            cell(style(status_tone(plan.status)), plan.status),
             cell(PLAIN, minute(plan.created_at)),
             cell(PLAIN, &plan.submitter.sub),
             cell(PLAIN, plan.intent.summary.as_deref().unwrap_or_default()),
@@ -46,13 +44,11 @@ pub fn releases(releases: &[Release]) -> Text {
 }
 
 pub fn release(release: &Release) -> Text {
-    let mut text = Text::default();
     let Release { number, environment, .. } = release;
-    text.line(
-        0,
-        STRONG,
-        format!("Release {number} in {environment}, {}", minute(release.released_at)),
-    );
+    let mut page = Document(vec![Block::Title(format!(
+        "Release {number} in {environment}, {}",
+        minute(release.released_at)
+    ))]);
     let facts = [
         ("summary", release.summary.clone()),
         ("undoes", release.rollback_of.map(|number| format!("release {number}"))),
@@ -63,56 +59,28 @@ pub fn release(release: &Release) -> Text {
         ("promoted by", release.promoter.as_ref().map(|promoter| promoter.sub.clone())),
         ("self-approval", release.self_approval_allowed.then(|| "was allowed".into())),
     ];
-    text.table(
-        2,
-        facts
-            .into_iter()
-            .filter_map(|(name, value)| Some(vec![cell(FAINT, name), cell(PLAIN, value?)])),
-    );
-    text.heading("Changes");
+    for (name, value) in facts {
+        value.iter().for_each(|value| page.item(Tone::Plain, format!("{name}: {value}")));
+    }
     let changes = release.changes.iter().map(|change| {
+        let rows = change.rows.map(|rows| rows.to_string()).unwrap_or_default();
         vec![
-            cell(STRONG, &change.model),
-            cell(PLAIN, words::label(&change.change)),
-            cell(PLAIN, movement(change.rows)),
+            document::cell(Tone::Strong, &change.model),
+            (Tone::Plain, words::label(&change.change)),
+            (Tone::Plain, rows),
         ]
     });
-    text.table(2, changes);
-    super::runs::backfills(&mut text, &release.backfills);
-    release.decisions.iter().for_each(|it| {
-        text.line(2, PLAIN, format!("{}: {} ({})", it.model, it.what, words::label(&it.ruling)))
-    });
-    reviews(&mut text, &release.reviews);
-    text
-}
-
-fn verb(decision: Decision) -> Cell {
-    match decision {
-        Decision::Approve => cell(GOOD, "approved"),
-        Decision::Reject => cell(BAD, "rejected"),
-        Decision::Comment => cell(PLAIN, "commented"),
+    page.section("Changes", |page| page.table(&["model", "change", "rows"], changes));
+    page.backfills(&release.backfills);
+    for it in &release.decisions {
+        page.item(Tone::Plain, format!("{}: {} ({})", it.model, it.what, words::label(&it.ruling)));
     }
-}
-
-pub fn reviews(text: &mut Text, reviews: &[Review]) {
-    if reviews.is_empty() {
-        return;
-    }
-    text.heading("Reviews");
-    let rows = reviews.iter().map(|review| {
-        let note = review.note.as_deref().unwrap_or_default();
-        vec![
-            cell(PLAIN, &review.reviewer.sub),
-            verb(review.decision),
-            cell(FAINT, minute(review.created_at)),
-            cell(PLAIN, note),
-        ]
-    });
-    text.table(2, rows);
+    page.reviews(&release.reviews);
+    Text::from(&page)
 }
 
 pub fn receipt(receipt: &ReviewReceipt) -> Text {
-    let (who, (_, verb)) = (&receipt.review.reviewer.sub, verb(receipt.review.decision));
+    let (who, verb) = (&receipt.review.reviewer.sub, receipt.review.decision.verb());
     let mut text = Text::of(match (receipt.review.decision, receipt.products.is_empty()) {
         (Decision::Comment, _) => format!("{who} {verb}."),
         (_, true) => format!(
@@ -123,7 +91,7 @@ pub fn receipt(receipt: &ReviewReceipt) -> Text {
     let status = receipt.plan_status;
     text.line(
         0,
-        status_style(status),
+        style(status_tone(status)),
         format!("The plan is {}.", status.to_string().replace('_', " ")),
     );
     receipt.missing.iter().for_each(|what| text.line(2, PLAIN, what));
@@ -131,17 +99,18 @@ pub fn receipt(receipt: &ReviewReceipt) -> Text {
 }
 
 pub fn tests(tests: &[TestResult]) -> Text {
-    let mut text = Text::default();
-    test_failures(&mut text, 0, tests);
-    text
+    let mut page = Document::default();
+    page.tests(tests);
+    Text::from(&page)
 }
 
-pub fn test_failures(text: &mut Text, indent: usize, tests: &[TestResult]) {
-    let failed: Vec<_> =
-        tests.iter().filter_map(|test| Some((test, test.failure.as_ref()?))).collect();
-    for (test, failure) in &failed {
-        text.line(indent, BAD, format!("{} ({}) fails on {}", test.name, test.file, test.model));
-        text.line(indent + 2, PLAIN, failure.replace("; ", "\n"));
-    }
-    text.line(indent, PLAIN, format!("{} of {} passed.", tests.len() - failed.len(), tests.len()));
+pub fn endpoints(endpoints: &[Endpoint]) -> Text {
+    let rows = endpoints.iter().map(|it| {
+        vec![
+            cell(STRONG, &it.name),
+            cell(PLAIN, &it.url),
+            cell(PLAIN, it.role.as_deref().unwrap_or_default()),
+        ]
+    });
+    Text::list(&["endpoint", "url", "role"], rows.collect(), "There are no endpoints.")
 }

@@ -2,11 +2,10 @@
 
 use indicatif::HumanBytes;
 
-use super::records::minute;
 use super::text::*;
 use crate::domain::environment::EnvironmentReport;
 use crate::domain::housekeeping::Sweep;
-use crate::domain::packet::{AuditOutcome, AuditResult, Backfill};
+use crate::domain::packet::{AuditOutcome, AuditResult};
 use crate::domain::run::{ModelRunStatus, Run, RunStatus};
 use crate::domain::words;
 
@@ -69,7 +68,7 @@ pub fn runs(runs: &[Run]) -> Text {
             cell(STRONG, format!("{:.8}", run.id.to_string())),
             cell(PLAIN, &run.environment),
             status(run),
-            cell(PLAIN, minute(run.created_at)),
+            cell(PLAIN, words::minute(run.created_at)),
             cell(PLAIN, run.starter.as_ref().map_or("the scheduler", |starter| &starter.sub)),
             cell(
                 PLAIN,
@@ -82,24 +81,6 @@ pub fn runs(runs: &[Run]) -> Text {
         rows.collect(),
         "There are no runs yet.",
     )
-}
-
-/// Those of incremental models. For the others, the list of changes says it all.
-pub fn backfills(text: &mut Text, backfills: &[Backfill]) {
-    let rows = backfills.iter().filter_map(|backfill| {
-        let intervals = words::list(backfill.intervals.as_ref()?, ", ");
-        let intervals = if intervals.is_empty() { "no interval".into() } else { intervals };
-        Some(vec![
-            cell(PLAIN, &backfill.model),
-            cell(FAINT, words::label(&backfill.method).replace('_', "-")),
-            cell(PLAIN, intervals),
-        ])
-    });
-    let rows: Vec<_> = rows.collect();
-    if !rows.is_empty() {
-        text.heading("Backfills");
-        text.table(2, rows);
-    }
 }
 
 pub fn environments(environments: &[EnvironmentReport]) -> Text {

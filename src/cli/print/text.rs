@@ -6,6 +6,8 @@ use std::io::Write as _;
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr as _;
 
+use crate::domain::words::visible;
+
 pub const PLAIN: Style = Style::new();
 pub const STRONG: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
@@ -52,7 +54,7 @@ impl Text {
 
     /// Every line of `value` is indented, so none can pass for a heading of ours.
     pub fn line(&mut self, indent: usize, style: Style, value: impl Display) {
-        for line in clean(&value.to_string()).lines() {
+        for line in visible(&value.to_string()).lines() {
             self.0 += &format!("{:indent$}{style}{line}{style:#}\n", "");
         }
     }
@@ -68,7 +70,7 @@ impl Text {
 
     /// Columns two spaces apart.
     pub fn table(&mut self, indent: usize, rows: impl IntoIterator<Item = Vec<Cell>>) {
-        let flat = |(style, text): Cell| (style, clean(&text).replace(['\n', '\t'], " "));
+        let flat = |(style, text): Cell| (style, visible(&text).replace(['\n', '\t'], " "));
         let rows: Vec<Vec<Cell>> =
             rows.into_iter().map(|row| row.into_iter().map(flat).collect()).collect();
         let width = |column| {
@@ -95,17 +97,6 @@ impl Text {
             commands.iter().map(|(command, what)| vec![cell(COMMAND, command), cell(FAINT, what)]),
         );
     }
-}
-
-/// Shows control characters instead of letting them move the cursor, hide lines or turn text round.
-pub fn clean(text: &str) -> String {
-    let is_direction = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let shown = |c: char| match c {
-        '\n' | '\t' => c.to_string(),
-        _ if c.is_control() || is_direction(c) => c.escape_default().to_string(),
-        _ => c.to_string(),
-    };
-    text.chars().map(shown).collect()
 }
 
 #[cfg(test)]

@@ -6,13 +6,13 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::node::{Node, named_by};
-use super::parallel;
 use super::problem::{Fault, Problem, ProblemKind};
 use super::syntax::AMPLE_STACK;
 use super::trace::{Part, Read, Shape, Tracer};
+use super::{functions, parallel};
 use crate::compiler::diagnostic::nearest;
 use crate::compiler::lexer::Span;
-use crate::compiler::{Catalog, Column, Digest, Model, Name, Severity};
+use crate::compiler::{ANY_COLUMN, Catalog, Column, ColumnName, Digest, Model, Name, Severity};
 
 /// Looking for near names costs a pass over a schema for each source, so only so many get one.
 const MAX_NEAR_MISS_COMPARISONS: usize = 500_000;
@@ -103,6 +103,34 @@ impl Graph {
     /// A model's columns in order, or `None` where some are unknown.
     pub fn columns(&self, model: &Name) -> Option<Vec<&str>> {
         self.nodes.get(model)?.shape.names()
+    }
+
+    /// The same for a model or a source.
+    pub fn columns_of(&self, relation: &Name) -> Option<Vec<&str>> {
+        let source = || Some(self.source(relation)?.iter().map(|it| it.name.as_str()).collect());
+        self.columns(relation).or_else(source)
+    }
+
+    /// Whether it is a model, or a source that is read or described.
+    pub fn knows(&self, relation: &Name) -> bool {
+        self.is_model(relation)
+            || self.readers.contains_key(relation)
+            || self.source(relation).is_some()
+    }
+
+    /// As far as its relation's columns are known.
+    pub fn has_column(&self, ColumnName { relation, column }: &ColumnName) -> bool {
+        let is_there = |known: Vec<&str>| column == ANY_COLUMN || known.contains(&column.as_str());
+        self.knows(relation) && self.columns_of(relation).is_none_or(is_there)
+    }
+
+    /// Every name that it [knows](Self::knows).
+    pub fn relations(&self) -> BTreeSet<&Name> {
+        self.inputs.keys().chain(self.readers.keys()).chain(self.catalog.relations.keys()).collect()
+    }
+
+    pub fn is_aggregate(&self, function: &str) -> bool {
+        functions::behaviour(None, function, &self.catalog.functions).aggregate
     }
 
     /// Covers the row-set and the columns in order, and all that those read upstream.

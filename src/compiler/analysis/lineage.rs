@@ -6,11 +6,14 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::graph::Graph;
+use super::node::{Node, named_by};
+use super::problem::{Problem, ProblemKind};
+use super::syntax::AMPLE_STACK;
 use super::trace::{Part, Read, Transformation};
-use crate::compiler::Name;
+use crate::compiler::{Kind, Model, Name, Severity};
 
 /// Stands for the columns of a relation whose names are not known.
-const ANY_COLUMN: &str = "*";
+pub const ANY_COLUMN: &str = "*";
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 pub struct ColumnEdge {
@@ -34,15 +37,21 @@ pub enum Direction {
 impl Graph {
     /// The edges into a model: every column of a model or source that its query reads anywhere.
     pub fn column_edges(&self, model: &Name) -> Vec<ColumnEdge> {
-        let Some(node) = self.nodes.get(model) else { return Vec::new() };
-        let mut edges = Vec::new();
-        for (part, trace) in node.shape.parts() {
-            let reads = trace.reads.iter().filter_map(|read| edge(read, model, &part));
-            edges.extend(reads.collect::<BTreeSet<_>>());
-        }
-        let unused = node.unused.iter().filter_map(|read| edge(read, model, &Part::Rows));
-        edges.extend(unused.collect::<BTreeSet<_>>());
-        edges
+        self.nodes.get(model).map(|node| edges_into(model, node)).unwrap_or_default()
+    }
+
+    /// The same for a query that is no model, such as a metric's, with its faults.
+    pub fn query_edges(&self, query: &str) -> (Vec<ColumnEdge>, Vec<Problem>) {
+        let name = Name::new("pg_temp", "query");
+        let model = Model { query: Some(query.into()), ..Model::new(name, "", Kind::View) };
+        let (named, mut problems) = (named_by(&model), Vec::new());
+        let node = stacker::grow(AMPLE_STACK, || {
+            let (shape_of, functions) = (|it: &Name| self.shape_of(it), &self.catalog.functions);
+            Node::new(&model, named.keys(), &shape_of, functions, &mut problems)
+        });
+        problems
+            .retain(|it| it.severity == Severity::Error && it.kind != ProblemKind::DuplicateColumn);
+        (edges_into(&model.name, &node), problems)
     }
 
     /// Every edge along which a change can reach a column, or travel from it.
@@ -124,6 +133,17 @@ impl Graph {
 /// Where the walk goes next, and the edge that it takes unless that only joins two row-sets.
 type Step = ((Name, Part), Option<ColumnEdge>);
 type Readers<'a> = BTreeMap<Name, Vec<(&'a Name, Part, &'a Read)>>;
+
+fn edges_into(model: &Name, node: &Node) -> Vec<ColumnEdge> {
+    let mut edges = Vec::new();
+    for (part, trace) in node.shape.parts() {
+        let reads = trace.reads.iter().filter_map(|read| edge(read, model, &part));
+        edges.extend(reads.collect::<BTreeSet<_>>());
+    }
+    let unused = node.unused.iter().filter_map(|read| edge(read, model, &Part::Rows));
+    edges.extend(unused.collect::<BTreeSet<_>>());
+    edges
+}
 
 fn edge(read: &Read, to: &Name, target: &Part) -> Option<ColumnEdge> {
     let transformation = match target {

@@ -11,7 +11,6 @@ use crate::compiler::{Kind, Model, Name};
 
 /// The data property that is accounted for column by column, and so stays out of the row-set.
 const COLUMNS: &str = "columns";
-const STATEMENTS: [&str; 2] = ["pre_statements", "post_statements"];
 
 pub(super) fn fit(
     model: &Model,
@@ -63,8 +62,7 @@ fn row_set(
         rows.add_fields(&hidden.fields, Transformation::Filter);
     }
     // A statement can delete by any column, copy it into any other, and call any function.
-    if model.kind.has_table() && STATEMENTS.iter().any(|it| model.data_properties.contains_key(it))
-    {
+    if model.has_statements() {
         rows.add_fields(fields, Transformation::Filter).drift(Drift::Volatile);
     }
     // Rows outside the batch's range are dropped.

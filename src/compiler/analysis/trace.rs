@@ -46,7 +46,7 @@ pub(super) enum Drift {
     Volatile,
 }
 
-/// How a column is used. These are OpenLineage's subtypes, apart from `Unused`.
+/// How a column is used. These are OpenLineage's subtypes, apart from `Count` and `Unused`.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema,
 )]
@@ -55,6 +55,8 @@ pub enum Transformation {
     Identity,
     Transformation,
     Aggregation,
+    /// An aggregation that tells how many values there are, and not what they are.
+    Count,
     Join,
     GroupBy,
     Filter,
@@ -68,12 +70,17 @@ pub enum Transformation {
 impl Transformation {
     /// Whether the input's values flow into the output, and do not only steer it.
     pub fn is_direct(self) -> bool {
-        self <= Self::Aggregation
+        self <= Self::Count
+    }
+
+    /// Whether the output says something about the input's values, so that a tag goes with it.
+    pub fn reveals(self) -> bool {
+        self <= Self::Aggregation || self == Self::Conditional
     }
 
     /// The effect of using in this way a value that was itself made in the `inner` way.
     pub(super) fn over(self, inner: Self) -> Self {
-        if self.is_direct() { self.max(inner) } else { self }
+        if self < Self::Count { self.max(inner) } else { self }
     }
 }
 

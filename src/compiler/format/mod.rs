@@ -64,6 +64,7 @@ impl Role {
             // No pattern may hide the rules.
             ("", "yaml" | "yml") if stem == "governance" => return Some(Self::Governance),
             ("contracts", "yaml" | "yml" | "json") => return Some(Self::Governance),
+            (_, "yaml" | "yml") if stem.ends_with(".odcs") => return Some(Self::Governance),
             _ => return None,
         };
         // Editors and operating systems leave hidden copies beside the real files.

@@ -97,10 +97,10 @@ impl Draft {
         self.config.name.as_deref()
     }
 
-    /// The sources and functions to look up in the warehouse. It may name too many.
-    pub fn wants(&self) -> Wants {
+    /// The sources and functions to look up in the warehouse, added to `wants`. It may name too many.
+    pub fn wants(&self, mut wants: Wants) -> Wants {
         let Self { globals, audits, definitions, .. } = self;
-        let mut wants = Wants { relations: self.asked.clone(), ..Wants::default() };
+        wants.relations.extend(self.asked.iter().cloned());
         self.expanded.values().for_each(|model| model.add_wants(&mut wants));
         self.loose.add_wants(&Shared { globals, audits, definitions }, &mut wants);
         wants.relations.extend(self.tests.iter().flat_map(|test| test.inputs.keys().cloned()));
@@ -119,8 +119,6 @@ impl Draft {
         let again: Vec<_> = self.waiting.iter().map(again).collect();
         let mut properties = BTreeMap::new();
         self.loose.check(&shared, &columns, &mut properties, report);
-        properties
-            .extend(self.metrics.iter().map(|it| (format!("metric {}", it.name), it.digest())));
         let rules = &self.config.lint_rules;
         properties.extend(
             (!rules.is_empty()).then(|| ("linter".into(), Digest::of(format!("{rules:?}")))),

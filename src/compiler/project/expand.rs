@@ -34,6 +34,7 @@ pub struct Expanded {
     fittings: Fittings,
     /// What it reads without its query showing it.
     reads: BTreeSet<Name>,
+    reads_blindly: bool,
     data: BTreeMap<&'static str, Digest>,
     metadata: BTreeMap<&'static str, Digest>,
     report: Report,
@@ -124,6 +125,9 @@ impl Expanded {
             body.query.as_ref().and_then(|query| report.keep(query.expand_query(&mut expander)));
         let post = runs(&body.post, &mut expander, sorter, report);
         let is_model = |name: &Name| shared.is_model(name);
+
+        let texts = pre.iter().chain(&post).map(|run| &run.text).chain(&self.query);
+        self.reads_blindly = analysis::reads_blindly(texts.map(Text::as_str));
 
         let digest = |run: &Run| analysis::token_digest(run.text.as_str());
         for (key, runs) in [("pre_statements", &pre), ("post_statements", &post)] {
@@ -275,6 +279,7 @@ impl Expanded {
     pub fn complete(&mut self, model: &mut Model, report: &Report) {
         model.query = self.query.as_ref().map(|query| query.as_str().trim_end().to_owned());
         model.fittings = std::mem::take(&mut self.fittings);
+        model.reads_blindly = self.reads_blindly;
         model.depends_on.append(&mut self.reads);
         model.data_properties.append(&mut self.data);
         model.metadata_properties.append(&mut self.metadata);

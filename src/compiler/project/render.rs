@@ -57,6 +57,8 @@ pub struct RenderedAudit {
     pub blocking: bool,
     /// Returns the failing rows.
     pub sql: String,
+    /// The same, with models under their own names.
+    pub written: String,
 }
 
 impl Project {
@@ -97,6 +99,13 @@ impl Project {
             .expand(&recipe.at.replaced(sql))?;
         guard::check(&text)?;
         Ok(linker.link(&text, None)?.sql)
+    }
+
+    /// SQL that belongs to no model and has no macros, such as a metric's.
+    pub fn render_sql(&self, sql: &str, context: &Context) -> Result<String, Diagnostic> {
+        let text = Text::of_file("SQL", sql);
+        guard::check(&text)?;
+        Ok(Linker::new(self, context, Stage::Evaluating).link(&text, None)?.sql)
     }
 
     pub fn render_audits(
@@ -185,6 +194,7 @@ impl<'a> Linker<'a> {
             code: checked.code,
             blocking: checked.audit.blocking,
             sql: self.link(&query, this)?.sql,
+            written: query.covering(&query.tokens()).as_str().to_owned(),
         })
     }
 

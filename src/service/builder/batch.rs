@@ -59,7 +59,9 @@ impl Builder<'_> {
         let absent = &Vec::from_iter(snapshot.vestigial.iter().cloned().chain(validity));
         let post = if interval.is_some() { &post[..] } else { &[] };
         let batch = Batch { staging, shape, pre: &pre, rows, post, absent, merge, onto };
-        let mut staged = self.warehouse.stage(order.login, batch).await?;
+        let warehouse =
+            if self.secrets.are_handled_by(model) { self.warehouse } else { self.frank };
+        let mut staged = warehouse.stage(order.login, batch).await?;
         if starts_over {
             staged.removal = Removal::All;
         }
@@ -166,7 +168,14 @@ impl Builder<'_> {
             for rendered in audits.map_err(failed)?.iter().filter(|audit| audit.blocking || is_own)
             {
                 run.audits.push(
-                    audit::run(self.warehouse, order.login, Some(&audited.name), rendered).await?,
+                    audit::run(
+                        self.warehouse,
+                        order.login,
+                        self.secrets,
+                        Some(&audited.name),
+                        rendered,
+                    )
+                    .await?,
                 );
             }
         }

@@ -3,11 +3,10 @@
 
 use super::{Builder, Error, Order, Result, Work};
 use crate::compiler::Name;
-use crate::domain::forward::widens;
 use crate::domain::interval::{Interval, Intervals};
 use crate::domain::lineup::When;
 use crate::domain::run::ModelRun;
-use crate::domain::schema::SchemaDiff;
+use crate::domain::schema::{Retyping, SchemaDiff};
 use crate::domain::snapshot::{Contents, Origin};
 use crate::warehouse::{self, Batch, Merge, Rows, Shape, Slice};
 
@@ -41,8 +40,7 @@ impl Builder<'_> {
         };
         let diff = SchemaDiff::between(&from.columns, &snapshot.columns);
         let new: Vec<_> = diff.added.into_iter().map(|column| column.name).collect();
-        let narrowed =
-            diff.retyped.into_iter().filter(|column| !widens(&column.before, &column.after));
+        let narrowed = diff.retyped.into_iter().filter(|column| column.how != Retyping::Widened);
         let new_or_retyped = [new.clone(), narrowed.map(|column| column.name).collect()].concat();
 
         let staging = &self.warehouse.staging_name(self.fence, snapshot.id);

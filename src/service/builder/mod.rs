@@ -19,6 +19,7 @@ use crate::domain::interval::{Interval, Intervals};
 use crate::domain::job::Fence;
 use crate::domain::lineup::Lineup;
 use crate::domain::run::{ModelRun, ModelRunStatus};
+use crate::domain::secrets::Secrets;
 use crate::domain::snapshot::{Contents, Snapshot, Tables};
 use crate::domain::swap::Marker;
 use crate::warehouse::{Login, Warehouse, refusal};
@@ -29,7 +30,11 @@ pub fn login_for(environment: &Environment) -> Login {
 }
 
 pub struct Builder<'a> {
+    /// Discreet, if there are `secrets`.
     pub warehouse: &'a dyn Warehouse,
+    /// With its errors in full, for a model that handles none of them.
+    pub frank: &'a dyn Warehouse,
+    pub secrets: &'a Secrets,
     pub fence: Fence,
     pub concurrency: usize,
     pub lineup: &'a Lineup,

@@ -10,7 +10,7 @@ use crate::domain::id::InquiryId;
 use crate::domain::inquiry::{AuditReport, AuditScope, InquiryKind, NewAudit};
 use crate::domain::job::Fence;
 use crate::domain::lineup::{Lineup, Overlays, When};
-use crate::domain::packet::AuditOutcome;
+use crate::domain::packet::{AuditOutcome, AuditResult};
 use crate::domain::run::RunStatus;
 use crate::evidence::{audit, concurrently};
 use crate::service::builder::failed;
@@ -28,7 +28,7 @@ impl Service {
     ) -> Result<AuditReport> {
         let project = self.enter(caller, project, Action::Submit).await?;
         let found = find_environment(&mut self.store.read().await?, &project, environment).await?;
-        let code = self.lineup(project.id, found.release).await?.code;
+        let code = self.released_code(project.id, found.release).await?;
         code.select(&select).map_err(|cause| Error::invalid("/select", cause))?;
         let request = AuditScope { environment: found.name, select };
         self.change(caller, &("audit", project.id, &request), async |db| {
@@ -52,7 +52,13 @@ impl Service {
             let found = found.filter(|report| report.inquiry.project == project);
             found.ok_or_else(|| Error::NotFound(format!("`{project}` has no audit {id}")))
         };
-        self.settled(id.0, wait, read, |report| report.inquiry.status == RunStatus::Running).await
+        let mut report = self
+            .settled(id.0, wait, read, |report| report.inquiry.status == RunStatus::Running)
+            .await?;
+        if !caller.sees_restricted(project) {
+            report.audits.iter_mut().for_each(AuditResult::redact);
+        }
+        Ok(report)
     }
 
     pub(in crate::service) async fn perform_audit(
@@ -69,9 +75,10 @@ impl Service {
 
         let lineup = self.lineup(project.id, environment.release).await?;
         let audits = render(&lineup, &request.select, inquiry.created_at)?;
-        let work = audits
-            .iter()
-            .map(|(on, audit)| audit::run(&*self.warehouse, Login::Builder, on.as_ref(), audit));
+        let secrets = &self.secrets(&project, &[&lineup.code]).await?;
+        let work = audits.iter().map(|(on, audit)| {
+            audit::run(self.warehouse_for(secrets), Login::Builder, secrets, on.as_ref(), audit)
+        });
         let results = concurrently(self.settings.concurrency, work.collect()).await?;
         let passed =
             results.iter().all(|it| !it.blocking || matches!(it.outcome, AuditOutcome::Passed));

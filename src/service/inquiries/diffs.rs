@@ -10,8 +10,10 @@ use crate::domain::id::InquiryId;
 use crate::domain::inquiry::{DiffReport, DiffSummary, InquiryKind, NewDiff, TableDiff};
 use crate::domain::job::Fence;
 use crate::domain::page::{Page, Window};
+use crate::domain::project::Project;
 use crate::domain::run::RunStatus;
 use crate::domain::schema::SchemaDiff;
+use crate::domain::secrets::Secrets;
 use crate::domain::words;
 use crate::evidence::concurrently;
 use crate::service::{Caller, Error, Result, Service, find_project};
@@ -29,6 +31,16 @@ impl Service {
         rules::check(&new, &pairs)?;
         if let Some(filter) = &new.filter {
             self.check_filter(filter, &pairs).await?;
+            // Counts under a filter of one's own choosing would spell a value out.
+            let secrets = self.secrets_of(&project, &pairs).await?;
+            let probe = |table: &Table| format!("SELECT (\n{filter}\n) FROM {}", table.name);
+            if !caller.sees_restricted(&project.name)
+                && pairs.iter().flat_map(Pair::tables).any(|it| secrets.are_read_by(&probe(it)))
+            {
+                return Err(Error::Forbidden(
+                    "only a steward may filter on restricted values".into(),
+                ));
+            }
         }
         self.change(caller, &("diff", project.id, &new), async |db| {
             let inquiry = queue(db, caller, &project, InquiryKind::Diff, &new).await?;
@@ -52,7 +64,13 @@ impl Service {
             let found = found.filter(|report| report.summary.inquiry.project == project);
             found.ok_or_else(|| Error::NotFound(format!("`{project}` has no diff {id}")))
         };
-        self.settled(id.0, wait, read, |it| it.summary.inquiry.status == RunStatus::Running).await
+        let mut report = self
+            .settled(id.0, wait, read, |it| it.summary.inquiry.status == RunStatus::Running)
+            .await?;
+        if !caller.sees_restricted(project) {
+            report.tables.iter_mut().for_each(|table| table.diff.redact());
+        }
+        Ok(report)
     }
 
     pub async fn diffs(
@@ -75,7 +93,8 @@ impl Service {
 
         let pairs = self.pairs(&project, &request).await?;
         rules::check(&request, &pairs)?;
-        let work = pairs.iter().map(|pair| self.compare(&request, pair)).collect();
+        let secrets = &self.secrets_of(&project, &pairs).await?;
+        let work = pairs.iter().map(|pair| self.compare(&request, pair, secrets)).collect();
         let (mut tables, mut errors) = (vec![], vec![]);
         for (pair, compared) in
             pairs.iter().zip(concurrently(self.settings.concurrency, work).await?)
@@ -91,6 +110,14 @@ impl Service {
         db.finish(fence).await?;
         db.finish_diff(id, &tables, error.as_deref()).await?;
         Ok(db.commit().await?)
+    }
+
+    async fn secrets_of(&self, project: &Project, pairs: &[Pair]) -> Result<Secrets> {
+        self.secrets(
+            project,
+            &Vec::from_iter(pairs.iter().flat_map(Pair::tables).map(|table| &table.code)),
+        )
+        .await
     }
 
     /// Has the warehouse read the filter against each table, without running it.
@@ -112,12 +139,15 @@ impl Service {
         &self,
         request: &NewDiff,
         pair: &Pair,
+        secrets: &Secrets,
     ) -> warehouse::Result<std::result::Result<TableDiff, String>> {
         let (source, target) = (pair.source.as_ref(), pair.target.as_ref());
         let [before, after] =
             [source, target].map(|table| Some(table?.filtered(request.filter.as_deref())));
-        let (before, after, rules) = (before.as_ref(), after.as_ref(), rules::of(request, pair));
-        let compared = refusal(self.warehouse.diff(Login::Builder, before, after, &rules).await)?;
+        let (before, after, rules) =
+            (before.as_ref(), after.as_ref(), rules::of(request, pair, secrets));
+        let compared =
+            refusal(self.warehouse_for(secrets).diff(Login::Builder, before, after, &rules).await)?;
         let [old, new] = [before, after].map(|rows| rows.map_or(&[][..], |rows| &rows.columns));
         Ok(compared.map(|(rows, diff)| TableDiff {
             source: source.map(Table::compared),

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use super::tables::{Pair, Table};
 use crate::domain::diff::{self, DiffRules};
 use crate::domain::inquiry::NewDiff;
+use crate::domain::secrets::Secrets;
 use crate::domain::words;
 use crate::service::{Error, Result};
 
-pub fn of(request: &NewDiff, pair: &Pair) -> DiffRules {
+pub fn of(request: &NewDiff, pair: &Pair, secrets: &Secrets) -> DiffRules {
     let versions: Vec<_> = pair.tables().rev().filter_map(Table::model).collect();
     let shared = pair.shared_columns();
     let is_left_out = |name: &&str| {
@@ -22,7 +23,10 @@ pub fn of(request: &NewDiff, pair: &Pair) -> DiffRules {
         ignore: shared.into_iter().filter(is_left_out).map(String::from).collect(),
         tolerance: request.tolerance.clone(),
         time_column: diff::time_column(&versions),
-        restricted: BTreeSet::new(),
+        restricted: pair
+            .tables()
+            .flat_map(|table| secrets.among(&table.name, table.columns()))
+            .collect(),
     }
 }
 

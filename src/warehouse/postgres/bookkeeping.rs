@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::session::Session;
-use super::{DATA_SCHEMA, STAGE_SCHEMA, catalog, stage};
+use super::{DATA_SCHEMA, STAGE_SCHEMA, catalog, show, stage};
 use crate::compiler::Name;
 use crate::domain::id::{EnvironmentId, PlanId};
 use crate::domain::job::Fence;
@@ -25,6 +25,7 @@ pub async fn raise_fence(session: &mut Session, fence: Fence) -> Result<()> {
     if session.execute_with(sql, &json!([fence.job, fence.attempt])).await? == 0 {
         return Err(Error::Fenced);
     }
+    show::withdraw(session, fence).await?;
     let sql = "SELECT to_json(relname) FROM pg_class
                WHERE relnamespace = ($1->>0)::regnamespace AND relkind = 'r' AND relname ^@ ($1->>1)";
     for table in session.fetch::<String>(sql, &json!([STAGE_SCHEMA, staging_prefix(fence)])).await?

@@ -8,7 +8,7 @@ use sqlx::Connection as _;
 use sqlx::postgres::{PgConnectOptions, PgConnection};
 
 use super::session::Pool;
-use super::{DATA_SCHEMA, Postgres, STAGE_SCHEMA};
+use super::{DATA_SCHEMA, Postgres, SHOWN_SCHEMA, STAGE_SCHEMA};
 use crate::compiler::name::{DEFAULT_SCHEMA, quote_identifier};
 use crate::domain::DateTime;
 use crate::warehouse::{Error, Result};
@@ -144,7 +144,7 @@ impl Postgres {
         let sql = format!(
             "SELECT pg_advisory_xact_lock(hashtext('_assent'));
              GRANT USAGE ON SCHEMA {DATA_SCHEMA}, {STAGE_SCHEMA} TO {};
-             GRANT CREATE ON SCHEMA {DATA_SCHEMA} TO {}",
+             GRANT CREATE ON SCHEMA {DATA_SCHEMA}, {SHOWN_SCHEMA} TO {}",
             self.readers(),
             quote_identifier(&self.view_owner)
         );

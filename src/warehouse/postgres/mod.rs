@@ -5,28 +5,32 @@ mod bookkeeping;
 mod catalog;
 mod connect;
 mod diff;
+mod error;
 mod fittings;
 mod janitor;
 mod merge;
 mod patch;
+mod policy;
 mod publish;
 mod query;
 mod session;
+mod show;
 mod slice;
 mod stage;
 mod survey;
 mod swap;
 mod view;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 
 pub use self::connect::{OLDEST_VERSION, Settings};
 use self::session::{Pool, Session};
 use super::{
-    Batch, Clearing, Login, Probe, Publication, Removal, Result, Rowset, Slice, Staged, Turnover,
-    Warehouse,
+    Batch, Clearing, Login, Probe, Publication, Removal, Result, Rowset, Shown, Slice, Staged,
+    Turnover, Warehouse,
 };
 use crate::compiler::model::Fittings;
 use crate::compiler::name::quote_identifier;
@@ -49,6 +53,7 @@ pub const SANDBOX_SQL: &str = include_str!("sandbox.sql");
 
 const DATA_SCHEMA: &str = "_assent_data";
 const STAGE_SCHEMA: &str = "_assent_stage";
+const SHOWN_SCHEMA: &str = "_assent_shown";
 
 /// How many rows a sample has, and how many characters of each value.
 const SAMPLE_ROWS: usize = 5;
@@ -87,6 +92,28 @@ impl Postgres {
 
 #[async_trait]
 impl Warehouse for Postgres {
+    fn discreet(&self) -> Arc<dyn Warehouse> {
+        let [publisher, builder, runner] =
+            [&self.publisher, &self.builder, &self.runner].map(Pool::discreet);
+        Arc::new(Self { publisher, builder, runner, view_owner: self.view_owner.clone() })
+    }
+
+    async fn missing_roles(&self, roles: &[&str]) -> Result<BTreeSet<String>> {
+        policy::missing_roles(&self.publisher, roles).await
+    }
+
+    async fn type_named(&self, written: &str) -> Result<String> {
+        query::type_named(self.builder.session().await?, written).await
+    }
+
+    async fn answer(&self, login: Login, query: &str) -> Result<Vec<Row>> {
+        query::answer(self.login(login).session().await?, query).await
+    }
+
+    async fn show(&self, fence: Fence, shown: Shown<'_>) -> Result<Name> {
+        show::show(self, fence, shown).await
+    }
+
     async fn ping(&self) -> Result<()> {
         tokio::try_join!(self.publisher.ping(), self.builder.ping(), self.runner.ping())?;
         Ok(())

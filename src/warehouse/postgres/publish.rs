@@ -58,18 +58,24 @@ pub async fn create_view(
 ) -> Result<()> {
     let mut session = warehouse.begin_fenced(fence).await?;
     bookkeeping::record(&mut session, name, &Contents::default()).await?;
-    let view = name.sql();
-    // Creating a view parses its query and runs none of it. Its tables are read with the rights of
-    // the owner that it is handed to, before anyone can see it.
-    session.script(&format!("SET LOCAL search_path = {DEFAULT_SCHEMA}")).await?;
-    session.execute(&format!("CREATE VIEW {view} AS\n{}\n", shaped(query, declared))).await?;
-    let hand_over = format!(
-        "RESET search_path; ALTER VIEW {view} OWNER TO {}; GRANT SELECT ON {view} TO {}",
-        quote_identifier(&warehouse.view_owner),
-        warehouse.readers()
-    );
-    session.script(&hand_over).await?;
+    hand_over_view(warehouse, &mut session, name, &format!("AS\n{}\n", shaped(query, declared)))
+        .await?;
+    session.script(&format!("GRANT SELECT ON {} TO {}", name.sql(), warehouse.readers())).await?;
     session.commit().await
+}
+
+/// Creating a view parses its query and runs none of it. Its tables are read with the rights of the
+/// owner that it is handed to, before anyone can see it.
+pub async fn hand_over_view(
+    warehouse: &Postgres,
+    session: &mut Session,
+    name: &Name,
+    definition: &str,
+) -> Result<()> {
+    let (view, owner) = (name.sql(), quote_identifier(&warehouse.view_owner));
+    session.script(&format!("SET LOCAL search_path = {DEFAULT_SCHEMA}")).await?;
+    session.execute(&format!("CREATE VIEW {view} {definition}")).await?;
+    session.script(&format!("RESET search_path; ALTER VIEW {view} OWNER TO {owner}")).await
 }
 
 fn shaped(query: &str, declared: &[Column]) -> String {

@@ -5,13 +5,14 @@ use serde_json::json;
 use super::catalog::{self, ATTRIBUTE};
 use super::session::Session;
 use crate::compiler::name::quote_identifier;
-use crate::compiler::{Column, Name};
+use crate::compiler::{self, Column, Name};
 use crate::domain::diff::Row;
 use crate::domain::words;
 use crate::warehouse::{Error, Probe, Result, refusal};
 
 /// Far more than a test's fixture, and few enough to compare in memory.
 const MAX_ROWS: usize = 10_000;
+const MAX_CHARACTERS: usize = 4000;
 
 pub fn scratch_name(number: usize) -> Name {
     Name::new("pg_temp", format!("_assent_scratch_{number}"))
@@ -56,8 +57,21 @@ pub async fn rows(mut session: Session, query: &str, columns: &[Column]) -> Resu
         "SELECT to_json(ARRAY[{}]::text[]) FROM (\n{query}\n) AS result LIMIT {MAX_ROWS} + 1",
         words::list(values, ", ")
     );
+    fetch_few(&mut session, &sql).await
+}
+
+/// By way of JSON, since the query's columns need have neither names of their own nor known types.
+pub async fn answer(mut session: Session, query: &str) -> Result<Vec<Row>> {
+    let sql = format!(
+        "SELECT to_json(ARRAY(SELECT left(value, {MAX_CHARACTERS}) FROM json_each_text(to_json(result.*))))
+         FROM (\n{query}\n) AS result LIMIT {MAX_ROWS} + 1"
+    );
+    fetch_few(&mut session, &sql).await
+}
+
+async fn fetch_few(session: &mut Session, sql: &str) -> Result<Vec<Row>> {
     session.begin("READ ONLY").await?;
-    let rows: Vec<Row> = session.fetch(&sql, &json!(null)).await?;
+    let rows: Vec<Row> = session.fetch(sql, &json!(null)).await?;
     session.roll_back().await?;
     if rows.len() > MAX_ROWS {
         return Err(Error::Refused(format!(
@@ -66,4 +80,14 @@ pub async fn rows(mut session: Session, query: &str, columns: &[Column]) -> Resu
         )));
     }
     Ok(rows)
+}
+
+pub async fn type_named(mut session: Session, written: &str) -> Result<String> {
+    let query = format!(
+        "SELECT CAST(NULL AS {}) AS value",
+        compiler::data_type(written).map_err(Error::Refused)?
+    );
+    let columns =
+        describe_one(&mut session, &scratch_name(0), &Probe { pre: vec![], query }).await?;
+    Ok(columns.into_iter().map(|column| column.data_type).collect())
 }

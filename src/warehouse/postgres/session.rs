@@ -1,23 +1,27 @@
-//! Connections to the warehouse, and what its errors mean.
+//! Connections to the warehouse.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use sqlx::pool::PoolConnection;
-use sqlx::postgres::{PgConnectOptions, PgDatabaseError, PgPoolOptions};
+use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::types::Json;
 use sqlx::{AssertSqlSafe, PgPool, Postgres, Row as _};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use crate::warehouse::{Error, Result};
+use super::error;
+use crate::warehouse::Result;
 
 /// The connections of one login.
+#[derive(Clone)]
 pub struct Pool {
     pub role: String,
     pool: PgPool,
     /// Work queues here without a time limit, so the pool's own limit only ever means an outage.
     turns: Arc<Semaphore>,
+    /// Whether its errors keep values from the data to themselves.
+    discreet: bool,
 }
 
 impl Pool {
@@ -33,13 +37,24 @@ impl Pool {
             });
         }
         let pool = pool.acquire_timeout(Duration::from_secs(10)).connect_lazy_with(options);
-        Self { role, pool, turns: Arc::new(Semaphore::new(size as usize)) }
+        Self { role, pool, turns: Arc::new(Semaphore::new(size as usize)), discreet: false }
+    }
+
+    /// Over the same connections.
+    pub fn discreet(&self) -> Self {
+        Self { discreet: true, ..self.clone() }
     }
 
     pub async fn session(&self) -> Result<Session> {
         let turn = self.turns.clone().acquire_owned().await.ok();
         let connection = Some(self.pool.acquire().await?);
-        Ok(Session { connection, busy: false, in_transaction: false, _turn: turn })
+        Ok(Session {
+            connection,
+            busy: false,
+            in_transaction: false,
+            discreet: self.discreet,
+            _turn: turn,
+        })
     }
 
     pub async fn ping(&self) -> Result<()> {
@@ -54,6 +69,7 @@ pub struct Session {
     connection: Option<PoolConnection<Postgres>>,
     busy: bool,
     in_transaction: bool,
+    discreet: bool,
     _turn: Option<OwnedSemaphorePermit>,
 }
 
@@ -79,7 +95,8 @@ impl Session {
         parameters: &Parameters,
     ) -> Result<Vec<T>> {
         let rows = sqlx::query(AssertSqlSafe(sql)).bind(parameters).fetch_all(self.start()?).await;
-        self.end(rows)?.iter().map(|row| Ok(row.try_get::<Json<T>, _>(0)?.0)).collect()
+        let rows = self.end(rows)?;
+        rows.iter().map(|row| self.end(row.try_get::<Json<T>, _>(0)).map(|json| json.0)).collect()
     }
 
     pub async fn fetch_one<T: DeserializeOwned>(
@@ -117,7 +134,7 @@ impl Session {
 
     fn end<T>(&mut self, result: sqlx::Result<T>) -> Result<T> {
         self.busy = false;
-        Ok(result?)
+        result.map_err(|error| error::translate(&error, self.discreet))
     }
 }
 
@@ -127,34 +144,4 @@ impl Drop for Session {
             drop(self.connection.take().map(PoolConnection::detach));
         }
     }
-}
-
-impl From<sqlx::Error> for Error {
-    fn from(error: sqlx::Error) -> Self {
-        let server =
-            error.as_database_error().and_then(|e| e.try_downcast_ref::<PgDatabaseError>());
-        match (server, &error) {
-            (Some(server), _) if is_passing(server) => Self::Unavailable(describe(server)),
-            (Some(server), _) => Self::Refused(describe(server)),
-            (None, sqlx::Error::ColumnDecode { .. } | sqlx::Error::RowNotFound) => {
-                Self::Refused(error.to_string())
-            }
-            (None, _) => Self::Unavailable(error.to_string()),
-        }
-    }
-}
-
-/// A lost connection, a refused login, a shutdown, or a collision with another transaction.
-fn is_passing(error: &PgDatabaseError) -> bool {
-    let codes = ["08", "25P03", "28", "40", "53300", "55P03", "57P"];
-    codes.iter().any(|code| error.code().starts_with(code))
-        || error.message() == "tuple concurrently updated"
-        || (error.code() == "23505" && error.schema() == Some("pg_catalog"))
-}
-
-fn describe(error: &PgDatabaseError) -> String {
-    let notes = [error.detail(), error.hint()].into_iter().flatten();
-    notes.fold(error.message().to_owned(), |text, note| {
-        format!("{}. {note}", text.trim_end_matches('.'))
-    })
 }

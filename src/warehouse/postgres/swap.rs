@@ -6,11 +6,11 @@ use serde_json::json;
 
 use super::session::Session;
 use super::survey::{Method, Step, Survey, survey};
-use super::{Postgres, bookkeeping, catalog, patch, view};
+use super::{Postgres, bookkeeping, patch, policy, view};
 use crate::compiler::Name;
-use crate::compiler::name::{quote_identifier, quote_literal};
+use crate::compiler::name::{DEFAULT_SCHEMA, quote_identifier, quote_literal};
 use crate::domain::job::Fence;
-use crate::domain::swap::{Marker, Swap, View};
+use crate::domain::swap::{Marker, Swap, View, ViewChange};
 use crate::domain::words;
 use crate::warehouse::{Error, Result, Turnover, refusal};
 
@@ -100,20 +100,31 @@ async fn apply(session: &mut Session, survey: &Survey<'_>) -> Result<()> {
             script += &format!("DROP VIEW {};", name.sql());
             continue;
         };
-        match &step.method {
-            Method::Replace { options } => {
-                script += &define("OR REPLACE", name, options.as_deref(), after)
-            }
+        let (saved, mode, options) = match &step.method {
+            Method::Replace { options } => (None, "OR REPLACE", options.clone()),
             Method::Recreate => {
                 let saved = view::save(session, name).await?;
                 script += &format!("DROP VIEW {};", name.sql());
-                script += &define("", name, saved.options.as_deref(), after);
-                session.script(&std::mem::take(&mut script)).await?;
-                saved
-                    .restore(session, name, |column| after.columns.iter().any(|c| c.name == column))
-                    .await?;
+                let options = saved.options.clone();
+                (Some(saved), "", options)
             }
-            Method::Create | Method::Drop => script += &define("", name, None, after),
+            Method::Create | Method::Drop => (None, "", None),
+        };
+        let definition = define(mode, step.change, options.as_deref(), after);
+        if after.filters.is_empty() {
+            script += &format!("{definition};");
+        } else {
+            // A policy is submitted SQL, so it goes as a statement of its own.
+            script += &format!("SET LOCAL search_path = {DEFAULT_SCHEMA}");
+            session.script(&std::mem::take(&mut script)).await?;
+            session.execute(&definition).await?;
+            script += "RESET search_path;";
+        }
+        if let Some(saved) = saved {
+            session.script(&std::mem::take(&mut script)).await?;
+            saved
+                .restore(session, name, |column| after.columns.iter().any(|c| c.name == column))
+                .await?;
         }
         script += &describe_and_grant(step, after);
     }
@@ -133,13 +144,15 @@ async fn apply(session: &mut Session, survey: &Survey<'_>) -> Result<()> {
     Ok(())
 }
 
-fn define(mode: &str, name: &Name, options: Option<&str>, view: &View) -> String {
+fn define(mode: &str, change: &ViewChange, options: Option<&str>, view: &View) -> String {
+    let had_filters = change.before.as_ref().is_some_and(|before| !before.filters.is_empty());
     format!(
-        "CREATE {mode} VIEW {} {} AS SELECT {} FROM {};",
-        name.sql(),
-        view::with_options(options),
-        catalog::column_list(view.columns.iter().map(|column| &column.name)),
-        view.relation.sql()
+        "CREATE {mode} VIEW {} {} AS {}",
+        change.name.sql(),
+        view::with_options(
+            policy::options(options, had_filters, !view.filters.is_empty()).as_deref()
+        ),
+        policy::query(&change.model, &view.relation.sql(), &view.columns, &view.filters)
     )
 }
 

@@ -13,6 +13,7 @@ const ANY_TOKEN: &str = "any token";
 const GRID: &[(&str, &str)] = &[
     ("GET /healthz", PUBLIC),
     ("GET /readyz", PUBLIC),
+    ("GET /governance.schema.json", PUBLIC),
     ("GET /v1/projects", ANY_TOKEN),
     ("POST /v1/projects", "admin"),
     ("GET P", ROLES),
@@ -40,6 +41,11 @@ const GRID: &[(&str, &str)] = &[
     ("GET P/plans", READERS),
     ("POST P/plans", "submitter"),
     ("GET P/plans/{id}", READERS),
+    ("GET P/plans/{id}/packet.md", READERS),
+    ("POST P/plans/{id}/evals", "submitter"),
+    ("GET P/endpoints", "admin"),
+    ("POST P/endpoints", "admin"),
+    ("DELETE P/endpoints/{name}", "admin"),
     ("POST P/plans/{id}/promote", "releaser"),
     ("POST P/plans/{id}/reviews", "reviewer steward"),
     ("GET P/releases", ROLES),
@@ -69,7 +75,7 @@ fn the_grid_has_every_route() {
 
 #[test]
 fn each_route_admits_exactly_its_roles() {
-    let mut world = World::new();
+    let mut world = World::with(&[("ASSENT_PRIVATE_NETWORKS", "127.0.0.1/32")]);
     world.model("s.a", "kind FULL", "SELECT 1 AS id");
     let plan = world.release();
     let run = world.run_with("prod", json!({}));
@@ -77,6 +83,7 @@ fn each_route_admits_exactly_its_roles() {
     let tables = json!({"source": "s.a", "target": "s.a"});
     let diff = world.ci().post("diffs", tables.clone()).expect(202);
     let audit = world.ci().post("environments/prod/audits", json!({})).expect(202);
+    let endpoint = json!({"name": "e", "url": format!("{}/healthz", world.api.url)});
 
     for (route, allowed) in GRID {
         let (method, template) = route.split_once(' ').unwrap();
@@ -94,11 +101,14 @@ fn each_route_admits_exactly_its_roles() {
         let path = template
             .replace('P', "/v1/projects/shop")
             .replace("{env}", "prod")
+            .replace("{name}", "e")
             .replace("{number}", "1");
         let path =
             path.replace("{model}", "s.a").replace("{column}", "id").replace("{source}", "raw.t");
         let body = match *route {
             "POST P/tests" | "POST P/external-models" => json!({"files": world.files}),
+            "POST P/plans/{id}/evals" => json!({"name": "e", "passed": true}),
+            "POST P/endpoints" => endpoint.clone(),
             "POST P/diffs" => tables.clone(),
             "POST P/environments" => json!({"name": "prod"}),
             "POST P/sources/{source}/loaded" => json!({"through": "2024-01-01T00:00:00Z"}),
@@ -107,8 +117,12 @@ fn each_route_admits_exactly_its_roles() {
             "POST P/plans/{id}/reviews" => json!({"decision": "comment"}),
             _ => json!({}),
         };
-        let status =
-            |api: &Api| api.send(method, &path.replace("{id}", id), body.to_string()).status;
+        let status = |api: &Api| {
+            if *route == "DELETE P/endpoints/{name}" {
+                world.ci().post("endpoints", endpoint.clone()).expect(201);
+            }
+            api.send(method, &path.replace("{id}", id), body.to_string()).status
+        };
         let with = |roles: Vec<String>| {
             status(&world.with_claims(json!({"sub": "someone", "roles": roles})))
         };

@@ -34,6 +34,24 @@ pub fn wants(sql: &str) -> Wants {
     }
 }
 
+/// Whether SQL can come by values without naming their table: by running a string, through
+/// PostgreSQL's statistics, or by way of a setting or a large object.
+pub fn reads_blindly<'a>(sql: impl IntoIterator<Item = &'a str>) -> bool {
+    #[rustfmt::skip]
+    const PREFIXES: &[&str] = &[
+        "connectby", "crosstab", "cursor_to_xml", "database_to_xml", "dblink", "lo_get", "loread",
+        "pg_largeobject", "pg_settings", "pg_show_all_settings", "pg_stat", "query_to_xml",
+        "schema_to_xml", "table_to_xml", "ts_rewrite", "ts_stat", "xpath_table",
+    ];
+    let tokens: Vec<_> = sql.into_iter().flat_map(lexer::significant).collect();
+    let names: HashSet<_> = tokens.iter().filter_map(Token::identifier).collect();
+    let is_escaped =
+        |at: &[Token]| at[0].is_word("u") && at[1].is_symbol("&") && at[2].text.starts_with('"');
+    names.iter().any(|name| PREFIXES.iter().any(|prefix| name.starts_with(prefix)))
+        || (names.contains("set_config") && names.contains("current_setting"))
+        || tokens.windows(3).any(is_escaped)
+}
+
 #[derive(Default)]
 pub(super) struct References<'a> {
     pub relations: Vec<Reference>,

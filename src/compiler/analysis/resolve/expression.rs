@@ -251,7 +251,9 @@ impl Walk<'_, '_> {
             let may_aggregate = function.over.is_none() && (aggregates || !behaviour.known);
             frame.aggregate = may_aggregate.then_some(counts);
             if aggregates {
-                frame.how = frame.how.over(Transformation::Aggregation);
+                let counts = name == "count" && matches!(schema, None | Some("pg_catalog"));
+                let how = if counts { Transformation::Count } else { Transformation::Aggregation };
+                frame.how = frame.how.over(how);
             }
         }
         if let Some(filter) = &mut function.filter {

@@ -74,8 +74,11 @@ fn the_catalog_overrules_external_models() {
 - {name: raw.t, columns: {'\"ID\"': int, Id: int}}
 - {name: raw.t, gateway: other, columns: {x: int}}";
     let draft = || Draft::load(&Bundle::new(files(text)).unwrap());
-    assert_eq!(Vec::from_iter(draft().wants().relations), [name("raw.t"), name("raw.u")]);
-    assert!(draft().wants().functions.contains("f"));
+    assert_eq!(
+        Vec::from_iter(draft().wants(Default::default()).relations),
+        [name("raw.t"), name("raw.u")]
+    );
+    assert!(draft().wants(Default::default()).functions.contains("f"));
     assert_eq!(compile(text).graph.columns(&name("s.m")).unwrap(), ["ID", "id"]);
     let columns = vec![Column { name: "live".into(), data_type: "text".into() }];
     let catalog = Catalog { relations: [(name("raw.t"), columns)].into(), ..Catalog::default() };
@@ -121,9 +124,10 @@ METRIC (name average, expression CAST(revenue AS numeric) / NULLIF(orders, 0));"
     let average = &project.metrics[0];
     assert_eq!(Vec::from_iter(&average.models), [&name("raw.t"), &name("s.m")]);
     assert_eq!(Vec::from_iter(&average.metrics), ["orders", "revenue"]);
-    assert_ne!(
-        project.properties["metric revenue"],
-        compile(&text.replace("SUM", "MAX")).properties["metric revenue"]
+    assert_eq!(
+        average.query(&project).unwrap(),
+        "SELECT CAST((SELECT SUM(s.m.total) FROM s.m) AS numeric) \
+         / NULLIF((SELECT COUNT(DISTINCT raw.t.id) FROM raw.t), 0)"
     );
     assert!(
         lines(&compile(&text.replace("m.total", "m.totl")).warnings)

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use crate::compiler::Column;
 use crate::compiler::name::quote_identifier;
+use crate::domain::schema::type_parts;
 use crate::domain::words;
 use crate::warehouse::postgres::session::Session;
 use crate::warehouse::{Result, Rowset};
@@ -103,7 +104,7 @@ pub async fn shared(
 /// Without modifiers, and with a domain's base type in its place. Most tables need no query for it.
 async fn plain_types(session: &mut Session, rows: &Rowset) -> Result<Vec<Column>> {
     let mut columns = rows.columns.clone();
-    columns.iter_mut().for_each(|column| column.data_type = bare(&column.data_type));
+    columns.iter_mut().for_each(|column| column.data_type = type_parts(&column.data_type).0);
     let known = [EXACT, FLOATS, INSTANTS, JSON, LABELS, OPAQUE, TEXTS].concat();
     let is_unknown =
         |column: &&mut Column| !known.contains(&column.data_type.trim_end_matches("[]"));
@@ -125,13 +126,4 @@ async fn plain_types(session: &mut Session, rows: &Rowset) -> Result<Vec<Column>
     let found: Vec<String> = session.fetch(&sql, &json!(null)).await?;
     unknown.into_iter().zip(found).for_each(|(column, base)| column.data_type = base);
     Ok(columns)
-}
-
-/// `numeric(12,2)` is `numeric`, and `text COLLATE "C"` is `text`.
-fn bare(data_type: &str) -> String {
-    let data_type = data_type.split_once(" COLLATE ").map_or(data_type, |(name, _)| name);
-    match data_type.split_once('(').and_then(|(head, rest)| Some((head, rest.split_once(')')?.1))) {
-        Some((head, tail)) => format!("{head}{tail}"),
-        None => data_type.to_owned(),
-    }
 }

@@ -1,0 +1,15 @@
+//! Objects that Assent does not own, and that the swap would break or replace.
+
+use super::Subject;
+use crate::domain::finding::{Check, Finding, Grade};
+use crate::domain::swap::Obstacle;
+use crate::warehouse::Result;
+
+pub(super) async fn check(subject: &Subject<'_>) -> Result<Vec<Finding>> {
+    Ok(subject.warehouse.obstacles(subject.swap).await?.iter().map(finding).collect())
+}
+
+pub fn finding(obstacle: &Obstacle) -> Finding {
+    let Obstacle { model, object, message } = obstacle;
+    Finding::new(Check::Consumer, Grade::Blocked, Some(model), object, message)
+}

@@ -1,0 +1,4 @@
+//! What talks to systems outside Assent.
+
+pub mod agent;
+pub mod outbound;

@@ -1,0 +1,60 @@
+//! Views through which an agent reads a version of a model while it is being evaluated.
+
+use serde_json::json;
+use uuid::Uuid;
+
+use super::session::Session;
+use super::{Postgres, SHOWN_SCHEMA, bookkeeping, policy, publish, view};
+use crate::compiler::Name;
+use crate::compiler::name::quote_identifier;
+use crate::domain::job::Fence;
+use crate::warehouse::{Result, Shown};
+
+pub async fn show(warehouse: &Postgres, fence: Fence, shown: Shown<'_>) -> Result<Name> {
+    let Shown { model, rows, filters, reader } = shown;
+    let name = Name::new(
+        SHOWN_SCHEMA,
+        format!(
+            "{}{:.16}",
+            bookkeeping::staging_prefix(fence),
+            Uuid::new_v4().simple().to_string()
+        ),
+    );
+    let options = view::with_options(policy::options(None, false, !filters.is_empty()).as_deref());
+    let query = policy::query(model, &rows.sql, &rows.columns, filters);
+    let mut session = warehouse.begin_fenced(fence).await?;
+    publish::hand_over_view(warehouse, &mut session, &name, &format!("{options} AS\n{query}\n"))
+        .await?;
+    if let Some(role) = reader.map(quote_identifier) {
+        // Grants on one schema from two transactions would collide in the catalog.
+        let grant = format!(
+            "SELECT pg_advisory_xact_lock(hashtext('_assent'));
+             GRANT USAGE ON SCHEMA {SHOWN_SCHEMA} TO {role}; GRANT SELECT ON {} TO {role}",
+            name.sql()
+        );
+        session.script(&grant).await?;
+    }
+    session.commit().await?;
+    Ok(name)
+}
+
+/// Drops the job's views, and any that an older job had to leave. An agent that is still reading one
+/// must not hold the job up, so that one stays for later.
+pub async fn withdraw(session: &mut Session, fence: Fence) -> Result<()> {
+    let sql = "SELECT to_json(relname) FROM pg_class
+               WHERE relnamespace = ($1->>0)::regnamespace AND relkind = 'v' AND (relname ^@ ($1->>1) OR NOT EXISTS (
+                   SELECT FROM _assent.fences WHERE replace(job::text, '-', '') = left(relname, 32) AND raised_at > now() - interval '1 day'))";
+    for view in session
+        .fetch::<String>(sql, &json!([SHOWN_SCHEMA, bookkeeping::staging_prefix(fence)]))
+        .await?
+    {
+        let drop = format!(
+            "SET LOCAL lock_timeout = '1s'; DROP VIEW IF EXISTS {}",
+            Name::new(SHOWN_SCHEMA, view).sql()
+        );
+        if let Err(error) = session.script(&drop).await {
+            tracing::warn!(%error, "an agent's view cannot be dropped yet");
+        }
+    }
+    Ok(())
+}
