@@ -214,6 +214,28 @@ CREATE TABLE idempotency_keys (
 );
 CREATE INDEX ON idempotency_keys (created_at);
 
+-- Every act that changed state, and every one that was refused. A refusal may name no real project.
+CREATE TABLE log (
+    position bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    actor jsonb,
+    project text,
+    action text NOT NULL,
+    subject text,
+    detail jsonb NOT NULL,
+    refusal text
+);
+CREATE INDEX ON log (project, position);
+
+CREATE FUNCTION append_only() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE 'rows can only be added to %', TG_TABLE_NAME;
+END $$;
+
+CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON log EXECUTE FUNCTION append_only();
+CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON reviews EXECUTE FUNCTION append_only();
+CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON releases EXECUTE FUNCTION append_only();
+
 -- Wakes workers and `?wait=` requests on every replica, when the change commits.
 CREATE FUNCTION announce() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN

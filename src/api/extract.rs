@@ -14,6 +14,7 @@ use serde_json::Value;
 use serde_path_to_error::Segment;
 use utoipa::IntoParams;
 
+use super::log::Witness;
 use crate::domain::page::Window;
 use crate::service::{Caller, Error, Service};
 
@@ -33,7 +34,7 @@ impl FromRequestParts<Arc<Service>> for Caller {
             parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
         let actor = match credentials.and_then(|value| value.split_once(' ')) {
             Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
-                service.authenticate(token.trim())
+                service.authenticate(token.trim()).await
             }
             _ => Err(Error::Unauthenticated("send a token as `Authorization: Bearer …`".into())),
         };
@@ -48,7 +49,11 @@ impl FromRequestParts<Arc<Service>> for Caller {
                 "an Idempotency-Key is 1 to {MAX_KEY_BYTES} ASCII characters"
             )));
         }
-        Ok(Self { actor, idempotency_key: key.map(String::from) })
+        let caller = Self { actor, idempotency_key: key.map(String::from) };
+        if let Some(Witness(witness)) = parts.extensions.get() {
+            witness.get_or_init(|| caller.clone());
+        }
+        Ok(caller)
     }
 }
 

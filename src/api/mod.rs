@@ -5,11 +5,14 @@ mod environments;
 mod evals;
 mod extract;
 mod health;
+mod identity;
 mod inquiries;
 mod inspect;
+mod log;
 mod plans;
 pub mod problem;
 mod projects;
+mod record;
 mod releases;
 mod runs;
 mod snapshots;
@@ -18,7 +21,7 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, Request};
-use axum::middleware::from_fn;
+use axum::middleware::{from_fn, from_fn_with_state};
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::request_id::{MakeRequestUuid, PropagateRequestIdLayer, SetRequestIdLayer};
 use tower_http::trace::{DefaultOnResponse, TraceLayer};
@@ -31,6 +34,8 @@ use utoipa_swagger_ui::{Config, SwaggerUi};
 use crate::service::Service;
 
 type App = axum::extract::State<Arc<Service>>;
+
+type Routes = OpenApiRouter<Arc<Service>>;
 
 const MAX_BODY_MEBIBYTES: usize = 64;
 
@@ -73,6 +78,11 @@ fn routes() -> (Router<Arc<Service>>, OpenApi) {
         .routes(routes!(inspect::render))
         .routes(routes!(inspect::test))
         .routes(routes!(inspect::sources))
+        .routes(routes!(log::list))
+        .routes(routes!(log::list_all))
+        .routes(routes!(log::export))
+        .merge(identity::routes())
+        .merge(record::routes())
         .split_for_parts();
     (router, document::complete(api))
 }
@@ -94,6 +104,7 @@ pub fn router(service: Arc<Service>) -> Router {
         })
         .on_response(DefaultOnResponse::new().level(Level::INFO));
     router
+        .route_layer(from_fn_with_state(service.clone(), log::refusals))
         .merge(docs)
         .layer(DefaultBodyLimit::max(MAX_BODY_MEBIBYTES << 20))
         .layer(CatchPanicLayer::new())

@@ -1,10 +1,11 @@
 //! The HTTP client behind the commands.
 
+use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, anyhow, bail};
-use reqwest::{Method, RequestBuilder, StatusCode};
+use reqwest::{Method, RequestBuilder, Response};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use url::Url;
@@ -58,7 +59,7 @@ impl Client {
         path: &[&str],
         query: &[(&str, &str)],
     ) -> Result<T> {
-        self.send(self.request(Method::GET, &[&[&*self.project], path].concat()).query(query)).await
+        self.get_global(&[&["projects", &self.project], path].concat(), query).await
     }
 
     pub async fn post<T: DeserializeOwned>(
@@ -66,10 +67,34 @@ impl Client {
         path: &[&str],
         body: &impl Serialize,
     ) -> Result<T> {
-        self.change(Method::POST, &[&[&*self.project], path].concat(), body).await
+        self.change(Method::POST, &[&["projects", &self.project], path].concat(), body).await
     }
 
-    /// `path` is under `/v1/projects`. Its key makes the request safe to send again.
+    /// Copies an answer of any length, and of any type, to `to`.
+    pub async fn download(
+        &self,
+        path: &[&str],
+        query: &[(&str, &str)],
+        to: &mut impl Write,
+    ) -> Result<()> {
+        let request = self.request(Method::GET, &[&["projects", &self.project], path].concat());
+        let mut response = accepted(self.send(request.query(query)).await?).await?;
+        while let Some(chunk) = response.chunk().await? {
+            to.write_all(&chunk)?;
+        }
+        Ok(())
+    }
+
+    /// `path` is under `/v1`.
+    pub async fn get_global<T: DeserializeOwned>(
+        &self,
+        path: &[&str],
+        query: &[(&str, &str)],
+    ) -> Result<T> {
+        read(self.send(self.request(Method::GET, path).query(query)).await?).await
+    }
+
+    /// `path` is under `/v1`. Its key makes the request safe to send again.
     pub async fn change<T: DeserializeOwned>(
         &self,
         method: Method,
@@ -77,7 +102,8 @@ impl Client {
         body: &impl Serialize,
     ) -> Result<T> {
         let key = uuid::Uuid::new_v4().to_string();
-        self.send(self.request(method, path).header("Idempotency-Key", key).json(body)).await
+        read(self.send(self.request(method, path).header("Idempotency-Key", key).json(body)).await?)
+            .await
     }
 
     /// The first item of a list that `wanted` picks, however many pages down.
@@ -100,11 +126,11 @@ impl Client {
 
     fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
         self.http
-            .request(method, join(&self.url, &[&["v1", "projects"], path].concat()))
+            .request(method, join(&self.url, &[&["v1"], path].concat()))
             .bearer_auth(&self.token)
     }
 
-    async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
+    async fn send(&self, request: RequestBuilder) -> Result<Response> {
         let started = Instant::now();
         let response = loop {
             let sent = request.try_clone().context("the request cannot be repeated")?.send().await;
@@ -120,7 +146,7 @@ impl Client {
             tokio::time::sleep(Duration::from_secs(1)).await;
         };
         self.has_answered.store(true, Ordering::Relaxed);
-        read(response).await
+        Ok(response)
     }
 }
 
@@ -178,14 +204,18 @@ fn unreachable_service(url: &Url, error: reqwest::Error) -> anyhow::Error {
     )
 }
 
-async fn read<T: DeserializeOwned>(response: reqwest::Response) -> Result<T> {
-    let (status, url): (StatusCode, _) = (response.status(), response.url().clone());
-    let body = response.bytes().await?;
+async fn read<T: DeserializeOwned>(response: Response) -> Result<T> {
+    let url = response.url().clone();
+    let body = accepted(response).await?.bytes().await?;
+    serde_json::from_slice(&body).with_context(|| format!("cannot read the answer from {url}"))
+}
+
+async fn accepted(response: Response) -> Result<Response> {
+    let (status, url) = (response.status(), response.url().clone());
     if status.is_success() {
-        return serde_json::from_slice(&body)
-            .with_context(|| format!("cannot read the answer from {url}"));
+        return Ok(response);
     }
-    let problem = serde_json::from_slice(&body)
+    let problem = serde_json::from_slice(&response.bytes().await?)
         .unwrap_or_else(|_| Problem::new(status, format!("{url} answered {status}")));
     Err(Refusal(Box::new(problem)).into())
 }

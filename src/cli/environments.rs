@@ -40,7 +40,11 @@ impl Command {
         let client = Client::new(globals)?;
         let one = async |method, name: &str, body| {
             client
-                .change::<Environment>(method, &[&client.project, "environments", name], &body)
+                .change::<Environment>(
+                    method,
+                    &["projects", &client.project, "environments", name],
+                    &body,
+                )
                 .await
         };
         let (environment, what) = match self {

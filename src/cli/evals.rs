@@ -53,7 +53,7 @@ impl Command {
             }
             Self::Remove { name } => {
                 let endpoint: Endpoint = client
-                    .change(Method::DELETE, &[&client.project, "endpoints", &name], &())
+                    .change(Method::DELETE, &["projects", &client.project, "endpoints", &name], &())
                     .await?;
                 globals.print(&endpoint, |it| print::Text::of(format!("Removed `{}`.", it.name)));
             }

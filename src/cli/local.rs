@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 
 use crate::domain::access::{Actor, Grant, Person, Role};
-use crate::service::token::Tokens;
+use crate::service::identity::token::Tokens;
 
 pub const ENV_FILE: &str = "dev.env";
 

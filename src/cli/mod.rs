@@ -7,15 +7,18 @@ mod evals;
 mod exit;
 mod files;
 mod follow;
+mod identity;
 mod init;
 mod inquiries;
 mod inspect;
 mod local;
+mod log;
 mod offline;
 mod options;
 mod plans;
 mod print;
 mod projects;
+mod record;
 mod releases;
 mod reviews;
 mod runs;
@@ -105,6 +108,10 @@ enum Command {
     Promote(plans::Promote),
     /// List releases, or print one's record
     Releases(releases::List),
+    #[command(flatten)]
+    Record(record::Command),
+    /// List or export the log of everything that was done or refused
+    Log(log::Log),
     /// Make a plan that undoes a release
     Rollback(releases::Rollback),
     /// Build what has come due in an environment
@@ -130,8 +137,8 @@ enum Command {
     /// Create, read or configure the project on the service
     #[command(subcommand)]
     Project(projects::Command),
-    /// Sign a token with the shared secret
-    Token(token::Issue),
+    #[command(flatten)]
+    Identity(identity::Command),
     /// Run the service on this machine, with a PostgreSQL of its own
     Dev(dev::Dev),
     /// Open psql on the warehouse of `assent dev`
@@ -180,7 +187,9 @@ impl Command {
             Self::Env(command) => command.run(globals).await,
             Self::Janitor(janitor) => janitor.run(globals).await,
             Self::Project(command) => command.run(globals).await,
-            Self::Token(issue) => issue.run(globals),
+            Self::Identity(command) => command.run(globals).await,
+            Self::Record(command) => command.run(globals).await,
+            Self::Log(log) => log.run(globals).await,
             Self::Dev(dev) => dev.run().await,
             Self::Psql(psql) => psql.run(),
             Self::Serve(serve) => serve.run().await,

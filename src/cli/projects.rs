@@ -47,14 +47,14 @@ impl Command {
                     scheduler,
                     warehouse: None,
                 };
-                client.change(Method::POST, &[], &new).await?
+                client.change(Method::POST, &["projects"], &new).await?
             }
             Self::Set {
                 settings: Settings { allow_self_approval, scheduler },
                 scheduler_select,
             } => {
                 let settings = ProjectSettings { allow_self_approval, scheduler, scheduler_select };
-                client.change(Method::PATCH, &[&client.project], &settings).await?
+                client.change(Method::PATCH, &["projects", &client.project], &settings).await?
             }
         };
         globals.print(&project, |project| {
@@ -74,7 +74,7 @@ pub async fn ensure(client: &Client) -> Result<()> {
     match client.get::<Project>(&[], &[]).await {
         Err(error) if client::status(&error) == Some(404) => {
             let new = NewProject { name: client.project.clone(), ..NewProject::default() };
-            let created: Result<Project> = client.change(Method::POST, &[], &new).await;
+            let created: Result<Project> = client.change(Method::POST, &["projects"], &new).await;
             created.with_context(|| format!("{error}, and it cannot be created"))?;
             print::note(&format!("Created the project `{}`.", client.project));
             Ok(())

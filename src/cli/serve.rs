@@ -2,6 +2,7 @@
 
 use std::io::IsTerminal as _;
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -17,7 +18,7 @@ use tracing_subscriber::EnvFilter;
 use super::exit::Exit;
 use crate::domain::housekeeping::Retention;
 use crate::integrations::outbound::Outbound;
-use crate::service::token::Tokens;
+use crate::service::identity::Identity;
 use crate::service::{self, Service};
 use crate::store::Store;
 use crate::warehouse::postgres::{self, Postgres};
@@ -88,6 +89,9 @@ pub struct Tuning {
     /// Private networks in which an admin may register an address, such as 10.1.0.0/16
     #[arg(long, env = "ASSENT_PRIVATE_NETWORKS", value_delimiter = ',', value_name = "NETWORKS")]
     pub private_networks: Vec<IpNet>,
+    /// A YAML file of the OIDC issuers whose tokens are accepted
+    #[arg(long, env = "ASSENT_ISSUERS", value_name = "FILE")]
+    issuers: Option<PathBuf>,
     /// How to write the log, on standard error
     #[arg(long, env = "ASSENT_LOG_FORMAT", default_value = "text")]
     log_format: LogFormat,
@@ -166,7 +170,12 @@ impl Server {
         tuning: &Tuning,
         stopping: &CancellationToken,
     ) -> Result<Self> {
-        let tokens = Tokens::new(&connections.jwt_secret).map_err(|error| anyhow!(error))?;
+        let read = |path: &PathBuf| {
+            std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
+        };
+        let issuers = tuning.issuers.as_ref().map(read).transpose()?;
+        let identity = Identity::new(&connections.jwt_secret, issuers.as_deref())
+            .map_err(|error| anyhow!(error))?;
         let store =
             Store::open(&connections.database_url).await.map_err(|error| anyhow!("{error}"))?;
         let settings = postgres::Settings {
@@ -192,7 +201,7 @@ impl Server {
             store.clone(),
             Arc::new(warehouse),
             Outbound::new(&tuning.private_networks),
-            tokens,
+            identity,
             settings,
             stopping.clone(),
         );

@@ -10,7 +10,7 @@ use super::exit::Exit;
 use super::local::Local;
 use super::{Globals, print};
 use crate::domain::access::{Actor, Grant, Person};
-use crate::service::token::Tokens;
+use crate::service::identity::token::Tokens;
 
 #[derive(Args)]
 pub struct Issue {

@@ -12,6 +12,7 @@ use crate::domain::environment::{
 use crate::domain::id::EnvironmentId;
 use crate::domain::job::{Fence, Task};
 use crate::domain::lineup::Lineup;
+use crate::domain::log::Act;
 use crate::domain::page::{Page, Window};
 use crate::domain::project::Project;
 use crate::domain::swap::Swap;
@@ -26,7 +27,8 @@ impl Service {
     ) -> Result<Environment> {
         let project = self.enter(caller, project, Action::Administer).await?;
         environment::check_name(&new.name).map_err(|rule| Error::invalid("/name", rule))?;
-        self.change(caller, &("create environment", project.id, &new), async |db| {
+        let act = Act::within(&project.name, "create_environment").on(&new.name).with(&new);
+        self.change(caller, act, async |db| {
             db.lock_project(project.id).await?;
             let name = normalize_name(&new.name);
             if db.environment(project.id, &name).await?.is_some_and(|existing| !existing.deleted) {
@@ -45,7 +47,8 @@ impl Service {
         settings: EnvironmentSettings,
     ) -> Result<Environment> {
         let project = self.enter(caller, project, Action::Administer).await?;
-        self.change(caller, &("configure environment", project.id, name, &settings), async |db| {
+        let act = Act::within(&project.name, "configure_environment").on(name).with(&settings);
+        self.change(caller, act, async |db| {
             db.lock_project(project.id).await?;
             let old = find_environment(db, &project, name).await?;
             let protected = settings.protected.unwrap_or(old.protected);
@@ -84,7 +87,8 @@ impl Service {
         let project = self.enter(caller, project, Action::Administer).await?;
         let found = find_environment(&mut self.store.read().await?, &project, name).await?;
         let obstacles = self.warehouse.obstacles(&self.emptying(&project, &found).await?).await?;
-        self.change(caller, &("delete environment", project.id, name), async |db| {
+        let act = Act::within(&project.name, "delete_environment").on(name);
+        self.change(caller, act, async |db| {
             db.lock_project(project.id).await?;
             let environment = find_environment(db, &project, name).await?;
             if environment.protected {

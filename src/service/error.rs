@@ -5,7 +5,7 @@ use crate::domain::plan::Status;
 use crate::domain::words;
 use crate::{store, warehouse};
 
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

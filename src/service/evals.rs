@@ -7,6 +7,7 @@ use crate::domain::access::Action;
 use crate::domain::endpoint::Endpoint;
 use crate::domain::eval::{AttachedEval, NewEval};
 use crate::domain::id::PlanId;
+use crate::domain::log::Act;
 use crate::domain::page::{Page, Window};
 use crate::domain::plan::{PlanReport, Status};
 use crate::domain::project::is_valid_name;
@@ -45,7 +46,8 @@ impl Service {
         {
             return Err(Error::invalid("/role", format!("the warehouse has no role `{role}`")));
         }
-        self.change(caller, &("register endpoint", project.id, &endpoint), async |db| {
+        let act = Act::within(&project.name, "register_endpoint").on(&endpoint.name);
+        self.change_with(caller, act, &endpoint, async |db| {
             db.put_endpoint(project.id, &endpoint).await?;
             Ok(endpoint.clone().redacted())
         })
@@ -59,7 +61,8 @@ impl Service {
         name: &str,
     ) -> Result<Endpoint> {
         let project = self.enter(caller, project, Action::Administer).await?;
-        self.change(caller, &("remove endpoint", project.id, name), async |db| {
+        let act = Act::within(&project.name, "remove_endpoint").on(name);
+        self.change(caller, act, async |db| {
             let removed = db.delete_endpoint(project.id, name).await?.map(Endpoint::redacted);
             removed.ok_or_else(|| {
                 Error::NotFound(format!("`{}` has no endpoint `{name}`", project.name))
@@ -97,7 +100,8 @@ impl Service {
                 format!("a result is at most {MAX_ATTACHED_BYTES} bytes long; link to the rest"),
             ));
         }
-        self.change(caller, &("attach", id, &new), async |db| {
+        let act = Act::within(&project.name, "attach_eval").on(id).with(&new);
+        self.change(caller, act, async |db| {
             let project = db.lock_project(project.id).await?;
             let mut plan = find_plan(db, &project, id).await?;
             if !Status::AT_THE_GATE.contains(&plan.status) {

@@ -3,9 +3,10 @@
 
 use super::runs::queue_run;
 use super::{Caller, Result, Service, find_project};
-use crate::domain::access::Action;
+use crate::domain::access::{Action, Person};
 use crate::domain::housekeeping::{NewSweep, Sweep};
 use crate::domain::job::Task;
+use crate::domain::log::Act;
 use crate::domain::project::Project;
 use crate::domain::run::NewRun;
 use crate::warehouse;
@@ -22,7 +23,8 @@ impl Service {
             if db.claim_tick(id).await? {
                 let environment = db.environment_by_id(id).await?.1;
                 let new = NewRun { execution_time: None, select: project.scheduler_select.clone() };
-                queue_run(&mut db, &project, environment, new, None).await?;
+                let run = queue_run(&mut db, &project, environment, new, None).await?;
+                db.log(None, &Act::within(&project.name, "start_run").on(run.id)).await?;
             }
             db.commit().await?;
         }
@@ -36,7 +38,7 @@ impl Service {
                 return Ok(());
             };
             let Sweep { environments, dropped, kept, .. } =
-                self.sweep_project(&project, false).await?;
+                self.sweep_project(&project, None, false).await?;
             if environments.len() + dropped.len() + kept.len() > 0 {
                 tracing::info!(
                     project = project.name,
@@ -51,12 +53,17 @@ impl Service {
 
     pub async fn sweep(&self, caller: &Caller, project: &str, new: NewSweep) -> Result<Sweep> {
         let project = self.enter(caller, project, Action::Administer).await?;
-        self.sweep_project(&project, new.dry_run).await
+        self.sweep_project(&project, Some(&caller.actor.person), new.dry_run).await
     }
 
     /// Tables are first marked as expired, under the project's lock, so that no plan can take one
     /// up while it is being dropped.
-    async fn sweep_project(&self, project: &Project, dry_run: bool) -> Result<Sweep> {
+    async fn sweep_project(
+        &self,
+        project: &Project,
+        by: Option<&Person>,
+        dry_run: bool,
+    ) -> Result<Sweep> {
         let mut db = self.store.begin().await?;
         db.lock_project(project.id).await?;
         let retention = self.settings.retention;
@@ -65,6 +72,12 @@ impl Service {
             db.enqueue(Task::Delete(environment.id), Some(environment.id)).await?;
         }
         let mut pending = db.expire_relations(project.id, retention.rollback).await?;
+        if by.is_some() || expired.len() + pending.len() > 0 {
+            let environments: Vec<_> =
+                expired.iter().map(|environment| &environment.name).collect();
+            let detail = serde_json::json!({"environments": environments, "tables": pending});
+            db.log(by, &Act::within(&project.name, "sweep").with(&detail)).await?;
+        }
         if dry_run {
             drop(db)
         } else {

@@ -1,5 +1,6 @@
 //! The use cases. Each authorises its caller, so no entrance can forget to.
 
+mod acts;
 mod builder;
 mod choose;
 mod code;
@@ -10,6 +11,7 @@ mod evals;
 mod examine;
 mod follow_up;
 mod housekeeping;
+pub mod identity;
 mod inquiries;
 mod inspect;
 mod jobs;
@@ -17,6 +19,7 @@ mod plans;
 mod progress;
 mod projects;
 mod promote;
+mod record;
 mod releases;
 mod reviews;
 mod running;
@@ -26,23 +29,19 @@ mod shapes;
 mod sides;
 mod snapshots;
 mod submit;
-pub mod token;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::SubsecRound as _;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
 pub use self::error::{Error, Result};
+use self::identity::Identity;
 pub use self::inspect::Released;
 pub use self::snapshots::SnapshotFilter;
-use self::token::Tokens;
-use crate::compiler::Digest;
 use crate::domain::DateTime;
 use crate::domain::access::{Action, Actor};
 use crate::domain::environment::Environment;
@@ -51,7 +50,7 @@ use crate::domain::project::Project;
 use crate::domain::words;
 use crate::integrations::outbound::Outbound;
 pub use crate::store::PlanFilter;
-use crate::store::{Db, Earlier, News, Store, Topic};
+use crate::store::{Db, News, Store, Topic};
 use crate::warehouse::Warehouse;
 
 pub struct Service {
@@ -59,7 +58,7 @@ pub struct Service {
     warehouse: Arc<dyn Warehouse>,
     discreet: Arc<dyn Warehouse>,
     outbound: Outbound,
-    tokens: Tokens,
+    identity: Identity,
     settings: Settings,
     news: News,
     compiled: code::Cache,
@@ -113,7 +112,7 @@ impl Service {
         store: Store,
         warehouse: Arc<dyn Warehouse>,
         outbound: Outbound,
-        tokens: Tokens,
+        identity: Identity,
         settings: Settings,
         stopping: CancellationToken,
     ) -> Self {
@@ -122,16 +121,12 @@ impl Service {
             discreet: warehouse.discreet(),
             warehouse,
             outbound,
-            tokens,
+            identity,
             settings,
             stopping,
             news: News::default(),
             compiled: Default::default(),
         }
-    }
-
-    pub fn authenticate(&self, token: &str) -> Result<Actor> {
-        self.tokens.verify(token).map_err(Error::Unauthenticated)
     }
 
     /// Whether both databases answer, and the service is not shutting down.
@@ -151,40 +146,6 @@ impl Service {
     async fn enter(&self, caller: &Caller, project: &str, action: Action) -> Result<Project> {
         caller.authorize(project, action)?;
         find_project(&mut self.store.read().await?, project).await
-    }
-
-    /// Makes a change in one transaction, once for each idempotency key.
-    async fn change<T: Serialize + DeserializeOwned>(
-        &self,
-        caller: &Caller,
-        request: &impl Serialize,
-        work: impl AsyncFnOnce(&mut Db) -> Result<T>,
-    ) -> Result<T> {
-        let mut db = self.store.begin().await?;
-        let keyed = caller.idempotency_key.as_ref().map(|key| {
-            let request = serde_json::json!(request).to_string();
-            (Digest::of_parts([&caller.actor.person.sub, key]), Digest::of(request))
-        });
-        if let Some((key, request)) = keyed {
-            match db.claim_key(key, request).await? {
-                Earlier::None => {}
-                Earlier::InFlight => {
-                    return Err(Error::Conflict(
-                        "a request with this Idempotency-Key is still going on".into(),
-                    ));
-                }
-                Earlier::Finished { same_request: false, .. } => return Err(Error::KeyReused),
-                Earlier::Finished { response, .. } => {
-                    return serde_json::from_value(response).map_err(Error::internal);
-                }
-            }
-        }
-        let answer = work(&mut db).await?;
-        if let Some((key, request)) = keyed {
-            db.remember_key(key, request, &answer).await?;
-        }
-        db.commit().await?;
-        Ok(answer)
     }
 
     /// Reads a plan, a run or an inquiry until its work is over, for at most `wait`.

@@ -5,6 +5,7 @@ use uuid::Uuid;
 use super::{Caller, Error, Result, Service, now, reviews};
 use crate::domain::access::Action;
 use crate::domain::environment::{Environment, PRODUCTION, normalize_name};
+use crate::domain::log::Act;
 use crate::domain::page::{Page, Window};
 use crate::domain::plan::Status;
 use crate::domain::project::{self, DEFAULT_WAREHOUSE, NewProject, Project, ProjectSettings};
@@ -29,7 +30,8 @@ impl Service {
             allow_self_approval: new.allow_self_approval.unwrap_or(false),
             created_at: now(),
         };
-        self.change(caller, &("create project", &new), async |db| {
+        let act = Act::within(&new.name, "create_project").with(&new);
+        self.change(caller, act, async |db| {
             if !db.insert_project(&project).await? {
                 return Err(Error::Conflict(format!(
                     "there is already a project `{}`",
@@ -49,7 +51,8 @@ impl Service {
         settings: ProjectSettings,
     ) -> Result<Project> {
         let id = self.enter(caller, name, Action::Administer).await?.id;
-        self.change(caller, &("configure project", id, &settings), async |db| {
+        let act = Act::within(name, "configure_project").on(id).with(&settings);
+        self.change(caller, act, async |db| {
             let mut project = db.lock_project(id).await?;
             project.scheduler = settings.scheduler.unwrap_or(project.scheduler);
             project.allow_self_approval =

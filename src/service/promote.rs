@@ -11,13 +11,13 @@ use super::plans::{find_plan, judged, report};
 use super::progress::Tracker;
 use super::projects::find_environment;
 use super::reviews::follow_gate;
-use super::{Caller, Error, Result, Service, find_project, now};
+use super::{Caller, Error, Result, Service, find_project};
 use crate::domain::access::Action;
 use crate::domain::finding::{Finding, Grade};
 use crate::domain::id::PlanId;
 use crate::domain::job::{Fence, Task};
+use crate::domain::log::Act;
 use crate::domain::plan::{Plan, PlanReport, Status};
-use crate::domain::release::Release;
 use crate::domain::secrets::Secrets;
 use crate::domain::snapshot::Snapshot;
 use crate::domain::words;
@@ -28,7 +28,8 @@ use crate::warehouse::{self, Turnover};
 impl Service {
     pub async fn promote(&self, caller: &Caller, project: &str, id: PlanId) -> Result<PlanReport> {
         let project = self.enter(caller, project, Action::Develop).await?;
-        self.change(caller, &("promote", id), async |db| {
+        let act = Act::within(&project.name, "promote_plan").on(id);
+        self.change(caller, act, async |db| {
             let project = db.lock_project(project.id).await?;
             let plan = find_plan(db, &project, id).await?;
             let environment = find_environment(db, &project, &plan.environment).await?;
@@ -240,14 +241,20 @@ impl Service {
         let candidate = db.candidate(id, &base).await?.unwrap_or_default();
         let shown = if environment.release.is_some() { base } else { Default::default() };
 
-        let number = db.next_release_number(project.id).await?;
         let report = report(&mut db, &project, plan).await?;
-        let release = Release::of(report, number, project.allow_self_approval, now());
-        db.insert_release(project.id, environment.id, &release).await?;
+        let release = self.write_record(&mut db, &project, &environment, report).await?;
+        let number = release.number;
         db.serve(environment.id, number, &shown, &candidate).await?;
         db.advance_environment(environment.id, release.execution_time).await?;
         db.set_status(id, Status::Released, None).await?;
         db.make_stale(project.id, environment.id).await?;
+        db.log(
+            None,
+            &Act::within(&project.name, "release")
+                .on(id)
+                .with(&serde_json::json!({"number": number})),
+        )
+        .await?;
         db.commit().await?;
         tracing::info!(project = project.name, environment = environment.name, number, "released");
         Ok(())

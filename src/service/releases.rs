@@ -5,6 +5,7 @@ use super::projects::find_environment;
 use super::submit::{Prepared, propose};
 use super::{Caller, Error, Result, Service, now};
 use crate::domain::access::Action;
+use crate::domain::log::Act;
 use crate::domain::page::{Page, Window};
 use crate::domain::plan::{Intent, NewPlan, PlanReport};
 use crate::domain::project::Project;
@@ -48,7 +49,8 @@ impl Service {
     ) -> Result<PlanReport> {
         let project = self.enter(caller, project, Action::Release).await?;
         let prepared = self.prepare_rollback(&project, number, &new).await;
-        self.change(caller, &("roll back", project.id, number, &new), async |db| {
+        let act = Act::within(&project.name, "roll_back_release").with(&serde_json::json!({"release": number, "reason": new.reason, "execution_time": new.execution_time}));
+        self.change(caller, act, async |db| {
             propose(db, caller, &project, prepared?, Some(number)).await
         })
         .await

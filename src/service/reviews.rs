@@ -6,6 +6,7 @@ use super::{Caller, Error, Result, Service, now};
 use crate::domain::access::{Action, Role};
 use crate::domain::finding::Grade;
 use crate::domain::id::PlanId;
+use crate::domain::log::Act;
 use crate::domain::packet::Packet;
 use crate::domain::plan::{Plan, PlanReport, Status};
 use crate::domain::project::Project;
@@ -22,7 +23,8 @@ impl Service {
         new: NewReview,
     ) -> Result<ReviewReceipt> {
         let project = self.enter(caller, project, Action::Review).await?;
-        self.change(caller, &("review", id, &new), async |db| {
+        let act = Act::within(&project.name, "review_plan").on(id).with(&new);
+        self.change(caller, act, async |db| {
             db.lock_swap(id).await?;
             let project = db.lock_project(project.id).await?;
             let plan = find_plan(db, &project, id).await?;

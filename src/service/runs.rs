@@ -11,6 +11,7 @@ use crate::domain::access::{Action, Person};
 use crate::domain::environment::Environment;
 use crate::domain::id::RunId;
 use crate::domain::job::Task;
+use crate::domain::log::Act;
 use crate::domain::page::{Page, Window};
 use crate::domain::project::Project;
 use crate::domain::run::{NewRun, Run, RunStatus};
@@ -32,7 +33,9 @@ impl Service {
             let code = self.released_code(project.id, found.release).await?;
             code.select(&new.select).map_err(|cause| Error::invalid("/select", cause))?;
         }
-        self.change(caller, &("run", project.id, environment, &new), async |db| {
+        let act = Act::within(&project.name, "start_run")
+            .with(&serde_json::json!({"environment": environment, "run": new}));
+        self.change(caller, act, async |db| {
             db.lock_project(project.id).await?;
             let environment = find_environment(db, &project, environment).await?;
             queue_run(db, &project, environment, new.clone(), Some(caller.actor.person.clone()))
@@ -44,7 +47,8 @@ impl Service {
     /// What it has published stays. It ends as `failed` once its queries have stopped.
     pub async fn cancel_run(&self, caller: &Caller, project: &str, id: RunId) -> Result<Run> {
         let project = self.enter(caller, project, Action::Develop).await?;
-        self.change(caller, &("cancel", id), async |db| {
+        let act = Act::within(&project.name, "cancel_run").on(id);
+        self.change(caller, act, async |db| {
             let run = find_run(db, &project.name, id).await?;
             caller
                 .authorize_in(&project, &find_environment(db, &project, &run.environment).await?)?;
@@ -94,7 +98,8 @@ impl Service {
                 format!("{} is more than a day ahead", loaded.through),
             ));
         }
-        self.change(caller, &("loaded", project.id, source, &loaded), async |db| {
+        let act = Act::within(&project.name, "mark_loaded").on(source).with(&loaded);
+        self.change(caller, act, async |db| {
             db.lock_project(project.id).await?;
             Ok(Loaded { through: db.mark_loaded(project.id, source, loaded.through).await? })
         })

@@ -13,6 +13,7 @@ use crate::domain::access::Action;
 use crate::domain::code::Code;
 use crate::domain::environment::{self, Environment, PRODUCTION, normalize_name};
 use crate::domain::job::Task;
+use crate::domain::log::Act;
 use crate::domain::plan::{NewPlan, Plan, PlanReport, Status};
 use crate::domain::project::Project;
 use crate::domain::release::ReleaseNumber;
@@ -25,10 +26,15 @@ impl Service {
     pub async fn submit(&self, caller: &Caller, project: &str, new: NewPlan) -> Result<PlanReport> {
         let project = self.enter(caller, project, Action::Submit).await?;
         let prepared = self.prepare(&project, new.clone(), None).await;
+        let NewPlan { environment, options, key, source, .. } = &new;
+        let detail = serde_json::json!({"environment": environment, "options": options, "key": key, "source": source});
         // An error waits, so that a repeat gets its first answer whatever has been released since.
-        self.change(caller, &("submit", project.id, &new), async |db| {
-            propose(db, caller, &project, prepared?, None).await
-        })
+        self.change_with(
+            caller,
+            Act::within(&project.name, "submit_plan").with(&detail),
+            &new,
+            async |db| propose(db, caller, &project, prepared?, None).await,
+        )
         .await
     }
 

@@ -16,7 +16,7 @@ use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 pub use self::inquiries::{audit, diff};
 pub use self::lineage::{column_lineage, model_graph};
 pub use self::packet::{outcome, packet};
-pub use self::records::{endpoints, plans, receipt, release, releases, tests};
+pub use self::records::{endpoints, log, plans, receipt, release, releases, tests};
 pub use self::runs::{environments, run, runs, sweep};
 pub use self::text::Text;
 use crate::compiler::{Diagnostic, Severity};

@@ -4,6 +4,7 @@ use super::document::style;
 use super::text::*;
 use crate::domain::document::{self, Block, Document, Tone, status_tone};
 use crate::domain::endpoint::Endpoint;
+use crate::domain::log::Entry;
 use crate::domain::plan::Plan;
 use crate::domain::release::Release;
 use crate::domain::review::{Decision, ReviewReceipt};
@@ -113,4 +114,17 @@ pub fn endpoints(endpoints: &[Endpoint]) -> Text {
         ]
     });
     Text::list(&["endpoint", "url", "role"], rows.collect(), "There are no endpoints.")
+}
+
+pub fn log(entries: &[Entry]) -> Text {
+    let rows = entries.iter().map(|Entry { at, actor, act, refusal, .. }| {
+        vec![
+            cell(FAINT, at.format("%F %T")),
+            cell(PLAIN, actor.as_ref().map_or("the service", |actor| &actor.sub)),
+            cell(STRONG, &act.action),
+            cell(PLAIN, act.subject.as_deref().unwrap_or_default()),
+            cell(BAD, refusal.as_ref().map(|why| format!("refused: {why}")).unwrap_or_default()),
+        ]
+    });
+    Text::list(&["at (UTC)", "by", "action", "subject"], rows.collect(), "Nothing matches.")
 }

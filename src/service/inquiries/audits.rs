@@ -10,6 +10,7 @@ use crate::domain::id::InquiryId;
 use crate::domain::inquiry::{AuditReport, AuditScope, InquiryKind, NewAudit};
 use crate::domain::job::Fence;
 use crate::domain::lineup::{Lineup, Overlays, When};
+use crate::domain::log::Act;
 use crate::domain::packet::{AuditOutcome, AuditResult};
 use crate::domain::run::RunStatus;
 use crate::evidence::{audit, concurrently};
@@ -31,7 +32,8 @@ impl Service {
         let code = self.released_code(project.id, found.release).await?;
         code.select(&select).map_err(|cause| Error::invalid("/select", cause))?;
         let request = AuditScope { environment: found.name, select };
-        self.change(caller, &("audit", project.id, &request), async |db| {
+        let act = Act::within(&project.name, "start_audit").with(&request);
+        self.change(caller, act, async |db| {
             let inquiry = queue(db, caller, &project, InquiryKind::Audit, &request).await?;
             Ok(AuditReport { inquiry, request: request.clone(), passed: None, audits: vec![] })
         })

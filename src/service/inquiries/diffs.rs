@@ -9,6 +9,7 @@ use crate::domain::access::Action;
 use crate::domain::id::InquiryId;
 use crate::domain::inquiry::{DiffReport, DiffSummary, InquiryKind, NewDiff, TableDiff};
 use crate::domain::job::Fence;
+use crate::domain::log::Act;
 use crate::domain::page::{Page, Window};
 use crate::domain::project::Project;
 use crate::domain::run::RunStatus;
@@ -42,7 +43,8 @@ impl Service {
                 ));
             }
         }
-        self.change(caller, &("diff", project.id, &new), async |db| {
+        let act = Act::within(&project.name, "start_diff").with(&new);
+        self.change(caller, act, async |db| {
             let inquiry = queue(db, caller, &project, InquiryKind::Diff, &new).await?;
             let summary = DiffSummary { inquiry, request: new.clone(), rows: None };
             Ok(DiffReport { summary, tables: vec![] })

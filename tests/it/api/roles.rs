@@ -51,6 +51,9 @@ const GRID: &[(&str, &str)] = &[
     ("GET P/releases", ROLES),
     ("GET P/releases/{number}", ROLES),
     ("POST P/releases/{number}/rollback", "releaser"),
+    ("GET P/log", READERS),
+    ("GET P/log/export", READERS),
+    ("GET /v1/log", "*:admin"),
     ("GET P/runs", READERS),
     ("GET P/runs/{id}", READERS),
     ("GET P/snapshots", READERS),
@@ -102,6 +105,7 @@ fn each_route_admits_exactly_its_roles() {
             .replace('P', "/v1/projects/shop")
             .replace("{env}", "prod")
             .replace("{name}", "e")
+            .replace("/log/export", "/log/export?format=csv")
             .replace("{number}", "1");
         let path =
             path.replace("{model}", "s.a").replace("{column}", "id").replace("{source}", "raw.t");
@@ -145,11 +149,12 @@ fn each_route_admits_exactly_its_roles() {
         );
         for (role, scope) in ROLES.split(' ').flat_map(|role| [(role, "shop"), (role, "*")]) {
             let status = with(vec![format!("{scope}:{role}")]);
-            let as_expected = if allowed.split(' ').any(|a| a == role) {
-                is_admitted(status)
-            } else {
-                status == 403
-            };
+            let as_expected =
+                if allowed.split(' ').any(|a| a == role || a == format!("{scope}:{role}")) {
+                    is_admitted(status)
+                } else {
+                    status == 403
+                };
             assert!(as_expected, "{route} as {scope}:{role} gave {status}");
         }
     }

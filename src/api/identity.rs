@@ -1,0 +1,7 @@
+//! Routes.
+
+use super::Routes;
+
+pub fn routes() -> Routes {
+    Routes::new()
+}
