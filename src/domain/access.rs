@@ -71,6 +71,8 @@ pub enum Action {
     Develop,
     /// Promote or run a protected environment, or roll back any.
     Release,
+    /// Release past a closed gate.
+    BreakGlass,
     Administer,
 }
 
@@ -88,6 +90,7 @@ impl Action {
             Self::Review => &[Reviewer, Steward],
             Self::Develop => &[Submitter, Releaser],
             Self::Release => &[Releaser],
+            Self::BreakGlass => &[Emergency],
             Self::Administer => &[Admin],
         }
     }
