@@ -23,6 +23,8 @@ CREATE TABLE environments (
     release integer,
     execution_time timestamptz,
     next_run_at timestamptz,
+    "freeze" jsonb,
+    drift jsonb NOT NULL DEFAULT '[]', -- as it was last seen
     touched_at timestamptz NOT NULL DEFAULT now(), -- its expiry counts from here
     created_at timestamptz NOT NULL DEFAULT now(),
     UNIQUE (project_id, name)
@@ -58,10 +60,15 @@ CREATE TABLE plans (
     options jsonb NOT NULL,
     intent jsonb NOT NULL,
     key text,
+    rebase_of uuid REFERENCES plans,
+    -- Shared by the plans of one key, or of one chain of rebases. Reviews carry over along it.
+    line text NOT NULL,
     source jsonb NOT NULL,
     execution_time timestamptz NOT NULL,
     submitter jsonb NOT NULL,
     promoter jsonb,
+    auto_promote boolean NOT NULL,
+    break_glass jsonb,
     created_at timestamptz NOT NULL DEFAULT now(),
     -- The sources and functions that the bundle was compiled against.
     catalog jsonb NOT NULL,
@@ -74,6 +81,9 @@ CREATE TABLE plans (
 );
 CREATE INDEX ON plans (project_id, position);
 CREATE INDEX ON plans (project_id, status);
+CREATE INDEX ON plans (project_id, line);
+CREATE INDEX ON plans (project_id) WHERE break_glass IS NOT NULL;
+CREATE INDEX ON plans (project_id) WHERE auto_promote AND status = 'approved';
 CREATE UNIQUE INDEX one_promotion_at_a_time ON plans (environment_id) WHERE status = 'promoting';
 
 CREATE TABLE snapshots (
@@ -165,6 +175,32 @@ CREATE TABLE runs (
     finished_at timestamptz
 );
 CREATE INDEX ON runs (project_id, position);
+
+-- The models that the last run to try them could not bring up to date. NULL is all of them.
+CREATE TABLE failures (
+    environment_id uuid NOT NULL REFERENCES environments,
+    model text,
+    run_id uuid NOT NULL REFERENCES runs,
+    UNIQUE NULLS NOT DISTINCT (environment_id, model)
+);
+
+CREATE TABLE holds (
+    environment_id uuid NOT NULL REFERENCES environments,
+    product text NOT NULL,
+    hold jsonb NOT NULL,
+    PRIMARY KEY (environment_id, product)
+);
+
+-- The fingerprints that releases have replaced. A NULL one is a model that was not there before.
+CREATE TABLE replaced (
+    environment_id uuid NOT NULL REFERENCES environments,
+    model text NOT NULL,
+    piece jsonb NOT NULL,
+    fingerprint text,
+    release integer NOT NULL,
+    replaced_at timestamptz NOT NULL DEFAULT now()
+);
+CREATE INDEX ON replaced (environment_id, model);
 
 -- The agents that evals may ask.
 CREATE TABLE endpoints (

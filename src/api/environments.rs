@@ -6,8 +6,9 @@ use axum::http::StatusCode;
 
 use super::App;
 use super::extract::{Body, Paging, Path};
+use crate::domain::drift::{DriftReport, NewRestoration};
 use crate::domain::environment::{
-    Environment, EnvironmentReport, EnvironmentSettings, NewEnvironment,
+    Environment, EnvironmentReport, EnvironmentSettings, NewEnvironment, NewFreeze,
 };
 use crate::domain::housekeeping::{NewSweep, Sweep};
 use crate::domain::page::Page;
@@ -84,4 +85,50 @@ pub async fn sweep(
     Body(new): Body<NewSweep>,
 ) -> Result<Json<Sweep>> {
     service.sweep(&caller, &project, new).await.map(Json)
+}
+
+/// Stop releases to an environment
+#[utoipa::path(post, path = "/v1/projects/{project}/environments/{env}/freeze", tag = "environments",
+    operation_id = "freeze_environment", request_body = NewFreeze, responses((status = 200, body = Environment)))]
+pub async fn freeze(
+    service: App,
+    caller: Caller,
+    Path((project, env)): Path<(String, String)>,
+    Body(new): Body<NewFreeze>,
+) -> Result<Json<Environment>> {
+    service.freeze(&caller, &project, &env, new).await.map(Json)
+}
+
+/// Lift a freeze
+#[utoipa::path(delete, path = "/v1/projects/{project}/environments/{env}/freeze", tag = "environments",
+    operation_id = "unfreeze_environment", responses((status = 200, body = Environment)))]
+pub async fn unfreeze(
+    service: App,
+    caller: Caller,
+    Path((project, env)): Path<(String, String)>,
+) -> Result<Json<Environment>> {
+    service.unfreeze(&caller, &project, &env).await.map(Json)
+}
+
+/// Look for views, grants and policies that were changed outside Assent
+#[utoipa::path(get, path = "/v1/projects/{project}/environments/{env}/drift", tag = "environments",
+    operation_id = "read_drift", responses((status = 200, body = DriftReport)))]
+pub async fn drift(
+    service: App,
+    caller: Caller,
+    Path((project, env)): Path<(String, String)>,
+) -> Result<Json<DriftReport>> {
+    service.drift(&caller, &project, &env).await.map(Json)
+}
+
+/// Put them back as they were released
+#[utoipa::path(post, path = "/v1/projects/{project}/environments/{env}/restore", tag = "environments",
+    operation_id = "restore_views", request_body = NewRestoration, responses((status = 200, body = DriftReport)))]
+pub async fn restore(
+    service: App,
+    caller: Caller,
+    Path((project, env)): Path<(String, String)>,
+    Body(new): Body<NewRestoration>,
+) -> Result<Json<DriftReport>> {
+    service.restore(&caller, &project, &env, new).await.map(Json)
 }

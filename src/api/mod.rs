@@ -6,11 +6,13 @@ mod evals;
 mod extract;
 mod health;
 mod identity;
+mod inbox;
 mod inquiries;
 mod inspect;
 mod log;
 mod plans;
 pub mod problem;
+mod products;
 mod projects;
 mod record;
 mod releases;
@@ -62,6 +64,15 @@ fn routes() -> (Router<Arc<Service>>, OpenApi) {
         .routes(routes!(evals::remove))
         .routes(routes!(plans::review))
         .routes(routes!(plans::promote))
+        .routes(routes!(plans::break_glass))
+        .routes(routes!(plans::rebase))
+        .routes(routes!(plans::withdraw))
+        .routes(routes!(inbox::list))
+        .routes(routes!(products::status))
+        .routes(routes!(products::hold, products::unhold))
+        .routes(routes!(environments::freeze, environments::unfreeze))
+        .routes(routes!(environments::drift))
+        .routes(routes!(environments::restore))
         .routes(routes!(releases::list))
         .routes(routes!(releases::read))
         .routes(routes!(releases::roll_back))

@@ -10,9 +10,12 @@ use uuid::Uuid;
 
 use super::App;
 use super::extract::{Body, Paging, Path, Waiting};
+use crate::domain::break_glass::NewBreakGlass;
 use crate::domain::document::{Detail, Document};
 use crate::domain::page::Page;
-use crate::domain::plan::{NewPlan, Plan, PlanReport, Status};
+use crate::domain::plan::{
+    NewPlan, NewPromotion, NewRebase, NewWithdrawal, Plan, PlanReport, Status,
+};
 use crate::domain::review::{NewReview, ReviewReceipt};
 use crate::service::{Caller, PlanFilter, Result};
 
@@ -82,7 +85,7 @@ pub async fn markdown(
     Ok((headers, Document::of_plan(&report, Detail::Changes).markdown()))
 }
 
-/// Approve, reject or comment on a plan
+/// Approve, reject or comment on a plan, or withdraw a decision
 ///
 /// Answers 403 to its submitter and authors, 409 for another packet's digest, and 422 where an
 /// approval does not accept the reviewer's suspicious findings.
@@ -101,11 +104,54 @@ pub async fn review(
 ///
 /// Answers 409, naming what is missing, unless the plan is `approved`.
 #[utoipa::path(post, path = "/v1/projects/{project}/plans/{id}/promote", tag = "plans",
-    operation_id = "promote_plan", responses((status = 202, body = PlanReport)))]
+    operation_id = "promote_plan", request_body = Option<NewPromotion>, responses((status = 202, body = PlanReport)))]
 pub async fn promote(
     service: App,
     caller: Caller,
     Path((project, id)): Path<(String, Uuid)>,
+    Body(new): Body<NewPromotion>,
 ) -> Result<(StatusCode, Json<PlanReport>)> {
-    Ok((StatusCode::ACCEPTED, Json(service.promote(&caller, &project, id.into()).await?)))
+    Ok((StatusCode::ACCEPTED, Json(service.promote(&caller, &project, id.into(), new).await?)))
+}
+
+/// Promote a plan past a closed gate or a freeze
+///
+/// Its products are not safe to use until their owners have reviewed it afterwards.
+#[utoipa::path(post, path = "/v1/projects/{project}/plans/{id}/break-glass", tag = "plans",
+    operation_id = "break_glass", request_body = NewBreakGlass, responses((status = 202, body = PlanReport)))]
+pub async fn break_glass(
+    service: App,
+    caller: Caller,
+    Path((project, id)): Path<(String, Uuid)>,
+    Body(new): Body<NewBreakGlass>,
+) -> Result<(StatusCode, Json<PlanReport>)> {
+    Ok((StatusCode::ACCEPTED, Json(service.break_glass(&caller, &project, id.into(), new).await?)))
+}
+
+/// Make a stale plan's change again, on the latest release
+///
+/// Answers with the new plan; or 409, naming the files, where a later release changed the same ones.
+#[utoipa::path(post, path = "/v1/projects/{project}/plans/{id}/rebase", tag = "plans",
+    operation_id = "rebase_plan", request_body = NewRebase, responses((status = 202, body = PlanReport)))]
+pub async fn rebase(
+    service: App,
+    caller: Caller,
+    Path((project, id)): Path<(String, Uuid)>,
+    Body(new): Body<NewRebase>,
+) -> Result<(StatusCode, Json<PlanReport>)> {
+    Ok((StatusCode::ACCEPTED, Json(service.rebase(&caller, &project, id.into(), new).await?)))
+}
+
+/// Withdraw a plan
+///
+/// For its submitter and authors, and for a releaser.
+#[utoipa::path(post, path = "/v1/projects/{project}/plans/{id}/withdraw", tag = "plans",
+    operation_id = "withdraw_plan", request_body = NewWithdrawal, responses((status = 200, body = PlanReport)))]
+pub async fn withdraw(
+    service: App,
+    caller: Caller,
+    Path((project, id)): Path<(String, Uuid)>,
+    Body(new): Body<NewWithdrawal>,
+) -> Result<Json<PlanReport>> {
+    service.withdraw(&caller, &project, id.into(), new).await.map(Json)
 }

@@ -46,7 +46,7 @@ pub async fn read(
     service.release(&caller, &project, number).await.map(Json)
 }
 
-/// Make a plan that undoes an environment's latest release
+/// Make a plan that undoes a release
 #[utoipa::path(post, path = "/v1/projects/{project}/releases/{number}/rollback", tag = "releases",
     operation_id = "roll_back_release", request_body = NewRollback, responses((status = 202, body = PlanReport)))]
 pub async fn roll_back(

@@ -70,6 +70,18 @@ impl Client {
         self.change(Method::POST, &[&["projects", &self.project], path].concat(), body).await
     }
 
+    /// For a change that is no plain `POST`. `path` is under the project.
+    pub async fn alter<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        path: &[&str],
+        query: &[(&str, &str)],
+        body: &impl Serialize,
+    ) -> Result<T> {
+        let request = self.request(method, &[&["projects", &self.project], path].concat());
+        self.once(request.query(query), body).await
+    }
+
     /// Copies an answer of any length, and of any type, to `to`.
     pub async fn download(
         &self,
@@ -94,16 +106,24 @@ impl Client {
         read(self.send(self.request(Method::GET, path).query(query)).await?).await
     }
 
-    /// `path` is under `/v1`. Its key makes the request safe to send again.
+    /// `path` is under `/v1`.
     pub async fn change<T: DeserializeOwned>(
         &self,
         method: Method,
         path: &[&str],
         body: &impl Serialize,
     ) -> Result<T> {
+        self.once(self.request(method, path), body).await
+    }
+
+    /// Its key makes the request safe to send again.
+    async fn once<T: DeserializeOwned>(
+        &self,
+        request: RequestBuilder,
+        body: &impl Serialize,
+    ) -> Result<T> {
         let key = uuid::Uuid::new_v4().to_string();
-        read(self.send(self.request(method, path).header("Idempotency-Key", key).json(body)).await?)
-            .await
+        read(self.send(request.header("Idempotency-Key", key).json(body)).await?).await
     }
 
     /// The first item of a list that `wanted` picks, however many pages down.

@@ -1,4 +1,4 @@
-//! `assent env` and `janitor`.
+//! `assent env`, `drift` and `janitor`.
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
@@ -8,7 +8,9 @@ use serde_json::json;
 use super::client::Client;
 use super::exit::Exit;
 use super::{Globals, print};
-use crate::domain::environment::{Environment, EnvironmentReport};
+use crate::domain::DateTime;
+use crate::domain::drift::{DriftReport, NewRestoration};
+use crate::domain::environment::{Environment, EnvironmentReport, PRODUCTION};
 use crate::domain::housekeeping::{NewSweep, Sweep};
 use crate::domain::page::Page;
 
@@ -20,6 +22,18 @@ pub enum Command {
     Create(Settings),
     /// Protect or pin one
     Set(Settings),
+    /// Stop releases to one. Plans, reviews and runs go on
+    Freeze {
+        name: String,
+        /// Why
+        #[arg(short = 'm', long)]
+        reason: String,
+        /// When it ends by itself, as in 2030-01-02T08:00:00Z
+        #[arg(long, value_name = "TIME")]
+        until: Option<DateTime>,
+    },
+    /// Lift a freeze
+    Unfreeze { name: String },
     /// Drop an unprotected one's views. The janitor takes its tables
     Delete { name: String },
 }
@@ -38,13 +52,9 @@ pub struct Settings {
 impl Command {
     pub async fn run(self, globals: &Globals) -> Result<Exit> {
         let client = Client::new(globals)?;
-        let one = async |method, name: &str, body| {
+        let one = async |method, path: &[&str], body| {
             client
-                .change::<Environment>(
-                    method,
-                    &["projects", &client.project, "environments", name],
-                    &body,
-                )
+                .alter::<Environment>(method, &[&["environments"], path].concat(), &[], &body)
                 .await
         };
         let (environment, what) = match self {
@@ -59,18 +69,49 @@ impl Command {
                 (client.post(&["environments"], &new).await?, "created")
             }
             Self::Set(Settings { name, protected, pinned }) => (
-                one(Method::PATCH, &name, json!({"protected": protected, "pinned": pinned}))
+                one(Method::PATCH, &[&name], json!({"protected": protected, "pinned": pinned}))
                     .await?,
                 "changed",
             ),
+            Self::Freeze { name, reason, until } => {
+                let body = json!({"reason": reason, "until": until});
+                (one(Method::POST, &[&name, "freeze"], body).await?, "frozen")
+            }
+            Self::Unfreeze { name } => {
+                (one(Method::DELETE, &[&name, "freeze"], json!({})).await?, "no longer frozen")
+            }
             Self::Delete { name } => {
-                (one(Method::DELETE, &name, json!({})).await?, "being deleted")
+                (one(Method::DELETE, &[&name], json!({})).await?, "being deleted")
             }
         };
         globals.print(&environment, |environment| {
             print::Text::of(format!("`{}` is {what}.", environment.name))
         });
         Ok(Exit::Passed)
+    }
+}
+
+#[derive(Args)]
+pub struct Drift {
+    #[arg(default_value = PRODUCTION)]
+    environment: String,
+    /// Put them back as they were released
+    #[arg(long)]
+    restore: bool,
+    /// Also revoke the grants that a model's own do not include
+    #[arg(long, requires = "restore")]
+    revoke: bool,
+}
+
+impl Drift {
+    pub async fn run(self, globals: &Globals) -> Result<Exit> {
+        let (client, new) = (Client::new(globals)?, NewRestoration { revoke: self.revoke });
+        let report: DriftReport = match self.restore {
+            true => client.post(&["environments", &self.environment, "restore"], &new).await?,
+            false => client.get(&["environments", &self.environment, "drift"], &[]).await?,
+        };
+        globals.print(&report, print::drift);
+        Ok(if report.drift.is_empty() { Exit::Passed } else { Exit::Blocked })
     }
 }
 

@@ -43,7 +43,11 @@ impl From<Status> for Exit {
 impl Exit {
     /// A promotion that could not get through leaves its plan approved, to be tried again.
     pub fn of_promotion(plan: &Plan) -> Self {
-        if plan.status == Status::Approved { Self::Failed } else { plan.status.into() }
+        match plan.status {
+            Status::Approved if plan.auto_promote => Self::WaitingForReview,
+            Status::Approved => Self::Failed,
+            status => status.into(),
+        }
     }
 }
 
@@ -61,5 +65,10 @@ pub fn report(error: &anyhow::Error, as_json: bool) -> Exit {
         _ if diagnostics.is_empty() => print::error(&detail),
         _ => print::diagnostics(&diagnostics),
     }
-    problem.and_then(|problem| problem.plan_status).map_or(Exit::Failed, Exit::from)
+    match problem.and_then(|problem| problem.plan_status) {
+        None | Some(Status::Released) => Exit::Failed,
+        // Refused all the same, as by a freeze.
+        Some(Status::Approved) => Exit::Blocked,
+        Some(status) => status.into(),
+    }
 }

@@ -17,6 +17,7 @@ mod offline;
 mod options;
 mod plans;
 mod print;
+mod products;
 mod projects;
 mod record;
 mod releases;
@@ -39,7 +40,7 @@ const EXIT_CODES: &str = "Exit codes:
   1  failed: it does not compile, the build failed, or the request was refused
   2  the command line is wrong
   3  waiting for review
-  4  blocked, rejected, stale or superseded";
+  4  blocked, rejected, stale or superseded; not safe to use; drifted";
 
 /// Change control for data products.
 #[derive(Parser)]
@@ -96,16 +97,26 @@ enum Command {
     Show(plans::Show),
     /// List plans
     Plans(plans::List),
+    /// List what is waiting for you, in every project
+    Inbox,
     /// Approve a plan
     Approve(reviews::Review),
     /// Reject a plan
     Reject(reviews::Review),
     /// Comment on a plan
     Comment(reviews::Review),
+    /// Take back your approval or rejection
+    Retract(reviews::Review),
+    /// Withdraw a plan
+    Withdraw(plans::Withdraw),
+    /// Make a stale plan's change again, on the latest release
+    Rebase(plans::Rebase),
     /// Attach the result of an outside eval to a plan
     Attach(evals::Attach),
     /// Make an approved plan live
     Promote(plans::Promote),
+    /// Make a plan live past a closed gate. Its owners review it afterwards
+    BreakGlass(plans::BreakGlass),
     /// List releases, or print one's record
     Releases(releases::List),
     #[command(flatten)]
@@ -114,6 +125,14 @@ enum Command {
     Log(log::Log),
     /// Make a plan that undoes a release
     Rollback(releases::Rollback),
+    /// Ask whether a product is safe to use
+    Status(products::Product),
+    /// Say that a product is not safe to use
+    Hold(products::Hold),
+    /// Lift a product's hold
+    Unhold(products::Product),
+    /// Look for views, grants and policies that were changed outside Assent
+    Drift(environments::Drift),
     /// Build what has come due in an environment
     Run(runs::Start),
     /// List runs, or print one
@@ -126,7 +145,7 @@ enum Command {
     Diff(Box<inquiries::Diff>),
     /// Run an environment's audits on the rows that it serves
     Audit(inquiries::Audit),
-    /// List, create, protect, pin or delete environments
+    /// List, create, protect, pin, freeze or delete environments
     #[command(subcommand)]
     Env(environments::Command),
     /// List, register or remove the agents that evals ask
@@ -173,6 +192,15 @@ impl Command {
             Self::Approve(review) => review.run(globals, Decision::Approve).await,
             Self::Reject(review) => review.run(globals, Decision::Reject).await,
             Self::Comment(review) => review.run(globals, Decision::Comment).await,
+            Self::Retract(review) => review.run(globals, Decision::Withdraw).await,
+            Self::Inbox => reviews::inbox(globals).await,
+            Self::Withdraw(withdraw) => withdraw.run(globals).await,
+            Self::Rebase(rebase) => rebase.run(globals).await,
+            Self::BreakGlass(glass) => glass.run(globals).await,
+            Self::Status(product) => product.status(globals).await,
+            Self::Hold(hold) => hold.run(globals).await,
+            Self::Unhold(product) => product.unhold(globals).await,
+            Self::Drift(drift) => drift.run(globals).await,
             Self::Attach(attach) => attach.run(globals).await,
             Self::Endpoint(command) => command.run(globals).await,
             Self::Promote(promote) => promote.run(globals).await,

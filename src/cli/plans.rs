@@ -1,7 +1,8 @@
-//! `assent plan`, `show`, `plans` and `promote`.
+//! `assent plan`, `show`, `plans`, `promote`, `break-glass`, `rebase` and `withdraw`.
 
 use anyhow::{Result, anyhow};
 use clap::Args;
+use serde_json::{Value, json};
 
 use super::client::Client;
 use super::exit::Exit;
@@ -50,6 +51,9 @@ pub struct Submit {
     /// In an unprotected environment, stop at the packet
     #[arg(long)]
     no_promote: bool,
+    /// Promote it as soon as its gate opens
+    #[arg(long, conflicts_with = "no_promote")]
+    auto_promote: bool,
     #[command(flatten)]
     layout: Layout,
 }
@@ -78,14 +82,18 @@ impl Submit {
                 authors: self.author,
             },
             execution_time: self.execution_time,
+            auto_promote: self.auto_promote,
         };
         let mut report = follow::plan(&client, client.post(&["plans"], &new).await?).await?;
-        let mut exit = report.plan.status.into();
-        if report.plan.status == Status::Approved && !self.no_promote {
+        let mut exit = match self.auto_promote {
+            true => Exit::of_promotion(&report.plan),
+            false => report.plan.status.into(),
+        };
+        if report.plan.status == Status::Approved && !self.no_promote && !self.auto_promote {
             let environment: Environment =
                 client.get(&["environments", &report.plan.environment], &[]).await?;
             if !environment.protected {
-                report = promote(&client, &report.plan.id.to_string()).await?;
+                report = act(&client, &report.plan.id.to_string(), "promote", json!({})).await?;
                 exit = Exit::of_promotion(&report.plan);
             }
         }
@@ -178,20 +186,79 @@ pub struct Promote {
     /// The plan's id, or its first characters
     #[arg(value_parser = id_prefix)]
     plan: String,
+    /// If the gate is not open yet, promote it as soon as it is
+    #[arg(long)]
+    when_open: bool,
 }
 
 impl Promote {
     pub async fn run(self, globals: &Globals) -> Result<Exit> {
-        let client = Client::new(globals)?;
-        let report = promote(&client, &resolve(&client, &self.plan).await?).await?;
+        let body = json!({"when_open": self.when_open});
+        let report = act(&Client::new(globals)?, &self.plan, "promote", body).await?;
         globals.print(&report, print::outcome);
         Ok(Exit::of_promotion(&report.plan))
     }
 }
 
-async fn promote(client: &Client, id: &str) -> Result<PlanReport> {
-    follow::plan(client, client.post(&["plans", id, "promote"], &serde_json::json!({})).await?)
-        .await
+#[derive(Args)]
+pub struct BreakGlass {
+    /// The plan's id, or its first characters
+    #[arg(value_parser = id_prefix)]
+    plan: String,
+    /// Why it cannot wait
+    #[arg(short = 'm', long)]
+    reason: String,
+}
+
+impl BreakGlass {
+    pub async fn run(self, globals: &Globals) -> Result<Exit> {
+        let body = json!({"reason": self.reason});
+        let report = act(&Client::new(globals)?, &self.plan, "break-glass", body).await?;
+        globals.print(&report, print::outcome);
+        Ok(Exit::of_promotion(&report.plan))
+    }
+}
+
+#[derive(Args)]
+pub struct Rebase {
+    /// The plan's id, or its first characters
+    #[arg(value_parser = id_prefix)]
+    plan: String,
+    #[command(flatten)]
+    layout: Layout,
+}
+
+impl Rebase {
+    pub async fn run(self, globals: &Globals) -> Result<Exit> {
+        let report = act(&Client::new(globals)?, &self.plan, "rebase", json!({})).await?;
+        self.layout.print(globals, &report);
+        Ok(report.plan.status.into())
+    }
+}
+
+#[derive(Args)]
+pub struct Withdraw {
+    /// The plan's id, or its first characters
+    #[arg(value_parser = id_prefix)]
+    plan: String,
+    /// Why
+    #[arg(short = 'm', long)]
+    reason: Option<String>,
+}
+
+impl Withdraw {
+    pub async fn run(self, globals: &Globals) -> Result<Exit> {
+        let body = json!({"reason": self.reason});
+        let report = act(&Client::new(globals)?, &self.plan, "withdraw", body).await?;
+        globals.print(&report, print::outcome);
+        Ok(Exit::Passed)
+    }
+}
+
+/// Does something to a plan, and follows the work that this starts.
+async fn act(client: &Client, plan: &str, action: &str, body: Value) -> Result<PlanReport> {
+    let id = resolve(client, plan).await?;
+    follow::plan(client, client.post(&["plans", &id, action], &body).await?).await
 }
 
 /// Acting on a plan takes enough of its id that an empty variable or a slip cannot pick another.

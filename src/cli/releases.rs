@@ -41,7 +41,7 @@ impl List {
 
 #[derive(Args)]
 pub struct Rollback {
-    /// The release to undo. It must be its environment's latest
+    /// The release to undo. Unless it is its environment's latest, the plan is reviewed
     number: ReleaseNumber,
     /// Why
     #[arg(short = 'm', long)]

@@ -1,4 +1,4 @@
-//! `assent approve`, `reject` and `comment`.
+//! `assent inbox`, `approve`, `reject`, `comment` and `retract`.
 
 use anyhow::Result;
 use clap::Args;
@@ -6,6 +6,8 @@ use clap::Args;
 use super::client::Client;
 use super::exit::Exit;
 use super::{Globals, plans, print};
+use crate::domain::inbox::InboxItem;
+use crate::domain::page::Page;
 use crate::domain::plan::PlanReport;
 use crate::domain::review::{Decision, NewReview, ReviewReceipt};
 
@@ -40,4 +42,11 @@ impl Review {
         globals.print(&receipt, print::receipt);
         Ok(Exit::Passed)
     }
+}
+
+pub async fn inbox(globals: &Globals) -> Result<Exit> {
+    let page: Page<InboxItem> =
+        Client::new(globals)?.get_global(&["inbox"], &[("limit", "500")]).await?;
+    globals.print(&page, |page| print::inbox(&page.items));
+    Ok(Exit::Passed)
 }

@@ -71,7 +71,7 @@ pub struct Chooser<'a> {
     pub served: &'a Lineup,
     /// The first that has a sound snapshot lends it.
     pub lenders: &'a [Lender<'a>],
-    /// What development environments have built and serve.
+    /// What development environments serve, and what a stale plan built before its rebase.
     pub donors: &'a [Snapshot],
     pub tables: &'a Tables,
     /// The columns that the new query of each forward-only model gives.
@@ -228,7 +228,7 @@ impl Chooser<'_> {
         }
     }
 
-    /// A table that development built from the same code, and from the very tables and generations
+    /// A table that was built from the same code, and from the very tables and generations
     /// that this plan will serve.
     fn donor(&self, model: &Model, new: &Snapshot, chosen: &Snapshots) -> Option<Origin> {
         let inputs = due::inputs(self.code, &model.name).0;

@@ -4,9 +4,10 @@ use chrono::{SubsecRound as _, TimeDelta};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::DateTime;
 use super::id::EnvironmentId;
+use super::reason::{Declaration, Reason};
 use super::release::ReleaseNumber;
+use super::{DateTime, words};
 use crate::compiler::name::MAX_IDENTIFIER_BYTES;
 use crate::compiler::{Digest, Name, SuffixTarget};
 
@@ -31,7 +32,25 @@ pub struct Environment {
     pub release: Option<ReleaseNumber>,
     /// The time of its last run or release. No later work may claim an earlier one.
     pub execution_time: Option<DateTime>,
+    /// It may have run out: see its `until`.
+    pub freeze: Option<Freeze>,
     pub created_at: DateTime,
+}
+
+/// While it lasts, nothing is released but by break-glass. Plans, reviews and runs go on.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Freeze {
+    #[serde(flatten)]
+    pub declared: Declaration,
+    pub until: Option<DateTime>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewFreeze {
+    pub reason: Reason,
+    /// It lasts until it is lifted, unless this is given.
+    pub until: Option<DateTime>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -71,6 +90,13 @@ impl Environment {
             SuffixTarget::Schema => Name::new(self.suffixed(schema), table),
             SuffixTarget::Table => Name::new(schema, self.suffixed(table)),
         }
+    }
+
+    /// That it is frozen, in words, if it is.
+    pub fn frozen(&self, now: DateTime) -> Option<String> {
+        let freeze = self.freeze.as_ref().filter(|it| it.until.is_none_or(|until| now < until))?;
+        let until = freeze.until.map(|until| format!(" until {}", words::minute(until)));
+        Some(format!("`{}` is frozen{} {}", self.name, until.unwrap_or_default(), freeze.declared))
     }
 
     /// The time that stands in for the clock in a plan or a run here.
@@ -128,6 +154,7 @@ mod tests {
             deleted: false,
             release: None,
             execution_time: None,
+            freeze: None,
             created_at: DateTime::UNIX_EPOCH,
         };
         environment.view_name(&Name::new(schema, "orders"), target)

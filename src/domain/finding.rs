@@ -37,6 +37,7 @@ pub enum Check {
     Metric,
     Policy,
     Require,
+    Revert,
     Rule,
     Schema,
     Tag,

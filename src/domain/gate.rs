@@ -9,7 +9,7 @@ use super::governance::{Harmless, anyone_of};
 use super::packet::Packet;
 use super::plan::Status;
 use super::requirement::Requirement;
-use super::review::{Decision, Review};
+use super::review::{Decision, Review, standing};
 use super::words;
 use crate::compiler::Digest;
 
@@ -29,6 +29,8 @@ pub struct Approval {
     /// Empty means any reviewer.
     pub owners: BTreeSet<String>,
     pub needed: u32,
+    /// The digest of what they approve. It is among the `evidence` of each review that counts.
+    pub evidence: Digest,
     pub approved_by: Vec<String>,
     pub rejected_by: Vec<String>,
     /// The product's `auto_approve` rule under which nobody need approve.
@@ -38,15 +40,9 @@ pub struct Approval {
 
 impl Gate {
     /// `reviews` are oldest first.
-    pub fn of(
-        packet: &Packet,
-        digest: Digest,
-        reviews: &[Review],
-        allow_self_approval: bool,
-    ) -> Self {
-        let standing = standing_reviews(digest, reviews, allow_self_approval);
-        let approvals: Vec<_> =
-            packet.requirements.iter().map(|r| Approval::of(r, &standing)).collect();
+    pub fn of(packet: &Packet, reviews: &[Review], allow_self_approval: bool) -> Self {
+        let approval = |it| Approval::of(it, &standing(it, reviews, allow_self_approval));
+        let approvals: Vec<_> = packet.requirements.iter().map(approval).collect();
 
         let verdict = if packet.blockers().next().is_some() {
             Status::Blocked
@@ -66,33 +62,18 @@ impl Gate {
     }
 }
 
-/// Each person's latest decision, if it was on this very packet and may count.
-fn standing_reviews(digest: Digest, reviews: &[Review], allow_self_approval: bool) -> Vec<&Review> {
-    let mut standing: Vec<&Review> = vec![];
-    for review in reviews.iter().filter(|review| review.decision != Decision::Comment) {
-        standing.retain(|earlier| !earlier.reviewer.is(&review.reviewer));
-        standing.push(review);
-    }
-    standing
-        .retain(|review| review.digest == digest && (allow_self_approval || !review.self_review));
-    standing
-}
-
 impl Approval {
     fn of(requirement: &Requirement, reviews: &[&Review]) -> Self {
         let owners_who = |did: &dyn Fn(&Review) -> bool| -> Vec<String> {
-            let owners = reviews.iter().filter(|review| review.speaks_for(&requirement.owners));
-            owners.filter(|review| did(review)).map(|review| review.reviewer.sub.clone()).collect()
+            reviews.iter().filter(|it| did(it)).map(|review| review.reviewer.sub.clone()).collect()
         };
-        let approved_by = owners_who(&|review| {
-            review.decision == Decision::Approve
-                && requirement.must_accept.is_subset(&review.accept)
-        });
+        let approved_by = owners_who(&|review| review.approves(requirement));
         let rejected_by = owners_who(&|review| review.decision == Decision::Reject);
         Self {
             product: requirement.product.clone(),
             owners: requirement.owners.clone(),
             needed: requirement.needed,
+            evidence: requirement.evidence,
             waived_by: requirement.waived_by,
             satisfied: rejected_by.is_empty()
                 && (requirement.waived_by.is_some()
@@ -124,7 +105,7 @@ impl Approval {
 
 #[cfg(test)]
 mod tests {
-    use super::Decision::{Approve, Comment, Reject};
+    use super::Decision::{Approve, Comment, Reject, Withdraw};
     use super::*;
     use crate::domain::DateTime;
     use crate::domain::access::Person;
@@ -143,17 +124,23 @@ mod tests {
             models: BTreeSet::new(),
             must_accept: must_accept.iter().map(|id| id.to_string()).collect(),
             waived_by: None,
+            findings: BTreeSet::new(),
+            edits: digest(),
+            evidence: digest(),
         };
         Packet { requirements: vec![requirement], ..Packet::default() }
     }
 
     fn review(sub: &str, group: &str, decision: Decision) -> Review {
         Review {
+            plan_id: uuid::Uuid::nil().into(),
             reviewer: Person::named(sub, &[group]),
             standing: Standing { reviewer: true, steward: false },
             self_review: false,
             decision,
             digest: digest(),
+            evidence: [digest()].into(),
+            afterwards: false,
             note: None,
             accept: BTreeSet::new(),
             created_at: DateTime::UNIX_EPOCH,
@@ -161,13 +148,13 @@ mod tests {
     }
 
     fn verdict(packet: &Packet, reviews: &[Review]) -> Status {
-        Gate::of(packet, digest(), reviews, false).verdict
+        Gate::of(packet, reviews, false).verdict
     }
 
     #[test]
     fn only_an_owner_opens_or_shuts_it() {
         let packet = packet("finance", 1, &[]);
-        let gate = Gate::of(&packet, digest(), &[], false);
+        let gate = Gate::of(&packet, &[], false);
         assert_eq!(gate.missing, ["`orders` needs 1 approval from finance"]);
         assert_eq!(verdict(&packet, &[review("a", "sales", Approve)]), Status::InReview);
         assert_eq!(verdict(&packet, &[review("a", "sales", Reject)]), Status::InReview);
@@ -200,7 +187,8 @@ mod tests {
 
     #[test]
     fn an_approval_is_bound_to_its_evidence() {
-        let other = Review { digest: Digest::of("other"), ..review("a", "finance", Approve) };
+        let other =
+            Review { evidence: [Digest::of("other")].into(), ..review("a", "finance", Approve) };
         assert_eq!(verdict(&packet("finance", 1, &[]), &[other]), Status::InReview);
 
         let packet = packet("finance", 1, &["diff-1"]);
@@ -211,11 +199,24 @@ mod tests {
     }
 
     #[test]
+    fn a_withdrawal_ends_an_approval_of_any_evidence_but_no_other_rejection() {
+        let packet = packet("finance", 1, &[]);
+        let [yes, no, back] = [Approve, Reject, Withdraw].map(|d| review("a", "finance", d));
+        let elsewhere =
+            |it: &Review| Review { evidence: [Digest::of("other")].into(), ..it.clone() };
+        assert_eq!(verdict(&packet, &[yes.clone(), back.clone()]), Status::InReview);
+        assert_eq!(verdict(&packet, &[no.clone(), back.clone()]), Status::InReview);
+        assert_eq!(verdict(&packet, &[yes.clone(), elsewhere(&back)]), Status::InReview);
+        assert_eq!(verdict(&packet, &[no.clone(), elsewhere(&back)]), Status::Rejected);
+        assert_eq!(verdict(&packet, &[no, elsewhere(&yes)]), Status::Rejected);
+    }
+
+    #[test]
     fn self_approval_counts_only_while_allowed() {
         let packet = packet("finance", 1, &[]);
         let own = [Review { self_review: true, ..review("a", "finance", Approve) }];
         assert_eq!(verdict(&packet, &own), Status::InReview);
-        assert_eq!(Gate::of(&packet, digest(), &own, true).verdict, Status::Approved);
+        assert_eq!(Gate::of(&packet, &own, true).verdict, Status::Approved);
     }
 
     #[test]

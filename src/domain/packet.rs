@@ -10,6 +10,7 @@ use super::diff::{Row, WITHHELD};
 use super::eval::{AttachedEval, Awaited, EvalResult};
 use super::finding::{Finding, Grade};
 use super::forward::SchemaDecision;
+use super::governance::Product;
 use super::interval::Interval;
 use super::measure::{ConsumerImpact, ContractResult, Freshness, MetricResult, PolicyResult};
 use super::plan::Plan;
@@ -51,13 +52,15 @@ pub struct Packet {
     pub findings: Vec<Finding>,
     /// Who must approve.
     pub requirements: Vec<Requirement>,
+    /// Those whom it reaches, and who are not asked.
+    pub told: Vec<Product>,
     pub rollback: Rollback,
 }
 
 impl Packet {
     /// Covers the evidence, and the exact code and options that it is evidence of. Restricted
     /// values stay out of it, or it would confirm a guess at one.
-    pub fn digest(&self, plan: &Plan) -> Digest {
+    pub(super) fn digest(&self, plan: &Plan) -> Digest {
         let Plan { project, environment, base_release, bundle, options, intent, .. } = plan;
         let proposal = (project, environment, base_release, bundle, options, intent);
         Digest::of(
@@ -186,7 +189,7 @@ pub struct Backfill {
 #[schema(as = BackfillMethod)]
 pub enum Method {
     Built,
-    /// Copied from the table that development built.
+    /// Copied from the table that development built, or the plan before its rebase.
     Adopted,
     /// The same code replaces some of its rows.
     Patched,

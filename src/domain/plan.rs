@@ -7,10 +7,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::access::Person;
+use super::break_glass::BreakGlass;
 use super::gate::Approval;
 use super::id::PlanId;
 use super::options::Options;
 use super::packet::Packet;
+use super::reason::Reason;
 use super::release::ReleaseNumber;
 use super::review::Review;
 use super::{DateTime, words};
@@ -24,7 +26,7 @@ pub struct Plan {
     pub status: Status,
     /// The packet's digest, which a review must name. Null while it builds.
     pub digest: Option<Digest>,
-    /// Why the build or the last promotion failed.
+    /// Why the build or the last promotion failed, or why it was withdrawn.
     pub error: Option<String>,
     /// Null unless work is going on.
     pub progress: Option<Progress>,
@@ -34,6 +36,8 @@ pub struct Plan {
     pub release: Option<ReleaseNumber>,
     /// The release that it undoes, if it is a rollback.
     pub rollback_of: Option<ReleaseNumber>,
+    /// The stale plan that it was made from.
+    pub rebase_of: Option<PlanId>,
     /// The digest of its files.
     pub bundle: Digest,
     pub options: Options,
@@ -44,6 +48,10 @@ pub struct Plan {
     pub submitter: Person,
     /// Who last asked for it to be promoted.
     pub promoter: Option<Person>,
+    /// Whether it will be promoted as soon as its gate opens.
+    pub auto_promote: bool,
+    /// Set where it goes, or went, past a closed gate.
+    pub break_glass: Option<BreakGlass>,
     pub created_at: DateTime,
 }
 
@@ -55,6 +63,11 @@ impl Plan {
     /// Whether `person` submitted it or is one of its authors.
     pub fn is_by(&self, person: &Person) -> bool {
         person.is(&self.submitter) || self.source.authors.iter().any(|name| person.is_called(name))
+    }
+
+    /// Whether `person` is one of those, or broke glass for it.
+    pub fn is_insider(&self, person: &Person) -> bool {
+        self.is_by(person) || self.break_glass.iter().any(|glass| glass.declared.by.is(person))
     }
 }
 
@@ -68,9 +81,9 @@ pub struct PlanReport {
     #[serde(flatten)]
     pub packet: Packet,
     pub approvals: Vec<Approval>,
-    /// Oldest first.
+    /// Oldest first, with those that are carried over from earlier plans.
     pub reviews: Vec<Review>,
-    /// What keeps the gate closed.
+    /// What keeps the gate closed; or, after a break-glass, the reviews that are owed.
     pub missing: Vec<String>,
 }
 
@@ -153,6 +166,29 @@ pub struct NewPlan {
     pub source: Source,
     /// Stands in for the clock. Now, unless given.
     pub execution_time: Option<DateTime>,
+    /// Promotes it as soon as its gate opens. This takes the role that promoting does.
+    #[serde(default)]
+    pub auto_promote: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct NewPromotion {
+    /// Where the plan is building, in review or held up by a freeze, promotes it as soon as it can be.
+    pub when_open: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct NewRebase {
+    /// Stands in for the clock. The later of the stale plan's and the environment's, unless given.
+    pub execution_time: Option<DateTime>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct NewWithdrawal {
+    pub reason: Option<Reason>,
 }
 
 /// What the submitter says the change will do.

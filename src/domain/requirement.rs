@@ -9,8 +9,10 @@ use utoipa::ToSchema;
 use super::change::Change;
 use super::code::Code;
 use super::finding::{Finding, Grade};
-use super::governance::{Harmless, Product};
-use crate::compiler::{ChangeKind, Name};
+use super::governance::{Harmless, Product, anyone_of};
+use super::packet::Packet;
+use super::seal::Edits;
+use crate::compiler::{ChangeKind, Digest, Name};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Requirement {
@@ -25,6 +27,19 @@ pub struct Requirement {
     pub must_accept: BTreeSet<String>,
     /// The product's `auto_approve` rule under which nobody need approve.
     pub waived_by: Option<Harmless>,
+    /// The ids of the findings that ask its owners.
+    pub findings: BTreeSet<String>,
+    /// The digest of its models' fingerprints and its rules, before and after.
+    pub edits: Digest,
+    /// The digest of all that its owners approve. A review counts wherever this is the same.
+    pub evidence: Digest,
+}
+
+impl Requirement {
+    /// What is lacking after a break-glass.
+    pub fn owed(&self) -> String {
+        format!("`{}` needs a review from {}", self.product, anyone_of(&self.owners))
+    }
 }
 
 /// The product whose owners answer for `model`. A new model is judged by the rules that it brings,
@@ -39,23 +54,19 @@ pub fn product_of(model: &Name, released: &Code, proposed: &Code) -> Product {
 
 /// One requirement for each product that is edited, moves, or has a finding to look at. A product
 /// that a change only reaches is not asked.
-pub fn required(
-    released: &Code,
-    proposed: &Code,
-    changes: &[Change],
-    findings: &[Finding],
-) -> Vec<Requirement> {
+pub fn required(released: &Code, proposed: &Code, packet: &Packet) -> Vec<Requirement> {
+    let Packet { changes, findings, .. } = packet;
     let of_model = |model: Option<&Name>| {
         let Some(model) = model else { return vec![Product::unowned()] };
         // Several released products may claim a name that no model had yet.
         let claimants = released.governance.declared(model).map(|it| it.product.clone());
         claimants.chain([product_of(model, released, proposed)]).collect()
     };
-    let mut asked = BTreeMap::new();
+    let (mut asked, unset) = (BTreeMap::new(), Digest::of(""));
     let mut ask = |product: Product,
                    model: Option<&Name>,
                    harmless: Option<Harmless>,
-                   suspicious: Option<&String>| {
+                   finding: Option<&Finding>| {
         let allowed = released.governance.named(&product.name).filter(|it| it.product == product);
         let allowed = |rule: Harmless| allowed?.promises.auto_approve.range(rule..).next().copied();
         let waived_by = harmless.and_then(allowed);
@@ -66,9 +77,14 @@ pub fn required(
             models: BTreeSet::new(),
             must_accept: BTreeSet::new(),
             waived_by,
+            findings: BTreeSet::new(),
+            edits: unset,
+            evidence: unset,
         });
         requirement.models.extend(model.cloned());
-        requirement.must_accept.extend(suspicious.cloned());
+        let suspicious = finding.filter(|finding| finding.grade == Grade::Suspicious);
+        requirement.must_accept.extend(suspicious.map(|finding| finding.id.clone()));
+        requirement.findings.extend(finding.map(|finding| finding.id.clone()));
         requirement.waived_by = requirement.waived_by.zip(waived_by).map(|(a, b)| a.max(b));
     };
     for change in
@@ -78,15 +94,32 @@ pub fn required(
         of_model(model).into_iter().for_each(|product| ask(product, model, harm(change), None));
     }
     for finding in findings.iter().filter(|finding| finding.grade >= Grade::Review) {
-        let suspicious = (finding.grade == Grade::Suspicious).then_some(&finding.id);
         let further = finding.effects.iter().map(|effect| Some(&effect.model));
         for model in [finding.model.as_ref()].into_iter().chain(further) {
             let products =
                 finding.asks.clone().map_or_else(|| of_model(model), |owners| vec![owners]);
-            products.into_iter().for_each(|product| ask(product, model, None, suspicious));
+            products.into_iter().for_each(|product| ask(product, model, None, Some(finding)));
         }
     }
-    asked.into_values().collect()
+    let edits = Edits::between(released, proposed);
+    let asked = asked.into_values();
+    asked.map(|it| Requirement { edits: edits.of(&it.product, &it.models), ..it }).collect()
+}
+
+/// The products, metrics and consumers that a plan reaches, but that need not approve it.
+pub fn told(released: &Code, proposed: &Code, packet: &Packet) -> Vec<Product> {
+    let changed = packet.changes.iter().map(|change| &change.model);
+    let models = changed.chain(packet.downstream.iter().map(|it| &it.model));
+    let rules = &released.governance;
+    let metrics = packet.metrics.iter().filter_map(|it| Some(&rules.metrics.get(&it.name)?.owners));
+    let consumers =
+        packet.consumers.iter().filter_map(|it| Some(&rules.consumers.get(&it.name)?.owners));
+    let reached = models.map(|model| product_of(model, released, proposed));
+    let reached: BTreeSet<_> = reached.chain(metrics.chain(consumers).cloned()).collect();
+    let is_asked = |product: &Product| {
+        packet.requirements.iter().any(|it| it.product == product.name && it.waived_by.is_none())
+    };
+    reached.into_iter().filter(|product| !product.owners.is_empty() && !is_asked(product)).collect()
 }
 
 /// The narrowest `auto_approve` rule that covers a change.

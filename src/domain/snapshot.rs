@@ -45,7 +45,7 @@ pub struct Snapshot {
 pub struct Origin {
     pub snapshot: SnapshotId,
     pub relation: Name,
-    /// True where the same code built it in development; false where it is this model's history.
+    /// True where the same code built it, in development or before a rebase; false where it is this model's history.
     pub adopted: bool,
     /// Time that is left out of the copy, to be computed again.
     pub redo: Option<Interval>,

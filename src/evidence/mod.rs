@@ -21,6 +21,7 @@ mod policy;
 mod preview;
 mod promise;
 mod require;
+mod revert;
 mod rollback;
 mod rule;
 mod schema;
@@ -38,6 +39,7 @@ use self::subject::{rowset, unrendered};
 use crate::compiler::Name;
 use crate::domain::finding::{Check, Finding, Grade};
 use crate::domain::packet::Packet;
+use crate::domain::plan::Plan;
 use crate::domain::requirement;
 use crate::warehouse::Result;
 
@@ -54,6 +56,7 @@ pub async fn examine(subject: &Subject<'_>) -> Result<Packet> {
         tag::check(subject),
         history::check(subject),
         rule::check(subject),
+        revert::check(subject),
         promise::check(subject),
         version::check(subject, changes),
         lint::check(subject),
@@ -78,10 +81,12 @@ pub async fn examine(subject: &Subject<'_>) -> Result<Packet> {
     (packet.backfills, packet.decisions) =
         (history::backfills(subject), subject.choices.decisions.clone());
     packet.rollback = rollback::describe(subject, &packet.changes);
+    let (released, proposed) = (subject.released(), subject.proposed());
     if needs_review(subject, &packet.findings) {
-        let (released, proposed) = (subject.released(), subject.proposed());
-        packet.requirements =
-            requirement::required(released, proposed, &packet.changes, &packet.findings);
+        packet.requirements = requirement::required(released, proposed, &packet);
+    }
+    if subject.protected {
+        packet.told = requirement::told(released, proposed, &packet);
     }
     Ok(packet)
 }
@@ -115,14 +120,16 @@ pub async fn blockers_now(
     Ok(findings)
 }
 
-/// A rollback returns to code that was approved before. It needs no second approval unless it
-/// loosens a rule or takes a risk.
+/// A rollback of the latest release returns to code that was approved as a whole. It needs no
+/// second approval unless it loosens a rule or takes a risk.
 fn needs_review(subject: &Subject, findings: &[Finding]) -> bool {
     let risky = |finding: &Finding| {
         finding.grade == Grade::Suspicious
             || (finding.check == Check::Rule && finding.grade >= Grade::Review)
     };
-    subject.protected && (subject.plan.rollback_of.is_none() || findings.iter().any(risky))
+    let Plan { rollback_of, base_release, .. } = subject.plan;
+    let undoes_latest = rollback_of.is_some() && rollback_of == base_release;
+    subject.protected && (!undoes_latest || findings.iter().any(risky))
 }
 
 /// The results of `work`, in its order, with at most `limit` going on at once.

@@ -16,8 +16,9 @@ pub fn describe(subject: &Subject, changes: &[Change]) -> Rollback {
         return Rollback { restores: None, how: how.into(), limits: vec![] };
     };
     let how = format!(
-        "For {}, and while it is the latest release of {}, `assent rollback` makes a plan that \
-         restores the code and the rows of release {release}, which are kept.",
+        "For {}, `assent rollback` makes a plan that restores the code and the rows of release \
+         {release}, which are kept. Once {} has a later release, that plan is reviewed as usual, \
+         and what the later one has reached is built afresh.",
         words::duration(subject.rollback_window),
         subject.plan.environment
     );

@@ -14,6 +14,7 @@ use crate::domain::interval::Intervals;
 use crate::domain::job::Fence;
 use crate::domain::lineup::{Lineup, Overlays, When};
 use crate::domain::plan::Plan;
+use crate::domain::replaced::Replaced;
 use crate::domain::secrets::Secrets;
 use crate::domain::snapshot::Tables;
 use crate::domain::swap::Swap;
@@ -38,6 +39,8 @@ pub struct Subject<'a> {
     pub patches: &'a BTreeMap<Name, RowPatch>,
     pub swap: &'a Swap,
     pub secrets: &'a Secrets,
+    /// What earlier releases replaced in the models that change.
+    pub replaced: &'a [Replaced],
     pub endpoints: &'a [Endpoint],
     pub outbound: &'a Outbound,
 }

@@ -8,6 +8,7 @@ use uuid::Uuid;
 use super::code::find_release;
 use super::jobs::Case;
 use super::projects::find_environment;
+use super::rollback::changed_since;
 use super::{Error, Result, Service, shapes};
 use crate::compiler::{Column, Comparison, Name};
 use crate::domain::candidate::{Choices, Chooser, Lender};
@@ -46,11 +47,23 @@ impl Service {
                 (find_environment(&mut db, project, PRODUCTION).await?.release, Choices::default())
             }
         };
-        let donors = if environment.protected { db.developed(project.id).await? } else { vec![] };
+        let overtaken = match plan.rollback_of {
+            Some(number) => changed_since(&mut db, project, number, plan.base_release).await?,
+            None => Default::default(),
+        };
+        let mut donors = db.built_before(plan.id).await?;
+        if environment.protected {
+            donors.extend(db.developed(project.id).await?);
+        }
         drop(db);
         let mut preferred =
             self.lineup(project.id, preferred.filter(|r| Some(*r) != plan.base_release)).await?;
         if plan.rollback_of.is_some() {
+            // The same code does not mean the same rows, below what a later release has restated.
+            let graph = &code.project.graph;
+            let below =
+                overtaken.iter().flat_map(|it| graph.downstream(it).into_iter().chain([it]));
+            below.for_each(|model| drop(preferred.snapshots.remove(model)));
             // History that has grown since in a wider table is carried back, rather than given up.
             let carried = undone
                 .forward_only

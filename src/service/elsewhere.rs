@@ -21,7 +21,7 @@ impl Service {
         if choices.roots.is_empty() || !environment.protected {
             return Ok(vec![]);
         }
-        let others = self.store.read().await?.unprotected_environments(project.id).await?;
+        let others = self.store.read().await?.live_environments(project.id, false).await?;
         let mut cleared = vec![];
         for other in others {
             let lineup = self.lineup(project.id, other.release).await?;
@@ -58,7 +58,7 @@ impl Service {
         let [old, new] =
             [&sides.served, &sides.candidate].map(|side| &side.code.governance.policies);
         let mut affected = vec![];
-        for other in db.unprotected_environments(project.id).await? {
+        for other in db.live_environments(project.id, false).await? {
             let Some(release) = other.release else { continue };
             let snapshots = db.served(project.id, release).await?;
             let shared = snapshots

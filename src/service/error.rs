@@ -17,7 +17,7 @@ pub enum Error {
     NotFound(String),
     #[error("{0}")]
     Conflict(String),
-    #[error("the plan is {status}, not approved: {}", words::list(.missing, "; "))]
+    #[error("the plan is {status}, and cannot be promoted: {}", words::list(.missing, "; "))]
     GateClosed { status: Status, missing: Vec<String> },
     /// `pointer` is the JSON Pointer of the field at fault.
     #[error("{message}")]

@@ -1,7 +1,7 @@
 //! Registering the agents that evals ask, and attaching the results of an outside harness.
 
+use super::gate::follow_gate;
 use super::plans::find_plan;
-use super::reviews::follow_gate;
 use super::{Caller, Error, Result, Service, now};
 use crate::domain::access::Action;
 use crate::domain::endpoint::Endpoint;
@@ -121,7 +121,7 @@ impl Service {
                 attached_by: caller.actor.person.clone(),
                 attached_at: now(),
             });
-            let digest = packet.digest(&plan);
+            let digest = packet.seal(&plan);
             db.save_packet(id, &packet, digest).await?;
             plan.digest = Some(digest);
             follow_gate(db, &project, plan).await

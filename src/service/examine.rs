@@ -1,10 +1,10 @@
 //! The job that takes a plan from `building` to its gate: build, then examine.
 
+use super::gate::follow_gate;
 use super::jobs::Case;
 use super::progress::Tracker;
 use super::{Error, Result, Service};
 use crate::compiler::Hook;
-use crate::domain::gate::Gate;
 use crate::domain::id::PlanId;
 use crate::domain::job::Fence;
 use crate::domain::packet::Packet;
@@ -28,11 +28,13 @@ impl Service {
             self.warehouse.raise_fence(fence).await?;
         }
 
-        let (mut db, case) = self.conclude(fence, id).await?;
-        if let Some(packet) = packet.filter(|_| case.plan.status == Status::Building) {
-            let digest = packet.digest(&case.plan);
+        let (mut db, Case { project, mut plan, .. }) = self.conclude(fence, id).await?;
+        if let Some(mut packet) = packet.filter(|_| plan.status == Status::Building) {
+            let digest = packet.seal(&plan);
             db.save_packet(id, &packet, digest).await?;
-            db.set_status(id, Gate::of(&packet, digest, &[], false).verdict, None).await?;
+            (plan.digest, plan.status) = (Some(digest), Status::InReview);
+            db.set_status(id, plan.status, None).await?;
+            follow_gate(&mut db, &project, plan).await?;
         }
         Ok(db.commit().await?)
     }

@@ -1,6 +1,7 @@
 //! What happens by the clock: the scheduler's runs and the janitor's sweeps. Each is claimed in the
 //! state database, so any number of replicas can do the looking.
 
+use super::gate::promote_waiting;
 use super::runs::queue_run;
 use super::{Caller, Result, Service, find_project};
 use crate::domain::access::{Action, Person};
@@ -12,7 +13,7 @@ use crate::domain::run::NewRun;
 use crate::warehouse;
 
 impl Service {
-    /// Starts a run in each environment whose next tick has come.
+    /// Starts a run in each environment whose next tick has come, and the promotions that can start.
     pub async fn schedule(&self) -> Result<()> {
         let due = self.store.read().await?.due_environments().await?;
         for id in due {
@@ -26,6 +27,14 @@ impl Service {
                 let run = queue_run(&mut db, &project, environment, new, None).await?;
                 db.log(None, &Act::within(&project.name, "start_run").on(run.id)).await?;
             }
+            db.commit().await?;
+        }
+        // Nothing else tells when a freeze has run out, or another plan's promotion has failed.
+        let waiting = self.store.read().await?.projects_to_promote().await?;
+        for id in waiting {
+            let mut db = self.store.begin().await?;
+            let project = db.lock_project(id).await?;
+            promote_waiting(&mut db, &project).await?;
             db.commit().await?;
         }
         Ok(())
@@ -112,6 +121,10 @@ impl Service {
         }
         if !dry_run {
             self.store.read().await?.mark_dropped(project.id, &sweep.dropped).await?;
+        }
+        let watched = self.store.read().await?.live_environments(project.id, true).await?;
+        for environment in watched.iter().filter(|_| !dry_run) {
+            self.look_for_drift(project, environment).await?;
         }
         sweep.bytes = sweep.dropped.iter().filter_map(|relation| sizes.get(relation)).sum();
         Ok(sweep)

@@ -111,6 +111,7 @@ impl Service {
                 let mut db = self.store.begin().await?;
                 db.finish(fence).await?;
                 if let Task::Run(run) = task {
+                    db.insert_failures(run, None).await?;
                     db.finish_run(run, None, Some(cause)).await?;
                 }
                 Ok(db.commit().await?)

@@ -1,17 +1,22 @@
 //! The use cases. Each authorises its caller, so no entrance can forget to.
 
 mod acts;
+mod break_glass;
 mod builder;
 mod choose;
 mod code;
+mod drift;
 mod elsewhere;
 mod environments;
 mod error;
 mod evals;
 mod examine;
 mod follow_up;
+mod freeze;
+mod gate;
 mod housekeeping;
 pub mod identity;
+mod inbox;
 mod inquiries;
 mod inspect;
 mod jobs;
@@ -19,15 +24,18 @@ mod plans;
 mod progress;
 mod projects;
 mod promote;
+mod rebase;
 mod record;
 mod releases;
 mod reviews;
+mod rollback;
 mod running;
 mod runs;
 mod secrets;
 mod shapes;
 mod sides;
 mod snapshots;
+mod status;
 mod submit;
 
 use std::sync::Arc;
@@ -47,6 +55,7 @@ use crate::domain::access::{Action, Actor};
 use crate::domain::environment::Environment;
 use crate::domain::housekeeping::Retention;
 use crate::domain::project::Project;
+use crate::domain::reason::{Declaration, Reason};
 use crate::domain::words;
 use crate::integrations::outbound::Outbound;
 pub use crate::store::PlanFilter;
@@ -83,6 +92,10 @@ pub struct Caller {
 }
 
 impl Caller {
+    fn declares(&self, reason: &Reason) -> Declaration {
+        Declaration { by: self.actor.person.clone(), at: now(), reason: reason.clone() }
+    }
+
     /// Whether it may promote and run this environment.
     fn authorize_in(&self, project: &Project, environment: &Environment) -> Result<()> {
         self.authorize(

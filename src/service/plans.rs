@@ -1,16 +1,15 @@
-//! Reading plans.
+//! Reading plans, and withdrawing one.
 
 use std::time::Duration;
 
-use super::code::find_release;
+use super::gate::report;
 use super::{Caller, Error, PlanFilter, Result, Service};
 use crate::domain::access::Action;
-use crate::domain::document;
 use crate::domain::environment::normalize_name;
-use crate::domain::gate::Gate;
 use crate::domain::id::PlanId;
+use crate::domain::log::Act;
 use crate::domain::page::{Page, Window};
-use crate::domain::plan::{Plan, PlanReport, Status};
+use crate::domain::plan::{NewWithdrawal, Plan, PlanReport, Status};
 use crate::domain::project::Project;
 use crate::store::Db;
 
@@ -45,6 +44,34 @@ impl Service {
         filter.environment = filter.environment.as_deref().map(normalize_name);
         Ok(self.store.read().await?.plans(project.id, &filter, window).await?)
     }
+
+    pub async fn withdraw(
+        &self,
+        caller: &Caller,
+        project: &str,
+        id: PlanId,
+        new: NewWithdrawal,
+    ) -> Result<PlanReport> {
+        let project = self.enter(caller, project, Action::Develop).await?;
+        let act = Act::within(&project.name, "withdraw_plan").on(id).with(&new);
+        self.change(caller, act, async |db| {
+            let project = db.lock_project(project.id).await?;
+            let (plan, person) = (find_plan(db, &project, id).await?, &caller.actor.person);
+            if !plan.is_by(person) {
+                caller.authorize(&project.name, Action::Release)?;
+            }
+            if !Status::OPEN.contains(&plan.status) && plan.status != Status::Stale {
+                let message = format!("the plan is {}, so it cannot be withdrawn", plan.status);
+                return Err(Error::Conflict(message));
+            }
+            let reason = new.reason.map(|reason| format!(": {reason}")).unwrap_or_default();
+            let why = format!("{} withdrew it{reason}", person.sub);
+            db.set_status(id, Status::Withdrawn, Some(&why)).await?;
+            let plan = find_plan(db, &project, id).await?;
+            report(db, &project, plan).await
+        })
+        .await
+    }
 }
 
 pub(super) async fn find_plan(db: &mut Db, project: &Project, id: PlanId) -> Result<Plan> {
@@ -52,35 +79,11 @@ pub(super) async fn find_plan(db: &mut Db, project: &Project, id: PlanId) -> Res
     found.ok_or_else(|| Error::NotFound(format!("`{}` has no plan {id}", project.name)))
 }
 
-pub(super) async fn report(db: &mut Db, project: &Project, plan: Plan) -> Result<PlanReport> {
-    Ok(judged(db, project, plan).await?.0)
-}
-
-/// The report, without restricted values, and the gate's verdict if there is a packet to judge.
-pub(super) async fn judged(
-    db: &mut Db,
-    project: &Project,
-    plan: Plan,
-) -> Result<(PlanReport, Option<Status>)> {
-    let Some(digest) = plan.digest else { return Ok((PlanReport::unexamined(plan), None)) };
-    let packet = db.packet(plan.id).await?.unwrap_or_default().redacted();
-    let reviews = db.reviews(plan.id).await?;
-    // A released plan was judged by the setting of its day.
-    let allow_self_approval = match plan.release {
-        Some(number) => find_release(db, project.id, number).await?.self_approval_allowed,
-        None => project.allow_self_approval,
-    };
-    let Gate { verdict, approvals, missing } =
-        Gate::of(&packet, digest, &reviews, allow_self_approval);
-    Ok((
-        PlanReport {
-            plan,
-            summary: document::summary(&packet),
-            packet,
-            approvals,
-            reviews,
-            missing,
-        },
-        Some(verdict),
-    ))
+pub(super) fn check_digest(plan: &Plan, seen: Option<&str>) -> Result<()> {
+    match plan.digest.zip(seen).filter(|(digest, seen)| digest.to_string() != *seen) {
+        Some((digest, _)) => Err(Error::Conflict(format!(
+            "that is another packet than this plan's, whose digest is {digest}; read it again"
+        ))),
+        None => Ok(()),
+    }
 }

@@ -2,7 +2,7 @@
 
 use uuid::Uuid;
 
-use super::{Caller, Error, Result, Service, now, reviews};
+use super::{Caller, Error, Result, Service, gate, now};
 use crate::domain::access::Action;
 use crate::domain::environment::{Environment, PRODUCTION, normalize_name};
 use crate::domain::log::Act;
@@ -62,7 +62,7 @@ impl Service {
             db.save_settings(&project).await?;
             // Whose approvals count may just have changed.
             for plan in db.plans_in(id, &Status::AT_THE_GATE).await? {
-                reviews::follow_gate(db, &project, plan).await?;
+                gate::follow_gate(db, &project, plan).await?;
             }
             Ok(project)
         })

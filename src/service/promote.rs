@@ -6,18 +6,20 @@ use tokio::time::Instant;
 
 use super::builder::login_for;
 use super::examine::all_built;
+use super::gate::{follow_gate, judged, out_of_play, report, rival, start_promotion};
 use super::jobs::Case;
-use super::plans::{find_plan, judged, report};
+use super::plans::find_plan;
 use super::progress::Tracker;
 use super::projects::find_environment;
-use super::reviews::follow_gate;
 use super::{Caller, Error, Result, Service, find_project};
+use crate::compiler::ChangeKind;
 use crate::domain::access::Action;
 use crate::domain::finding::{Finding, Grade};
 use crate::domain::id::PlanId;
-use crate::domain::job::{Fence, Task};
+use crate::domain::job::Fence;
 use crate::domain::log::Act;
-use crate::domain::plan::{Plan, PlanReport, Status};
+use crate::domain::plan::{NewPromotion, PlanReport, Status};
+use crate::domain::replaced::Replaced;
 use crate::domain::secrets::Secrets;
 use crate::domain::snapshot::Snapshot;
 use crate::domain::words;
@@ -26,27 +28,42 @@ use crate::store::Db;
 use crate::warehouse::{self, Turnover};
 
 impl Service {
-    pub async fn promote(&self, caller: &Caller, project: &str, id: PlanId) -> Result<PlanReport> {
+    pub async fn promote(
+        &self,
+        caller: &Caller,
+        project: &str,
+        id: PlanId,
+        new: NewPromotion,
+    ) -> Result<PlanReport> {
         let project = self.enter(caller, project, Action::Develop).await?;
-        let act = Act::within(&project.name, "promote_plan").on(id);
+        let act = Act::within(&project.name, "promote_plan").on(id).with(&new);
         self.change(caller, act, async |db| {
             let project = db.lock_project(project.id).await?;
-            let plan = find_plan(db, &project, id).await?;
+            let mut plan = find_plan(db, &project, id).await?;
             let environment = find_environment(db, &project, &plan.environment).await?;
             caller.authorize_in(&project, &environment)?;
-            check_open(follow_gate(db, &project, plan).await?)?;
-            let promoting = db.plans_in(project.id, &[Status::Promoting]).await?;
-            if let Some(other) =
-                promoting.iter().find(|other| other.environment == environment.name)
+            plan.promoter = Some(caller.actor.person.clone());
+            if new.when_open
+                && Status::OPEN.contains(&plan.status)
+                && plan.status != Status::Blocked
             {
-                let message =
-                    format!("plan {} is being promoted to `{}`", other.id, environment.name);
-                return Err(Error::Conflict(message));
+                plan.auto_promote = true;
+                db.save_promotion(&plan).await?;
+                return follow_gate(db, &project, plan).await;
             }
-            db.start_promoting(id, &caller.actor.person).await?;
-            db.enqueue(Task::Promote(id), Some(environment.id)).await?;
-            let plan = find_plan(db, &project, id).await?;
-            report(db, &project, plan).await
+            if let Some(reason) = out_of_play(&plan) {
+                return Err(Error::GateClosed { status: plan.status, missing: vec![reason] });
+            }
+            let (mut report, verdict) = judged(db, &project, plan).await?;
+            if !report.missing.is_empty() {
+                let status = verdict.unwrap_or(report.plan.status);
+                return Err(Error::GateClosed { status, missing: report.missing });
+            }
+            if let Some(reason) = rival(db, &project, &environment).await? {
+                return Err(Error::Conflict(reason));
+            }
+            start_promotion(db, &environment, &mut report.plan).await?;
+            Ok(report)
         })
         .await
     }
@@ -81,7 +98,7 @@ impl Service {
             if let Err(error) = self.follow_up(fence, &case).await {
                 tracing::warn!(%error, "the work that follows the swap did not finish");
             }
-            self.record_release(fence, id).await
+            self.record_release(fence, &case).await
         } else {
             self.return_to_gate(fence, id, Some(otherwise), vec![]).await
         }
@@ -148,6 +165,9 @@ impl Service {
         // An agent's view of a patch's rows would keep the swap from dropping them.
         self.warehouse.raise_fence(fence).await?;
         blockers = checked?;
+        // Glass is broken for what its breaker could see, and for nothing that has come up since.
+        let was_seen = |found: &Finding| packet.blockers().any(|known| known.id == found.id);
+        blockers.retain(|found| !(plan.break_glass.is_some() && was_seen(found)));
         if !blockers.is_empty() {
             return Ok(blockers);
         }
@@ -196,17 +216,20 @@ impl Service {
         }
     }
 
-    /// Asks the gate again. No review can close it until the transaction that this gives is dropped.
+    /// Asks the gate again. No review or freeze can close it until the transaction that this gives is dropped.
     async fn hold_gate(&self, case: &Case) -> Result<Db> {
         let mut db = self.store.begin().await?;
-        db.lock_swap(case.plan.id).await?;
+        db.lock_swap(case.plan.id.0).await?;
+        db.lock_swap(case.environment.id.0).await?;
         let project = find_project(&mut db, &case.project.name).await?;
-        match judged(&mut db, &project, case.plan.clone()).await? {
-            (_, Some(Status::Approved)) => Ok(db),
-            (report, _) => Err(Error::Failed(format!(
-                "the gate has closed: {}",
-                words::list(report.missing, "; ")
-            ))),
+        let (report, verdict) = judged(&mut db, &project, case.plan.clone()).await?;
+        let is_open = verdict == Some(Status::Approved) && report.missing.is_empty();
+        match is_open || case.plan.break_glass.is_some() {
+            true => Ok(db),
+            false => {
+                let missing = words::list(report.missing, "; ");
+                Err(Error::Failed(format!("the gate has closed: {missing}")))
+            }
         }
     }
 
@@ -223,16 +246,21 @@ impl Service {
         if !blockers.is_empty() {
             let mut packet = db.packet(id).await?.unwrap_or_default();
             packet.add(blockers);
-            let digest = packet.digest(&plan);
+            let digest = packet.seal(&plan);
             db.save_packet(id, &packet, digest).await?;
             plan.digest = Some(digest);
         }
+        plan.break_glass = None;
+        db.save_promotion(&plan).await?;
         let verdict = judged(&mut db, &project, plan).await?.1.unwrap_or(Status::Failed);
         db.set_status(id, verdict, Some(error.unwrap_or(&causes))).await?;
         Ok(db.commit().await?)
     }
 
-    async fn record_release(&self, fence: Fence, id: PlanId) -> Result<()> {
+    async fn record_release(&self, fence: Fence, case: &Case) -> Result<()> {
+        let id = case.plan.id;
+        let before = self.released_code(case.project.id, case.plan.base_release).await?;
+        let after = self.code_of(case.project.id, &case.plan).await?;
         let (mut db, Case { project, environment, plan }) = self.conclude(fence, id).await?;
         let base = match plan.base_release {
             Some(number) => db.served(project.id, number).await?,
@@ -245,6 +273,13 @@ impl Service {
         let release = self.write_record(&mut db, &project, &environment, report).await?;
         let number = release.number;
         db.serve(environment.id, number, &shown, &candidate).await?;
+        let changes = release.changes.iter().filter(|it| it.change != ChangeKind::Metadata);
+        let changed: Vec<_> = changes.map(|change| &change.model).collect();
+        db.clear_failures(environment.id, &changed, false).await?;
+        if environment.protected && release.base_release.is_some() {
+            let replaced = Replaced::by(number, [&before, &after], changed.into_iter());
+            db.insert_replaced(environment.id, &replaced).await?;
+        }
         db.advance_environment(environment.id, release.execution_time).await?;
         db.set_status(id, Status::Released, None).await?;
         db.make_stale(project.id, environment.id).await?;
@@ -259,21 +294,4 @@ impl Service {
         tracing::info!(project = project.name, environment = environment.name, number, "released");
         Ok(())
     }
-}
-
-fn check_open(report: PlanReport) -> Result<()> {
-    let Plan { status, environment, .. } = report.plan;
-    let reason = match status {
-        Status::Approved => return Ok(()),
-        Status::Blocked | Status::InReview | Status::Rejected => {
-            return Err(Error::GateClosed { status, missing: report.missing });
-        }
-        Status::Building => "its evidence is not ready".into(),
-        Status::Failed => report.plan.error.unwrap_or_default(),
-        Status::Promoting | Status::Released => "it has been promoted already".into(),
-        Status::Stale => format!("`{environment}` has a newer release; submit the change again"),
-        Status::Superseded => "a newer plan has the same key".into(),
-        Status::Withdrawn => "it was withdrawn".into(),
-    };
-    Err(Error::GateClosed { status, missing: vec![reason] })
 }

@@ -1,18 +1,19 @@
 //! Reviewing a plan.
 
-use super::plans::{find_plan, judged};
+use super::gate::follow_gate;
+use super::plans::{check_digest, find_plan};
 use super::projects::find_environment;
 use super::{Caller, Error, Result, Service, now};
-use crate::domain::access::{Action, Role};
+use crate::domain::access::Action;
 use crate::domain::finding::Grade;
 use crate::domain::id::PlanId;
 use crate::domain::log::Act;
 use crate::domain::packet::Packet;
-use crate::domain::plan::{Plan, PlanReport, Status};
+use crate::domain::plan::{Plan, Status};
 use crate::domain::project::Project;
+use crate::domain::requirement::Requirement;
 use crate::domain::review::{Decision, NewReview, Review, ReviewReceipt, Standing};
 use crate::domain::words;
-use crate::store::Db;
 
 impl Service {
     pub async fn review(
@@ -25,7 +26,7 @@ impl Service {
         let project = self.enter(caller, project, Action::Review).await?;
         let act = Act::within(&project.name, "review_plan").on(id).with(&new);
         self.change(caller, act, async |db| {
-            db.lock_swap(id).await?;
+            db.lock_swap(id.0).await?;
             let project = db.lock_project(project.id).await?;
             let plan = find_plan(db, &project, id).await?;
             if plan.status == Status::Promoting && new.decision != Decision::Comment {
@@ -36,15 +37,17 @@ impl Service {
                     ));
                 }
             }
-            let review = admit(caller, &project, &plan, new.clone())?;
+            let mut review = admit(caller, &project, &plan, new.clone())?;
             let packet = db.packet(id).await?.unwrap_or_default();
-            check_accepted(&review, &packet)?;
-            db.insert_review(id, &review).await?;
+            let glass = plan.break_glass.as_ref().filter(|_| review.afterwards);
+            let asked = glass.map_or(&packet.requirements, |glass| &glass.requirements);
+            let owned: Vec<_> = asked.iter().filter(|it| review.speaks_for(&it.owners)).collect();
+            review.evidence = owned.iter().map(|requirement| requirement.evidence).collect();
+            check_accepted(&review, &packet, &owned)?;
+            db.insert_review(&review).await?;
 
+            let products = owned.iter().map(|requirement| requirement.product.clone()).collect();
             let report = follow_gate(db, &project, plan).await?;
-            let owned =
-                packet.requirements.into_iter().filter(|needed| review.speaks_for(&needed.owners));
-            let products = owned.map(|requirement| requirement.product).collect();
             Ok(ReviewReceipt {
                 review,
                 products,
@@ -56,56 +59,43 @@ impl Service {
     }
 }
 
-/// Brings a plan's status into line with its gate. The caller holds the project's lock.
-pub(super) async fn follow_gate(db: &mut Db, project: &Project, plan: Plan) -> Result<PlanReport> {
-    let (mut report, verdict) = judged(db, project, plan).await?;
-    let plan = &mut report.plan;
-    if let Some(verdict) =
-        verdict.filter(|v| *v != plan.status && Status::AT_THE_GATE.contains(&plan.status))
-    {
-        db.set_status(plan.id, verdict, None).await?;
-        (plan.status, plan.error) = (verdict, None);
-    }
-    Ok(report)
-}
-
 fn admit(caller: &Caller, project: &Project, plan: &Plan, new: NewReview) -> Result<Review> {
-    let self_review = plan.is_by(&caller.actor.person);
-    if self_review && !project.allow_self_approval {
+    let self_review = plan.is_insider(&caller.actor.person);
+    // Someone who is named as an author after their review must still be able to take it back.
+    if self_review && !project.allow_self_approval && new.decision != Decision::Withdraw {
         return Err(Error::Forbidden(
-            "a plan's submitter and authors cannot review it. To work alone, an admin can allow \
-             that: `assent project set --allow-self-approval true`"
+            "a plan's submitter and authors, and whoever broke glass for it, cannot review it. To \
+             work alone, an admin can allow that: `assent project set --allow-self-approval true`"
                 .into(),
         ));
     }
-    let is_decision = new.decision != Decision::Comment;
-    // An owner can still stop a promotion that is waiting for its locks.
-    let stops = new.decision == Decision::Reject && plan.status == Status::Promoting;
-    let open = !is_decision || stops || Status::AT_THE_GATE.contains(&plan.status);
+    let afterwards = plan.status == Status::Released && plan.break_glass.is_some();
+    let open = match new.decision {
+        Decision::Comment => true,
+        _ if afterwards || Status::AT_THE_GATE.contains(&plan.status) => true,
+        Decision::Approve => false,
+        // An owner can still stop a promotion that waits for its locks, or a stale plan's rebase.
+        Decision::Reject | Decision::Withdraw => {
+            matches!(plan.status, Status::Promoting | Status::Stale)
+        }
+    };
     let Some(digest) = plan.digest.filter(|_| open) else {
         return Err(Error::Conflict(format!(
             "the plan is {}, so it cannot be reviewed",
             plan.status
         )));
     };
-    match &new.digest {
-        None if is_decision => {
-            return Err(Error::invalid(
-                "/digest",
-                "a review must name the digest of the packet that it is about",
-            ));
-        }
-        Some(seen) if *seen != digest.to_string() => {
-            return Err(Error::Conflict(format!(
-                "the review names another packet than this plan's, whose digest is {digest}; read it again"
-            )));
-        }
-        _ => {}
+    if new.digest.is_none() && matches!(new.decision, Decision::Approve | Decision::Reject) {
+        let message = "a review must name the digest of the packet that it is about";
+        return Err(Error::invalid("/digest", message));
     }
-    let has = |role| caller.actor.has(&project.name, role);
+    check_digest(plan, new.digest.as_deref())?;
     Ok(Review {
+        plan_id: plan.id,
         reviewer: caller.actor.person.clone(),
-        standing: Standing { reviewer: has(Role::Reviewer), steward: has(Role::Steward) },
+        standing: Standing::of(&caller.actor, &project.name),
+        evidence: Default::default(),
+        afterwards,
         self_review,
         decision: new.decision,
         digest,
@@ -115,7 +105,7 @@ fn admit(caller: &Caller, project: &Project, plan: &Plan, new: NewReview) -> Res
     })
 }
 
-fn check_accepted(review: &Review, packet: &Packet) -> Result<()> {
+fn check_accepted(review: &Review, packet: &Packet, owned: &[&Requirement]) -> Result<()> {
     if let Some(unknown) =
         review.accept.iter().find(|id| packet.findings.iter().all(|f| f.id != **id))
     {
@@ -124,11 +114,9 @@ fn check_accepted(review: &Review, packet: &Packet) -> Result<()> {
     if review.decision != Decision::Approve {
         return Ok(());
     }
-    let owned =
-        || packet.requirements.iter().filter(|requirement| review.speaks_for(&requirement.owners));
     let suspicious = packet.findings.iter().filter(|finding| finding.grade == Grade::Suspicious);
     let theirs: Vec<_> =
-        suspicious.filter(|f| owned().any(|r| r.must_accept.contains(&f.id))).collect();
+        suspicious.filter(|f| owned.iter().any(|r| r.must_accept.contains(&f.id))).collect();
     let unaccepted = theirs.iter().filter(|finding| !review.accept.contains(&finding.id));
     let unaccepted: Vec<_> =
         unaccepted.map(|finding| format!("{} ({})", finding.id, finding.message)).collect();

@@ -42,6 +42,7 @@ impl Service {
             ended = self.tracked(fence, Tracked::Run(id), &tracker, work).await?;
         }
         run.models = tracker.models();
+        let is_complete = ended.is_some();
         let error = match ended {
             Some((audits, held)) => {
                 run.models
@@ -73,6 +74,11 @@ impl Service {
             let next = Calendar::new(&lineup.code, run.execution_time).next_tick();
             db.lock_project(project.id).await?;
             db.schedule(environment.id, next, polls || error.is_some()).await?;
+        }
+        if is_complete {
+            let selected = lineup.code.select(&run.selectors).map_err(Error::Failed)?;
+            db.clear_failures(environment.id, &Vec::from_iter(&selected), true).await?;
+            db.insert_failures(id, Some(&failed_models(&run, &lineup))).await?;
         }
         db.finish_run(id, Some((&run.models, &run.audits)), error.as_deref()).await?;
         Ok(db.commit().await?)
@@ -202,6 +208,19 @@ impl Service {
         }
         Ok(())
     }
+}
+
+/// Those that failed or were held back, and whatever reads a source that failed its audit.
+fn failed_models<'a>(run: &'a Run, lineup: &'a Lineup) -> Vec<&'a Name> {
+    let stopped = run.models.iter();
+    let stopped =
+        stopped.filter(|it| matches!(it.status, ModelRunStatus::Failed | ModelRunStatus::Held));
+    let blocked =
+        run.audits.iter().filter_map(audit::finding).filter(|it| it.grade == Grade::Blocked);
+    let below =
+        blocked.filter_map(|it| it.model).flat_map(|it| lineup.code.project.graph.downstream(&it));
+    let failed: BTreeSet<_> = stopped.map(|it| &it.model).chain(below).collect();
+    failed.into_iter().collect()
 }
 
 fn due_restatements(

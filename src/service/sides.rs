@@ -16,6 +16,7 @@ use crate::domain::lineup::Lineup;
 use crate::domain::packet::Cleared;
 use crate::domain::patch::{Cascade, Extent};
 use crate::domain::plan::Status;
+use crate::domain::replaced::Replaced;
 use crate::domain::secrets::Secrets;
 use crate::domain::snapshot::{Snapshots, Tables};
 use crate::domain::swap::{Marker, Swap};
@@ -33,6 +34,7 @@ pub struct Sides {
     pub cleared: Vec<(Cleared, Clearing)>,
     pub secrets: Secrets,
     endpoints: Vec<Endpoint>,
+    replaced: Vec<Replaced>,
     /// The plan's time, or the environment's if that has moved on.
     pub time: DateTime,
     /// Where a development plan's new tables stop.
@@ -54,6 +56,9 @@ impl Service {
 
         let mut db = self.store.read().await?;
         let endpoints = db.all_endpoints(project.id).await?;
+        let changed = Vec::from_iter(comparison.changes.iter().map(|change| &change.model));
+        let recent = self.settings.retention.rollback;
+        let replaced = db.replaced(case.environment.id, &changed, recent).await?;
         let stored =
             db.candidate(plan.id, &served.snapshots).await?.zip(db.choices(plan.id).await?);
         drop(db);
@@ -85,6 +90,7 @@ impl Service {
             cleared,
             secrets,
             endpoints,
+            replaced,
             time,
             until,
         };
@@ -196,6 +202,7 @@ impl Service {
             swap,
             secrets: &sides.secrets,
             endpoints: &sides.endpoints,
+            replaced: &sides.replaced,
             outbound: &self.outbound,
         }
     }

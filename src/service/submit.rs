@@ -33,7 +33,7 @@ impl Service {
             caller,
             Act::within(&project.name, "submit_plan").with(&detail),
             &new,
-            async |db| propose(db, caller, &project, prepared?, None).await,
+            async |db| propose(db, caller, &project, prepared?, Descent::default()).await,
         )
         .await
     }
@@ -121,13 +121,25 @@ pub struct Prepared {
     derived_from: Option<Option<ReleaseNumber>>,
 }
 
-/// `rollback_of` must still be the environment's release, once the project's lock is held.
+impl Prepared {
+    pub fn derived_from(self, release: Option<ReleaseNumber>) -> Self {
+        Self { derived_from: Some(release), ..self }
+    }
+}
+
+/// What a plan is made from, if not from its submitter's files.
+#[derive(Clone, Copy, Default)]
+pub struct Descent<'a> {
+    pub rollback_of: Option<ReleaseNumber>,
+    pub rebase_of: Option<&'a Plan>,
+}
+
 pub(super) async fn propose(
     db: &mut Db,
     caller: &Caller,
     project: &Project,
     Prepared { new, bundle, code, derived_from }: Prepared,
-    rollback_of: Option<ReleaseNumber>,
+    Descent { rollback_of, rebase_of }: Descent<'_>,
 ) -> Result<PlanReport> {
     db.lock_project(project.id).await?;
     let name = normalize_name(&new.environment);
@@ -135,10 +147,8 @@ pub(super) async fn propose(
     let (protected, pinned) =
         existing.map_or((false, false), |existing| (existing.protected, existing.pinned));
     let environment = db.put_environment(project.id, &name, protected, pinned).await?;
-    if let Some(number) = rollback_of.filter(|number| environment.release != Some(*number)) {
-        return Err(Error::Conflict(format!(
-            "release {number} is not the latest of `{name}`; only the latest can be rolled back"
-        )));
+    if new.auto_promote {
+        caller.authorize_in(project, &environment)?;
     }
     let base_release = base_release(db, project, Some(&environment)).await?;
     if derived_from.is_some_and(|release| release != base_release) {
@@ -159,27 +169,28 @@ pub(super) async fn propose(
         base_release,
         release: None,
         rollback_of,
+        rebase_of: rebase_of.map(|stale| stale.id),
         bundle: bundle.digest(),
         options: new.options,
         intent: new.intent,
         key: new.key.filter(|key| !key.is_empty()),
         source: new.source,
         execution_time: execution_time.map_err(|why| Error::invalid("/execution_time", why))?,
-        submitter: caller.actor.person.clone(),
-        promoter: None,
+        submitter: rebase_of.map_or(&caller.actor.person, |stale| &stale.submitter).clone(),
+        promoter: new.auto_promote.then(|| caller.actor.person.clone()),
+        auto_promote: new.auto_promote,
+        break_glass: None,
         created_at,
     };
-    if let Some(key) = &plan.key {
-        db.supersede(project.id, key).await?;
-    }
     db.insert_bundle(project.id, &bundle).await?;
     db.insert_plan(project.id, environment.id, &plan, &code.catalog).await?;
+    db.supersede(project.id, plan.id).await?;
     db.enqueue(Task::Build(plan.id), None).await?;
     Ok(PlanReport::unexamined(plan))
 }
 
 /// An unprotected environment starts from production.
-async fn base_release(
+pub(super) async fn base_release(
     db: &mut Db,
     project: &Project,
     environment: Option<&Environment>,

@@ -1,11 +1,12 @@
 //! Environments.
 
+use sqlx::types::Json;
 use sqlx::{query_as, query_scalar};
 use uuid::Uuid;
 
 use super::{Db, Result};
 use crate::domain::DateTime;
-use crate::domain::environment::Environment;
+use crate::domain::environment::{Environment, Freeze};
 use crate::domain::id::{EnvironmentId, ProjectId};
 use crate::domain::page::{Page, Window};
 use crate::domain::release::ReleaseNumber;
@@ -35,11 +36,18 @@ impl Db {
         id: EnvironmentId,
         next: ReleaseNumber,
     ) -> Result<()> {
-        let sql = "WITH ended AS (UPDATE served SET until = $2 WHERE environment_id = $1 AND until IS NULL)
+        let sql = "WITH ended AS (UPDATE served SET until = $2 WHERE environment_id = $1 AND until IS NULL),
+                   forgotten AS (DELETE FROM failures WHERE environment_id = $1)
                    UPDATE environments
                    SET deleted = true, pinned = false, release = NULL, execution_time = NULL, next_run_at = NULL
                    WHERE id = $1";
         sqlx::query(sql).bind(id).bind(next).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub async fn set_freeze(&mut self, id: EnvironmentId, freeze: Option<&Freeze>) -> Result<()> {
+        let update = sqlx::query(r#"UPDATE environments SET "freeze" = $2 WHERE id = $1"#);
+        update.bind(id).bind(freeze.map(Json)).execute(self.connection()).await?;
         Ok(())
     }
 
@@ -50,13 +58,15 @@ impl Db {
         self.one(query_scalar(sql).bind(id)).await
     }
 
-    pub async fn unprotected_environments(
+    /// Those that serve a release.
+    pub async fn live_environments(
         &mut self,
         project: ProjectId,
+        protected: bool,
     ) -> Result<Vec<Environment>> {
         let sql = "SELECT to_json(e) FROM environments e
-                   WHERE project_id = $1 AND NOT protected AND release IS NOT NULL ORDER BY name";
-        self.all(query_scalar(sql).bind(project)).await
+                   WHERE project_id = $1 AND protected = $2 AND release IS NOT NULL ORDER BY name";
+        self.all(query_scalar(sql).bind(project).bind(protected)).await
     }
 
     /// Whether it is one that other projects may read: protected, and not `project`'s own. One that

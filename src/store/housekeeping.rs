@@ -93,7 +93,7 @@ impl Db {
     }
 
     /// Marks the snapshots and patch tables that no environment serves, no rollback can return to,
-    /// and no open plan has a use for. Gives all that are marked and not yet dropped.
+    /// and no open or newly stale plan has a use for. Gives all that are marked and not yet dropped.
     pub async fn expire_relations(
         &mut self,
         project: ProjectId,
@@ -111,7 +111,11 @@ impl Db {
                  SELECT (record->>'base_release')::int AS number FROM recent
                  UNION SELECT base_release FROM open
                  UNION SELECT release FROM environments WHERE project_id = $1),
-             chosen AS (SELECT value::uuid AS id FROM open, jsonb_each_text(candidate) WHERE value IS NOT NULL),
+             -- A stale plan's tables wait for its rebase.
+             proposed AS (
+                 SELECT candidate FROM open UNION ALL SELECT candidate FROM plans
+                 WHERE project_id = $1 AND status = 'stale' AND created_at > now() - make_interval(secs => $2)),
+             chosen AS (SELECT value::uuid AS id FROM proposed, jsonb_each_text(candidate) WHERE value IS NOT NULL),
              needed AS (
                  SELECT snapshot_id AS id FROM bases b
                  JOIN releases r ON (r.project_id, r.number) = ($1, b.number)

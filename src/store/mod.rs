@@ -18,8 +18,11 @@ mod plans;
 mod projects;
 mod record;
 mod releases;
+mod replaced;
+mod reviews;
 mod runs;
 mod snapshots;
+mod status;
 
 use std::time::Duration;
 

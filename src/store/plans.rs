@@ -1,16 +1,18 @@
-//! Plans, with their packets and reviews.
+//! Plans, with their packets.
+
+use std::time::Duration;
 
 use sqlx::types::Json;
 use sqlx::{query_as, query_scalar};
+use uuid::Uuid;
 
 use super::{Db, Result};
 use crate::compiler::{Catalog, Digest};
-use crate::domain::access::Person;
 use crate::domain::id::{EnvironmentId, PlanId, ProjectId};
 use crate::domain::packet::Packet;
 use crate::domain::page::{Page, Window};
 use crate::domain::plan::{Plan, Progress, Status};
-use crate::domain::review::Review;
+use crate::domain::release::ReleaseNumber;
 use crate::domain::words;
 
 /// A query of `plan`, which is a [`Plan`] without the large columns.
@@ -21,7 +23,7 @@ macro_rules! plans {
                 SELECT p.id, p.position, p.project_id, j.name AS project, e.name AS environment,
                        status, digest, error, progress, base_release, r.number AS release, rollback_of,
                        bundle, options, intent, key, source, p.execution_time, submitter, promoter,
-                       p.created_at
+                       rebase_of, auto_promote, break_glass, p.created_at, e.protected
                 FROM plans p
                 JOIN projects j ON j.id = p.project_id
                 JOIN environments e ON e.id = p.environment_id
@@ -53,8 +55,10 @@ impl Db {
     ) -> Result<()> {
         sqlx::query(
             "INSERT INTO plans (id, project_id, environment_id, status, base_release, rollback_of,
-                 bundle, options, intent, key, source, execution_time, submitter, created_at, catalog)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)",
+                 bundle, options, intent, key, source, execution_time, submitter, created_at, catalog,
+                 rebase_of, promoter, auto_promote, line)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18,
+                 coalesce('key ' || $10, (SELECT line FROM plans WHERE id = $16), $1::text))",
         )
         .bind(plan.id)
         .bind(project)
@@ -71,6 +75,9 @@ impl Db {
         .bind(Json(&plan.submitter))
         .bind(plan.created_at)
         .bind(Json(catalog))
+        .bind(plan.rebase_of)
+        .bind(plan.promoter.as_ref().map(Json))
+        .bind(plan.auto_promote)
         .execute(self.connection())
         .await?;
         Ok(())
@@ -100,6 +107,56 @@ impl Db {
     pub async fn plans_in(&mut self, project: ProjectId, statuses: &[Status]) -> Result<Vec<Plan>> {
         let sql = plans!("to_json(plan)", "WHERE project_id = $1 AND status = ANY($2)");
         self.all(query_scalar(sql).bind(project).bind(labels(statuses))).await
+    }
+
+    /// The plans of protected environments that may be waiting for someone, each with its position,
+    /// newest first. `None` is every project. A stale plan waits as long as its tables are kept.
+    pub async fn waiting_plans(
+        &mut self,
+        projects: Option<Vec<String>>,
+        stale_for: Duration,
+        before: i64,
+    ) -> Result<Vec<(i64, Plan)>> {
+        let query = query_scalar(plans!(
+            "json_build_array(position, to_json(plan))",
+            "WHERE ($1::text[] IS NULL OR project = ANY($1)) AND protected AND position < $4
+               AND (status = ANY($2) OR break_glass IS NOT NULL
+                    OR (status = 'stale' AND created_at > now() - make_interval(secs => $3)))
+             ORDER BY position DESC"
+        ));
+        let query = query.bind(projects).bind(labels(&Status::AT_THE_GATE));
+        self.all(query.bind(stale_for.as_secs_f64()).bind(before)).await
+    }
+
+    /// The plans that went live by break-glass, oldest first.
+    pub async fn broken_glass(
+        &mut self,
+        project: ProjectId,
+        environment: &str,
+    ) -> Result<Vec<Plan>> {
+        let query = query_scalar(plans!(
+            "to_json(plan)",
+            "WHERE project_id = $1 AND environment = $2 AND break_glass IS NOT NULL
+               AND release IS NOT NULL ORDER BY position"
+        ));
+        self.all(query.bind(project).bind(environment)).await
+    }
+
+    /// Whether a rollback of this release has gone live, and has not been undone in its turn.
+    pub async fn is_undone(&mut self, project: ProjectId, release: ReleaseNumber) -> Result<bool> {
+        let sql = "WITH RECURSIVE undoing (number, depth) AS (
+                       SELECT $2::int, 0
+                       UNION SELECT r.number, depth + 1 FROM undoing u
+                       JOIN plans p ON (p.project_id, p.rollback_of) = ($1, u.number)
+                       JOIN releases r ON r.plan_id = p.id)
+                   SELECT depth % 2 = 1 FROM undoing ORDER BY number DESC LIMIT 1";
+        Ok(query_scalar(sql).bind(project).bind(release).fetch_one(self.connection()).await?)
+    }
+
+    /// The projects with an approved plan that is to be promoted as soon as it can be.
+    pub async fn projects_to_promote(&mut self) -> Result<Vec<ProjectId>> {
+        let sql = "SELECT DISTINCT to_jsonb(project_id) FROM plans WHERE auto_promote AND status = 'approved'";
+        self.all(query_scalar(sql)).await
     }
 
     pub async fn catalog(&mut self, plan: PlanId) -> Result<Catalog> {
@@ -141,13 +198,17 @@ impl Db {
         Ok(())
     }
 
-    pub async fn start_promoting(&mut self, plan: PlanId, promoter: &Person) -> Result<()> {
-        sqlx::query("UPDATE plans SET status = $2, promoter = $3, error = NULL WHERE id = $1")
-            .bind(plan)
-            .bind(Status::Promoting)
-            .bind(Json(promoter))
-            .execute(self.connection())
-            .await?;
+    /// Sets who asks for it to be promoted, whether that waits for the gate, and any break-glass.
+    pub async fn save_promotion(&mut self, plan: &Plan) -> Result<()> {
+        sqlx::query(
+            "UPDATE plans SET (promoter, auto_promote, break_glass) = ($2, $3, $4) WHERE id = $1",
+        )
+        .bind(plan.id)
+        .bind(plan.promoter.as_ref().map(Json))
+        .bind(plan.auto_promote)
+        .bind(plan.break_glass.as_ref().map(Json))
+        .execute(self.connection())
+        .await?;
         Ok(())
     }
 
@@ -163,13 +224,15 @@ impl Db {
         Ok(update.execute(self.connection()).await?.rows_affected() == 1)
     }
 
-    pub async fn supersede(&mut self, project: ProjectId, key: &str) -> Result<()> {
+    /// The other plans of its line.
+    pub async fn supersede(&mut self, project: ProjectId, newer: PlanId) -> Result<()> {
         sqlx::query(
             "UPDATE plans SET status = $3, progress = NULL
-             WHERE project_id = $1 AND key = $2 AND (status = ANY($4) OR status = $5)",
+             WHERE project_id = $1 AND id <> $2 AND line = (SELECT line FROM plans WHERE id = $2)
+               AND (status = ANY($4) OR status = $5)",
         )
         .bind(project)
-        .bind(key)
+        .bind(newer)
         .bind(Status::Superseded)
         .bind(labels(&Status::OPEN))
         .bind(Status::Stale)
@@ -196,26 +259,11 @@ impl Db {
         Ok(())
     }
 
-    /// Held over each try at the swap, and by a review of a plan that is being promoted, so that a
-    /// rejection lands either before the gate is asked or after the release.
-    pub async fn lock_swap(&mut self, plan: PlanId) -> Result<()> {
+    /// Held, for a plan and for its environment, over each try at the swap. A review takes the one
+    /// and a freeze the other, so that each lands either before the gate is asked or after the release.
+    pub async fn lock_swap(&mut self, id: Uuid) -> Result<()> {
         let lock = sqlx::query("SELECT pg_advisory_xact_lock(hashtextextended($1::text, 1))");
-        lock.bind(plan).execute(self.connection()).await?;
+        lock.bind(id).execute(self.connection()).await?;
         Ok(())
-    }
-
-    pub async fn insert_review(&mut self, plan: PlanId, review: &Review) -> Result<()> {
-        sqlx::query("INSERT INTO reviews (plan_id, review) VALUES ($1, $2)")
-            .bind(plan)
-            .bind(Json(review))
-            .execute(self.connection())
-            .await?;
-        Ok(())
-    }
-
-    /// Oldest first.
-    pub async fn reviews(&mut self, plan: PlanId) -> Result<Vec<Review>> {
-        let sql = "SELECT review FROM reviews WHERE plan_id = $1 ORDER BY position";
-        self.all(query_scalar(sql).bind(plan)).await
     }
 }

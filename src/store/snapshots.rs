@@ -135,6 +135,16 @@ impl Db {
         self.all(query_scalar(sql).bind(project)).await
     }
 
+    /// What the plans that this one is a rebase of have built, newest first.
+    pub async fn built_before(&mut self, plan: PlanId) -> Result<Vec<Snapshot>> {
+        let sql = "WITH RECURSIVE earlier (id) AS (
+                       SELECT rebase_of FROM plans WHERE id = $1
+                       UNION SELECT rebase_of FROM plans JOIN earlier USING (id))
+                   SELECT to_json(s) FROM snapshots s JOIN earlier e ON e.id = s.plan_id
+                   WHERE NOT expired ORDER BY position DESC";
+        self.all(query_scalar(sql).bind(plan)).await
+    }
+
     /// `None` until the plan has chosen.
     pub async fn candidate(&mut self, plan: PlanId, base: &Snapshots) -> Result<Option<Snapshots>> {
         let sql = "SELECT (SELECT coalesce(json_object_agg(c.key, to_json(s)), '{}')

@@ -12,6 +12,7 @@ pub use self::work::*;
 use crate::compiler::model::Fittings;
 use crate::compiler::{Catalog, Column, Name, Wants};
 use crate::domain::diff::{DiffRules, Row, RowCounts, RowDiff};
+use crate::domain::drift::DriftedView;
 use crate::domain::id::{EnvironmentId, SnapshotId};
 use crate::domain::job::Fence;
 use crate::domain::packet::FailingRows;
@@ -128,6 +129,9 @@ pub trait Warehouse: Send + Sync {
     /// One try at changing all the views, the patched rows and the marker together. It gives way
     /// to readers with [`Error::Busy`].
     async fn swap(&self, fence: Fence, turnover: Turnover<'_>) -> Result<()>;
+
+    /// Where the views that `released` makes are no longer as it made them.
+    async fn drift(&self, released: &Swap) -> Result<Vec<DriftedView>>;
 
     /// The bytes that each of these takes, if it exists.
     async fn sizes(&self, relations: &[&Name]) -> Result<BTreeMap<Name, u64>>;

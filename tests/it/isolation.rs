@@ -86,6 +86,58 @@ fn a_query_is_one_statement_that_only_reads() {
 }
 
 #[test]
+fn no_statement_or_function_in_a_plan_writes_what_is_released_or_reaches_the_state() {
+    let mut world = World::new();
+    world.sql(
+        "CREATE SCHEMA raw; CREATE TABLE raw.t AS SELECT 1 AS id; CREATE SEQUENCE raw.counter;
+         CREATE FUNCTION raw.wipe(name text) RETURNS int LANGUAGE plpgsql
+         AS $$ BEGIN EXECUTE 'DELETE FROM ' || name; RETURN 1; END $$",
+    );
+    world.model("s.a", "kind FULL", "SELECT id FROM raw.t");
+    world.release();
+    let table = world.ci().get("snapshots").expect(200)["items"][0]["relation"].clone();
+    // Spelt in parts, so that it is the warehouse that must refuse and not the compiler.
+    let hidden = format!("'_ass' || '{}'", &table.as_str().unwrap()[4..]);
+    let writes = ["'raw.t'", "'s.a'", &hidden].map(|name| format!("SELECT raw.wipe({name}) AS n"));
+    let functions = [
+        "SELECT setval('raw.counter', 99) AS n",
+        "SELECT set_config('role', 'assent_publisher', false) AS n",
+        "SELECT pg_read_file('postgresql.conf') AS n",
+        "SELECT lo_export(lo_create(0), 'base/x') AS n",
+    ];
+    let statements = [
+        "DELETE FROM s.a",
+        "UPDATE raw.t SET id = 2",
+        "TRUNCATE raw.t",
+        "DROP VIEW s.a",
+        "SET ROLE assent_publisher",
+        "COMMIT; DELETE FROM raw.t",
+        "COPY raw.t FROM PROGRAM 'echo 2'",
+        "CREATE EXTENSION dblink",
+        "DO $$ BEGIN PERFORM raw.wipe('s.a'); END $$",
+    ];
+    let released = world.files.clone();
+    let queries = || writes.iter().map(String::as_str).chain(functions);
+    let places = queries().flat_map(|query| {
+        [("", query.into()), ("audits (sly)", format!("SELECT 1 AS n; AUDIT (name sly); {query}"))]
+    });
+    let around = queries().chain(statements).map(|sql| ("", format!("SELECT 1 AS n; {sql}")));
+    for (properties, body) in places.chain(around) {
+        world.files.clone_from(&released);
+        world.model("s.sly", &format!("kind FULL, {properties}"), &body);
+        let reply = world.submit(json!({}));
+        if reply.status != 422 {
+            let plan = world.settled(&reply.body);
+            let refusal = format!("{} {}", plan["error"], plan["audits"]);
+            let causes = ["permission denied", "read-only", "must be"];
+            assert!(causes.iter().any(|cause| refusal.contains(cause)), "{body}: {refusal}");
+        }
+        let state = "SELECT (TABLE raw.t), (TABLE s.a), (SELECT last_value FROM raw.counter)";
+        assert_eq!(world.sql(state), "1,1,1", "{body}");
+    }
+}
+
+#[test]
 fn one_models_settings_do_not_reach_the_next() {
     let mut world = World::with(&[("ASSENT_CONCURRENCY", "1")]);
     let memory = "SELECT current_setting('work_mem') AS memory";

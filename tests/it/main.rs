@@ -14,6 +14,7 @@ mod dev;
 mod diff;
 mod environments;
 mod evidence;
+mod gate;
 mod histories;
 mod housekeeping;
 mod identity;
@@ -26,7 +27,7 @@ mod plans;
 mod properties;
 mod record;
 mod recovery;
-mod reviews;
+
 mod runs;
 mod serve;
 mod statements;

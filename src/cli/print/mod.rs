@@ -7,6 +7,7 @@ mod lineage;
 mod packet;
 mod records;
 mod runs;
+mod status;
 mod text;
 
 use std::io::Write as _;
@@ -18,6 +19,7 @@ pub use self::lineage::{column_lineage, model_graph};
 pub use self::packet::{outcome, packet};
 pub use self::records::{endpoints, log, plans, receipt, release, releases, tests};
 pub use self::runs::{environments, run, runs, sweep};
+pub use self::status::{drift, inbox, status};
 pub use self::text::Text;
 use crate::compiler::{Diagnostic, Severity};
 use crate::domain::document::Document;

@@ -18,7 +18,10 @@ pub fn outcome(report: &PlanReport) -> Text {
 fn with_next_step(page: &Document, PlanReport { plan, .. }: &PlanReport) -> Text {
     let (mut text, id) = (Text::from(page), plan.short_id());
     match plan.status {
-        Status::Approved => text.commands(&[(&format!("assent promote {id}"), "makes it live")]),
+        Status::Stale => text.commands(&[(&format!("assent rebase {id}"), "makes it again")]),
+        Status::Approved if !plan.auto_promote => {
+            text.commands(&[(&format!("assent promote {id}"), "makes it live")])
+        }
         Status::InReview => {
             text.commands(&[(&format!("assent approve {id}"), "or `reject`, as an owner")])
         }

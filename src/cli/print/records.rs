@@ -76,7 +76,7 @@ pub fn release(release: &Release) -> Text {
     for it in &release.decisions {
         page.item(Tone::Plain, format!("{}: {} ({})", it.model, it.what, words::label(&it.ruling)));
     }
-    page.reviews(&release.reviews);
+    page.reviews(&release.reviews, release.plan_id);
     Text::from(&page)
 }
 

@@ -98,6 +98,7 @@ pub fn environments(environments: &[EnvironmentReport]) -> Text {
             cell(PLAIN, kind),
             cell(PLAIN, release),
             cell(PLAIN, HumanBytes(*bytes)),
+            cell(BAD, environment.frozen(chrono::Utc::now()).unwrap_or_default()),
         ]
     });
     Text::list(

@@ -7,6 +7,7 @@ use crate::domain::change::Change;
 use crate::domain::finding::{Finding, Grade};
 use crate::domain::gate::Approval;
 use crate::domain::governance::anyone_of;
+use crate::domain::id::PlanId;
 use crate::domain::packet::{AuditOutcome, Backfill, Packet};
 use crate::domain::plan::{Intent, PlanReport, Status};
 use crate::domain::review::Review;
@@ -47,8 +48,14 @@ impl Document {
             });
             page.section("Expected effect", |page| page.intent(&plan.intent));
             page.evidence(&report.packet, detail, plan.base_release.is_some());
-            page.section("Approvals", |page| page.approvals(&report.approvals));
-            page.reviews(&report.reviews);
+            page.section("Approvals", |page| {
+                page.approvals(&report.approvals);
+                let told = words::names(report.packet.told.iter().map(|product| &product.name));
+                if !told.is_empty() {
+                    page.line(Faint, format!("Told, and not asked: {told}."));
+                }
+            });
+            page.reviews(&report.reviews, plan.id);
             page.heading("Rollback");
             page.line(Plain, &report.packet.rollback.how);
             report.packet.rollback.limits.iter().for_each(|limit| page.item(Faint, limit));
@@ -71,8 +78,15 @@ impl Document {
                 .line(tone, format!("Plan {id} is {}.", plan.status.to_string().replace('_', " "))),
         }
         plan.error.iter().for_each(|error| self.item(Removed, error));
-        if Status::AT_THE_GATE.contains(&plan.status) {
+        if let Some(glass) = &plan.break_glass {
+            self.item(Bad, format!("Glass was broken {}", glass.declared));
+            glass.passed.iter().for_each(|what| self.item(Faint, format!("passed over: {what}")));
+        }
+        if Status::AT_THE_GATE.contains(&plan.status) || plan.release.is_some() {
             missing.iter().for_each(|what| self.item(Plain, what));
+        }
+        if plan.auto_promote && Status::OPEN.contains(&plan.status) {
+            self.item(Faint, "It will be promoted as soon as its gate opens.");
         }
     }
 
@@ -265,11 +279,16 @@ impl Document {
         self.table(&["", "product", "approvals"], rows);
     }
 
-    pub fn reviews(&mut self, reviews: &[Review]) {
+    pub fn reviews(&mut self, reviews: &[Review], plan: PlanId) {
         let rows = reviews.iter().map(|review| {
+            let when = match review.plan_id == plan {
+                true if review.afterwards => " afterwards".into(),
+                true => String::new(),
+                false => format!(" on plan {:.8}", review.plan_id.to_string()),
+            };
             vec![
                 cell(Plain, &review.reviewer.sub),
-                cell(Plain, review.decision.verb()),
+                cell(Plain, format!("{}{when}", review.decision.verb())),
                 cell(Faint, words::minute(review.created_at)),
                 cell(Plain, review.note.as_deref().unwrap_or_default()),
             ]

@@ -19,8 +19,14 @@ use crate::domain::{DateTime, words};
 const FILES: [&str; 2] = ["governance.yaml", "governance.yml"];
 
 /// Globs over the names of models.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Patterns(BTreeMap<String, globset::GlobMatcher>);
+
+impl fmt::Debug for Patterns {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.0.keys()).finish()
+    }
+}
 
 impl Patterns {
     pub fn matches(&self, model: &Name) -> bool {

@@ -5,6 +5,7 @@ mod bookkeeping;
 mod catalog;
 mod connect;
 mod diff;
+mod drift;
 mod error;
 mod fittings;
 mod janitor;
@@ -36,6 +37,7 @@ use crate::compiler::model::Fittings;
 use crate::compiler::name::quote_identifier;
 use crate::compiler::{Catalog, Column, Name, Wants};
 use crate::domain::diff::{DiffRules, Row, RowCounts, RowDiff};
+use crate::domain::drift::DriftedView;
 use crate::domain::environment::shortened;
 use crate::domain::id::{EnvironmentId, SnapshotId};
 use crate::domain::job::Fence;
@@ -241,6 +243,10 @@ impl Warehouse for Postgres {
         let mut session = self.begin_fenced(fence).await?;
         bookkeeping::clear(&mut session, clearings).await?;
         session.commit().await
+    }
+
+    async fn drift(&self, released: &Swap) -> Result<Vec<DriftedView>> {
+        drift::drift(&mut self.publisher.session().await?, released).await
     }
 
     async fn sizes(&self, relations: &[&Name]) -> Result<BTreeMap<Name, u64>> {

@@ -48,6 +48,18 @@ const GRID: &[(&str, &str)] = &[
     ("DELETE P/endpoints/{name}", "admin"),
     ("POST P/plans/{id}/promote", "releaser"),
     ("POST P/plans/{id}/reviews", "reviewer steward"),
+    ("POST P/plans/{id}/break-glass", "emergency"),
+    ("POST P/plans/{id}/rebase", "submitter releaser"),
+    ("POST P/plans/{id}/withdraw", "releaser"),
+    ("GET /v1/inbox", ANY_TOKEN),
+    ("GET P/products/{name}/status", ROLES),
+    // The product has no owners, so any reviewer is one.
+    ("POST P/products/{name}/hold", "releaser reviewer"),
+    ("DELETE P/products/{name}/hold", "releaser reviewer"),
+    ("POST P/environments/{env}/freeze", "releaser"),
+    ("DELETE P/environments/{env}/freeze", "releaser"),
+    ("GET P/environments/{env}/drift", READERS),
+    ("POST P/environments/{env}/restore", "releaser"),
     ("GET P/releases", ROLES),
     ("GET P/releases/{number}", ROLES),
     ("POST P/releases/{number}/rollback", "releaser"),
@@ -104,6 +116,7 @@ fn each_route_admits_exactly_its_roles() {
         let path = template
             .replace('P', "/v1/projects/shop")
             .replace("{env}", "prod")
+            .replace("products/{name}", "products/unowned")
             .replace("{name}", "e")
             .replace("/log/export", "/log/export?format=csv")
             .replace("{number}", "1");
@@ -119,6 +132,9 @@ fn each_route_admits_exactly_its_roles() {
             "POST /v1/projects" => json!({"name": "shop"}),
             "POST P/plans" => json!({"environment": "prod", "files": world.files}),
             "POST P/plans/{id}/reviews" => json!({"decision": "comment"}),
+            "POST P/plans/{id}/break-glass"
+            | "POST P/products/{name}/hold"
+            | "POST P/environments/{env}/freeze" => json!({"reason": "A test."}),
             _ => json!({}),
         };
         let status = |api: &Api| {

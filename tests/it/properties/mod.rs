@@ -4,6 +4,7 @@
 
 mod dice;
 mod diff;
+mod gate;
 mod project;
 mod query;
 mod reads;

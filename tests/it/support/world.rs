@@ -139,7 +139,11 @@ impl World {
     }
 
     pub fn start_promotion(&self, plan: &Value) -> Reply {
-        self.ci().post(&path(plan, "/promote"), json!({}))
+        self.act(plan, "promote", json!({}))
+    }
+
+    pub fn act(&self, plan: &Value, action: &str, body: Value) -> Reply {
+        self.ci().post(&path(plan, &format!("/{action}")), body)
     }
 
     #[track_caller]

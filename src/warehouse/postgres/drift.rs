@@ -1,0 +1,73 @@
+//! Compares the views that stand in the warehouse with those that were released.
+
+use std::collections::BTreeSet;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::session::Session;
+use super::{STAGE_SCHEMA, catalog, policy};
+use crate::compiler::Name;
+use crate::compiler::name::DEFAULT_SCHEMA;
+use crate::domain::drift::{DriftedView, Found};
+use crate::domain::swap::{Swap, View, ViewChange};
+use crate::warehouse::{Result, refusal};
+
+#[derive(Deserialize)]
+struct Site {
+    exists: bool,
+    is_ours: bool,
+    has_barrier: bool,
+    readers: BTreeSet<String>,
+}
+
+const SITES: &str = "
+    SELECT json_build_object(
+        'exists', c.oid IS NOT NULL,
+        'is_ours', coalesce(c.relkind = 'v' AND pg_get_userbyid(c.relowner) = current_user, false),
+        'has_barrier', EXISTS (SELECT FROM pg_options_to_table(c.reloptions)
+                               WHERE CASE option_name WHEN 'security_barrier' THEN option_value::boolean END),
+        'readers', ARRAY(SELECT CASE grantee WHEN 0 THEN 'public' ELSE pg_get_userbyid(grantee) END
+                         FROM aclexplode(c.relacl) WHERE privilege_type = 'SELECT' AND grantee <> c.relowner))
+    FROM jsonb_array_elements($1) WITH ORDINALITY w (site, place)
+    LEFT JOIN pg_namespace n ON n.nspname = (site->>'schema')::name
+    LEFT JOIN pg_class c ON (c.relnamespace, c.relname) = (n.oid, (site->>'name')::name)
+    ORDER BY place";
+
+pub async fn drift(session: &mut Session, released: &Swap) -> Result<Vec<DriftedView>> {
+    let names = catalog::parameters(released.changes.iter().map(|change| &change.name));
+    let sites: Vec<Site> = session.fetch(SITES, &names).await?;
+    let mut drift = vec![];
+    for (change, site) in released.changes.iter().zip(sites) {
+        let Some(view) = &change.after else { continue };
+        let found = match site {
+            Site { exists: false, .. } => Found::Nothing,
+            Site { is_ours: false, .. } => Found::Foreign,
+            Site { has_barrier, readers, .. } => Found::View {
+                as_released: (has_barrier || view.filters.is_empty())
+                    && has_query(session, change, view).await?,
+                readers,
+            },
+        };
+        drift.extend(DriftedView::all(change, view, &found));
+    }
+    Ok(drift)
+}
+
+/// Makes the released view again, aside and for a moment, and has PostgreSQL print both. A text
+/// kept from the day of the release would differ after an upgrade of the server.
+async fn has_query(session: &mut Session, change: &ViewChange, view: &View) -> Result<bool> {
+    let twin = Name::new(STAGE_SCHEMA, format!("twin_{}", uuid::Uuid::new_v4().simple())).sql();
+    let query = policy::query(&change.model, &view.relation.sql(), &view.columns, &view.filters);
+    session.begin("").await?;
+    session.script(&format!("SET LOCAL search_path = {DEFAULT_SCHEMA}")).await?;
+    let is_same = match refusal(session.execute(&format!("CREATE VIEW {twin} AS {query}")).await)? {
+        Ok(_) => {
+            let sql = "SELECT to_json(pg_get_viewdef(($1->>0)::regclass) = pg_get_viewdef(($1->>1)::regclass))";
+            session.fetch_one(sql, &json!([twin, change.name.sql()])).await?
+        }
+        Err(_) => false,
+    };
+    session.roll_back().await?;
+    Ok(is_same)
+}
