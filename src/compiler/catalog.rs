@@ -13,6 +13,8 @@ use super::Name;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Catalog {
     pub relations: BTreeMap<Name, Vec<Column>>,
+    /// The query of each source that is a view, and of the views under it. Tags pass through them.
+    pub views: BTreeMap<Name, String>,
     /// By bare name. Overloads and namesakes in other schemas are merged to the most cautious.
     pub functions: BTreeMap<String, Function>,
 }

@@ -39,6 +39,10 @@ pub struct Change {
     /// Set where no row moves until the next run. `rows` then compares the released and the
     /// proposed code over this interval.
     pub preview: Option<Interval>,
+    /// The forward-only model upstream with which it can move, from the next run on.
+    pub follows: Option<Name>,
+    /// Columns that the plan edits and the diff ignores. They are taken to move.
+    pub unmeasured: Vec<String>,
 }
 
 /// What a control build, the released code on today's sources, makes of a diff.
@@ -93,7 +97,9 @@ impl Change {
 
     /// Whether a reader of the model sees a difference because of the plan.
     pub fn moved(&self) -> bool {
-        self.caused().is_some_and(|it| it.rows.moved()) || self.schema.is_some()
+        self.caused().is_some_and(|it| it.rows.moved())
+            || self.schema.is_some()
+            || !self.unmeasured.is_empty()
     }
 
     fn predicts(&self, column: &str) -> bool {
@@ -110,6 +116,7 @@ impl Change {
     /// Whether it does differ because of the plan. What was not measured is taken to.
     pub fn moves(&self, reads: &Reads) -> bool {
         self.breaks(reads)
+            || self.may_move_unseen(reads)
             || self
                 .caused()
                 .map_or_else(|| self.is_predicted_for(reads), |it| self.shows(&it, reads))
@@ -117,12 +124,23 @@ impl Change {
 
     /// Whether rows that stay have other values in what `reads` takes.
     pub fn moves_values(&self, reads: &Reads) -> bool {
-        self.caused().is_some_and(|it| {
-            let is_edited = it.rows.added.min(it.rows.removed) > 0
-                && !self.row_set
-                && self.is_predicted_for(reads);
-            is_edited || it.columns.iter().any(|column| reads.has(&self.model, column))
-        })
+        self.may_move_unseen(reads)
+            || self.caused().is_some_and(|it| {
+                let is_edited = it.rows.added.min(it.rows.removed) > 0
+                    && !self.row_set
+                    && self.is_predicted_for(reads);
+                is_edited || it.columns.iter().any(|column| reads.has(&self.model, column))
+            })
+    }
+
+    fn may_move_unseen(&self, reads: &Reads) -> bool {
+        (self.follows.is_some() && self.is_predicted_for(reads))
+            || self.unmeasured.iter().any(|column| reads.has(&self.model, column))
+    }
+
+    /// Whether what `reads` takes moves only from the next run on.
+    pub fn moves_later(&self, reads: &Reads) -> bool {
+        (self.preview.is_some() || self.follows.is_some()) && self.moves(reads)
     }
 
     /// The columns that `reads` takes, and that go or lose their type.

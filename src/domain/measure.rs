@@ -100,6 +100,10 @@ pub struct MetricResult {
     pub total: Option<Shift>,
     /// Whether sources have drifted under it. `before` is then the released code's on today's sources.
     pub drifted: bool,
+    /// Where they have: from what is served today to what the release would serve.
+    pub served: Option<Shift>,
+    /// Whether a forward-only change will move it from the next run on.
+    pub moves_later: bool,
     pub tolerance: Option<f64>,
     pub by: Vec<Breakdown>,
     /// Whether only a steward sees its values.
@@ -128,7 +132,11 @@ pub struct Segment {
 
 impl MetricResult {
     pub fn redact(&mut self) {
-        self.total.iter_mut().filter(|_| self.restricted).for_each(Shift::redact);
+        self.total
+            .iter_mut()
+            .chain(&mut self.served)
+            .filter(|_| self.restricted)
+            .for_each(Shift::redact);
         self.by.iter_mut().filter(|by| by.restricted).for_each(|by| by.segments.clear());
     }
 }

@@ -1,7 +1,7 @@
 //! Which values only a steward may see. Evidence is marked with this when it is gathered, and
 //! blanked by those marks when it is read.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::code::Code;
@@ -29,6 +29,11 @@ impl Secrets {
             }
         }
         Self(spreads)
+    }
+
+    /// Takes in views that no version of the code reads.
+    pub fn pass_through(&mut self, views: &BTreeMap<Name, String>) {
+        self.0.iter_mut().for_each(|(code, spread)| spread.pass_through(views, code));
     }
 
     pub fn is_empty(&self) -> bool {

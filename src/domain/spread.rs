@@ -26,11 +26,27 @@ impl Spread {
         for ColumnName { relation, column } in &tag.columns {
             spread.add(code, relation, column);
         }
+        spread.pass_through(&code.catalog.views, code);
         for model in code.models() {
             // A model that reads itself can pass the tag on from column to column.
             while spread.follow(code, model) {}
         }
         spread
+    }
+
+    /// Follows it into views of the warehouse, given by their queries, that are no models.
+    pub fn pass_through(&mut self, views: &BTreeMap<Name, String>, code: &Code) {
+        let edges = views.iter().flat_map(|(view, query)| {
+            let edges = code.project.graph.query_edges(query).0.into_iter();
+            edges.filter(|it| it.transformation.reveals()).map(move |edge| (view, edge))
+        });
+        let mut pending: Vec<_> = edges.collect();
+        while let Some(at) =
+            pending.iter().position(|(_, it)| self.covers(&it.from, &it.from_column))
+        {
+            let (view, edge) = pending.swap_remove(at);
+            self.add(code, view, edge.to_column.as_deref().unwrap_or(ANY_COLUMN));
+        }
     }
 
     pub fn covers(&self, relation: &Name, column: &str) -> bool {

@@ -9,13 +9,15 @@ use crate::domain::diff::Row;
 use crate::domain::endpoint::{Ask, Endpoint, Side};
 use crate::domain::eval::PassRate;
 use crate::domain::governance::Prompt;
-use crate::domain::lineup::When;
+use crate::domain::lineup::{Lineup, When};
 use crate::domain::words;
 use crate::integrations::agent;
 use crate::warehouse::{Result, Shown, refusal};
 
+/// `control` is what is served, but on today's sources, so that their drift is not blamed on the plan.
 pub async fn ask(
     subject: &Subject<'_>,
+    control: &Lineup,
     trial: Trial<'_>,
     prompt: &Prompt,
 ) -> Result<(Outcome, Seen)> {
@@ -31,15 +33,16 @@ pub async fn ask(
             seen,
         ));
     };
-    let after = match answers(subject, trial, prompt, endpoint, Side::After).await? {
-        Ok(answers) => answers,
-        Err(cause) => return Ok((Outcome::NotRun(cause), seen)),
-    };
+    let after =
+        match answers(subject, trial, prompt, endpoint, (Side::After, subject.candidate)).await? {
+            Ok(answers) => answers,
+            Err(cause) => return Ok((Outcome::NotRun(cause), seen)),
+        };
     let is_released = |name: &Name| {
         subject.served.relation(name).is_some() || subject.candidate.relation(name).is_none()
     };
     let before = match reads.relations().all(is_released) {
-        true => answers(subject, trial, prompt, endpoint, Side::Before).await?.ok(),
+        true => answers(subject, trial, prompt, endpoint, (Side::Before, control)).await?.ok(),
         false => None,
     };
 
@@ -81,9 +84,9 @@ async fn answers(
     trial: Trial<'_>,
     prompt: &Prompt,
     endpoint: &Endpoint,
-    version: Side,
+    (version, lineup): (Side, &Lineup),
 ) -> Result<Result<Vec<String>, String>> {
-    let views = match refusal(show(subject, trial, endpoint, version).await)? {
+    let views = match refusal(show(subject, trial, endpoint, lineup).await)? {
         Ok(views) => views,
         Err(cause) => return Ok(Err(format!("its views could not be made: {cause}"))),
     };
@@ -114,9 +117,8 @@ async fn show(
     subject: &Subject<'_>,
     trial: Trial<'_>,
     endpoint: &Endpoint,
-    version: Side,
+    lineup: &Lineup,
 ) -> Result<BTreeMap<Name, String>> {
-    let lineup = if version == Side::Before { subject.served } else { subject.candidate };
     let (reads, mut views) = (&trial.consumer.reads, BTreeMap::new());
     for model in reads.relations() {
         let Some(mut rows) = rowset(lineup, model, When::at(subject.time))? else { continue };

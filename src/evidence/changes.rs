@@ -60,6 +60,8 @@ fn describe_one(subject: &Subject, change: &ModelChange) -> Change {
         diff: None,
         drift: None,
         preview: None,
+        follows: None,
+        unmeasured: vec![],
     }
 }
 
@@ -121,11 +123,20 @@ fn other_files(subject: &Subject) -> Vec<FileDiff> {
     let shown: BTreeSet<_> = models.map(|model| &model.file).collect();
     let paths: BTreeSet<_> = released.files.keys().chain(proposed.files.keys()).collect();
     let is_restricted = |path: &String| {
-        let holds_secrets = |model: &Model| {
-            matches!(&model.kind, Kind::Seed(seed) if seed.file == *path)
-                && subject.secrets.covers(&model.name, ANY_COLUMN)
-        };
-        !subject.secrets.is_empty() && released.models().chain(proposed.models()).any(holds_secrets)
+        if subject.secrets.is_empty() {
+            return false;
+        }
+        let seeds =
+            released.models().chain(proposed.models()).filter_map(|model| match &model.kind {
+                Kind::Seed(seed) => {
+                    Some((&seed.file, subject.secrets.covers(&model.name, ANY_COLUMN)))
+                }
+                _ => None,
+            });
+        let (own, others): (Vec<_>, Vec<_>) = seeds.partition(|(file, _)| *file == path);
+        // A table that no model loads may be an old copy of one that is restricted.
+        let is_stray = own.is_empty() && path.to_lowercase().ends_with(".csv");
+        (if is_stray { others } else { own }).iter().any(|(_, is_restricted)| *is_restricted)
     };
     let diffs = paths.difference(&shown).filter_map(|path| {
         let [old, new] =

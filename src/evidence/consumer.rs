@@ -23,11 +23,7 @@ pub fn check(subject: &Subject, changes: &[Change]) -> (Vec<ConsumerImpact>, Vec
             .iter()
             .filter(|it| it.change != ChangeKind::Added && it.reaches(&reads))
             .collect();
-        let moved: Vec<_> = reached
-            .iter()
-            .copied()
-            .filter(|change| change.moves(&reads) || moves_later(subject, change, changes))
-            .collect();
+        let moved: Vec<_> = reached.iter().copied().filter(|change| change.moves(&reads)).collect();
         let found =
             moved_finding(name, &reads, &moved).into_iter().chain(edit(subject, name, old, new));
         findings.extend(found.map(|finding| finding.asking(&ruling.owners)));
@@ -43,14 +39,6 @@ pub fn check(subject: &Subject, changes: &[Change]) -> (Vec<ConsumerImpact>, Vec
         }));
     }
     (impacts, findings)
-}
-
-/// Whether a forward-only change upstream will move it from the next run on.
-fn moves_later(subject: &Subject, change: &Change, changes: &[Change]) -> bool {
-    let mut causes = changes.iter().filter(|cause| cause.preview.is_some() && cause.moved());
-    causes.any(|cause| {
-        subject.proposed().project.graph.downstream(&cause.model).contains(&change.model)
-    })
 }
 
 fn moved_finding(name: &str, reads: &Reads, moved: &[&Change]) -> Option<Finding> {

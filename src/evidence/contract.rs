@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::{Subject, freshness, gather};
-use crate::compiler::contract::{Contract, OBJECT, Rule, Term};
+use super::{Subject, freshness, gather, preview};
+use crate::compiler::contract::{Bound, Contract, OBJECT, Rule, Term};
 use crate::compiler::name::DEFAULT_SCHEMA;
 use crate::compiler::{self, Column, Name};
 use crate::domain::code::Code;
@@ -82,7 +82,9 @@ async fn of_product(
                     known.flat_map(|it| it.contract.terms_of(&object.name)).collect();
                 for term in &object.terms {
                     let is_new = !known.contains(&term);
-                    if is_new || is_reached(subject, party, model, term) {
+                    if let Some(trouble) = in_preview(subject, party, model, term).await? {
+                        troubles.push(trouble);
+                    } else if is_new || is_reached(subject, party, model, term) {
                         match trouble(subject, party, model, term, is_new).await? {
                             Some(trouble) => troubles.push(trouble),
                             None => held += 1,
@@ -172,6 +174,34 @@ fn is_reached(subject: &Subject, party: Party, model: &Name, term: &Term) -> boo
             .any(|it| subject.replaces(it))
     };
     subject.replaces(model) || matches!(term, Term::Rule(rule) if reads_new_rows(rule))
+}
+
+/// A forward-only change has no new rows yet, so its preview stands in for them. Only a rule that
+/// allows no offending row says anything about one interval, and only if the released code keeps it there.
+async fn in_preview(
+    subject: &Subject<'_>,
+    party: Party<'_>,
+    model: &Name,
+    term: &Term,
+) -> Result<Option<(Grade, String)>> {
+    let (Term::Rule(rule @ Rule { bound: Bound::Is(0.0), .. }), Some(interval)) =
+        (term, preview::interval(subject, model))
+    else {
+        return Ok(None);
+    };
+    let outcome = async |lineup: &Lineup| match refusal(
+        preview::rows(subject, lineup, model, interval).await,
+    )? {
+        Ok(Some(rows)) => {
+            let previewed = Lineup { overlays: lineup.overlay(model, rows.sql), ..lineup.clone() };
+            test(subject, &previewed, party, model, term).await
+        }
+        _ => Ok(Outcome::Held),
+    };
+    let Outcome::Broken(how) = outcome(subject.candidate).await? else { return Ok(None) };
+    let grade = if rule.blocking { Grade::Blocked } else { Grade::Review };
+    let is_news = matches!(outcome(subject.served).await?, Outcome::Held);
+    Ok(is_news.then(|| (grade, format!("in a preview of {interval}, {how}"))))
 }
 
 async fn trouble(

@@ -17,7 +17,24 @@ pub async fn measure(subject: &Subject<'_>, changes: &mut [Change]) -> Result<Ve
         subject.replaces(&change.model) || subject.choices.forward_only.contains(&change.model)
     };
     let work = changes.iter_mut().filter(is_measured).map(|change| measure_one(subject, change));
-    Ok(concurrently(subject.concurrency, work.collect()).await?.into_iter().flatten().collect())
+    let failures = concurrently(subject.concurrency, work.collect()).await?;
+    mark_followers(subject, changes);
+    Ok(failures.into_iter().flatten().collect())
+}
+
+/// A preview without rows shows nothing, so it too is taken to move what lies below.
+fn mark_followers(subject: &Subject, changes: &mut [Change]) {
+    let moves_later = |it: &&Change| {
+        it.preview.is_some() && it.rows.is_some_and(|rows| rows.moved() || rows.before() == 0)
+    };
+    let causes: Vec<_> = changes.iter().filter(moves_later).map(|it| it.model.clone()).collect();
+    for cause in causes {
+        let below = subject.proposed().project.graph.downstream(&cause);
+        for change in changes.iter_mut().filter(|it| it.model != cause && below.contains(&it.model))
+        {
+            change.follows.get_or_insert_with(|| cause.clone());
+        }
+    }
 }
 
 async fn measure_one(subject: &Subject<'_>, change: &mut Change) -> Result<Option<Finding>> {
@@ -27,6 +44,12 @@ async fn measure_one(subject: &Subject<'_>, change: &mut Change) -> Result<Optio
         compare(subject, model, [subject.served, subject.candidate], change.preview).await,
     )? {
         Ok((rows, diff)) => {
+            let is_edited = |column: &&String| {
+                let [old, new] = [subject.released(), subject.proposed()]
+                    .map(|code| code.project.graph.column_fingerprint(model, column));
+                old != new
+            };
+            change.unmeasured = diff.ignored.iter().filter(is_edited).cloned().collect();
             (change.rows, change.diff) = (Some(rows), Some(diff));
             Ok(None)
         }

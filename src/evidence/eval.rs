@@ -113,7 +113,9 @@ async fn run(
     trial: Trial<'_>,
 ) -> Result<(EvalResult, Vec<Finding>)> {
     let (question, (outcome, mut seen)) = match &trial.eval.question {
-        Question::Prompt(prompt) => (&prompt.text, agent::ask(subject, trial, prompt).await?),
+        Question::Prompt(prompt) => {
+            (&prompt.text, agent::ask(subject, control, trial, prompt).await?)
+        }
         Question::Sql { query, .. } | Question::Retrieval { query, .. } => {
             (&query.sql, ask(subject, control, trial, query).await?)
         }
@@ -128,7 +130,7 @@ async fn run(
         Outcome::Passed => (Some(true), "passes"),
         Outcome::Moved => (Some(true), "moves"),
         Outcome::Failed => (Some(false), "fails"),
-        Outcome::FailsAlready => (Some(false), "fails, as it does today"),
+        Outcome::FailsAlready => (Some(false), "fails, with or without the change"),
         Outcome::NotRun(cause) => {
             seen.verdict = cause;
             (None, "could not run")
@@ -263,13 +265,11 @@ fn rank(seen: &mut Seen, k: Option<u32>, min_overlap: Option<f64>) -> Outcome {
     let limit = min_overlap
         .map(|limit| format!(", and {} must", words::percent(limit)))
         .unwrap_or_default();
-    seen.verdict = format!(
-        "{} of the top {} stay{limit}; they move by {:.1} places on average, and {} at most",
-        words::percent(ranking.overlap),
-        ranking.k,
-        ranking.mean_shift,
-        ranking.max_shift
-    );
+    let Ranking { k, overlap, mean_shift, max_shift } = ranking;
+    let shift =
+        format!("; they move by {mean_shift:.1} places on average, and {max_shift} at most");
+    let shift = if overlap > 0.0 { &shift } else { "" };
+    seen.verdict = format!("{} of the top {k} stay{limit}{shift}", words::percent(overlap));
     seen.ranking = Some(ranking);
     match min_overlap {
         Some(limit) if ranking.overlap < limit => Outcome::Failed,

@@ -23,7 +23,8 @@ pub fn check(subject: &Subject, changes: &[Change]) -> Vec<Finding> {
     };
     let mut findings = [each(moved), each(drifted), each(note)].concat();
     for change in changes {
-        findings.extend(fold::by_cause(subject, moves_later(subject, change, changes)));
+        findings.extend(fold::by_cause(subject, moves_later(change, changes)));
+        findings.extend(unmeasured(change));
         findings.extend(left_behind(subject, change));
     }
     findings
@@ -42,9 +43,11 @@ fn moved(subject: &Subject, change: &Change) -> Option<Finding> {
     let verdicts = [
         threshold(subject, model, &movement.rows),
         unexplained.map(|what| {
+            let has_no_control = subject.released().model(model).is_some_and(due::builds_in_order);
+            let hint = if has_no_control { ", though its sources may have moved" } else { "" };
             (
                 Grade::Suspicious,
-                format!("nothing in the code's change explains {}", words::list(what, ", ")),
+                format!("nothing in the code's change explains {}{hint}", words::list(what, ", ")),
             )
         }),
         (diff.repeated_keys_after > 0 && diff.repeated_keys_before == 0).then(|| {
@@ -181,18 +184,18 @@ fn note(_: &Subject, change: &Change) -> Option<Finding> {
     (diff.repeated_keys_before > 0).then(|| finding(Grade::Expected, model, "key", message))
 }
 
-/// What reads a forward-only model moves only after the next run, but its owner must hear now.
-fn moves_later(subject: &Subject, cause: &Change, changes: &[Change]) -> Vec<Finding> {
-    if cause.preview.is_none() || !cause.rows.is_some_and(|rows| rows.moved() || rows.before() == 0)
-    {
-        return vec![];
-    }
-    let below = subject.proposed().project.graph.downstream(&cause.model);
-    let reached = changes
-        .iter()
-        .filter(|it| it.change == ChangeKind::Indirect && !it.moved() && below.contains(&it.model));
+/// A forward-only change moves no row of today's, but its readers will follow it.
+fn moves_later(cause: &Change, changes: &[Change]) -> Vec<Finding> {
+    let followers = changes.iter().filter(|it| it.follows.as_ref() == Some(&cause.model));
+    let reached = followers.filter(|it| it.change == ChangeKind::Indirect && !it.moved());
     let message = format!("it can move from the next run on, with `{}`", cause.model);
     reached.map(|change| finding(Grade::Review, &change.model, "later", message.clone())).collect()
+}
+
+fn unmeasured(change: &Change) -> Option<Finding> {
+    let columns = words::names(&change.unmeasured);
+    let message = format!("the plan changes how {columns} is computed, which the diff ignores");
+    (!columns.is_empty()).then(|| finding(Grade::Review, &change.model, "unmeasured", message))
 }
 
 /// Tables that read what moved in `parent`, and keep the rows that they computed from its old values.

@@ -114,6 +114,8 @@ async fn measure(
             after: Some(new.definition.clone()),
         },
         total: None,
+        served: None,
+        moves_later: moves_later(changes, new).is_some(),
         drifted: ruling.reads.relations().any(|model| control.overlays.contains_key(model)),
         // The stricter, so that a plan cannot widen the tolerance that it is judged by.
         tolerance: [ruling.tolerance, new.tolerance]
@@ -160,6 +162,11 @@ async fn fill(
             Ok(measured) => *value = measured,
             Err(cause) => return Ok(Err(cause)),
         }
+    }
+    if let Some(Ok(query)) = old.filter(|_| result.drifted).map(|old| &old.total)
+        && let Ok(before) = subject.value(subject.served, &query.sql).await?
+    {
+        result.served = Some(Shift { before, after: total.after.clone() });
     }
     result.total = Some(total);
     for (dimension, query) in &new.by {
@@ -245,9 +252,7 @@ fn verdict(subject: &Subject, result: &MetricResult) -> Option<(Grade, String)> 
 
 /// A forward-only change moves no row of today's.
 fn moves_later(changes: &[Change], metric: &Metric) -> Option<(Grade, String)> {
-    let cause = &changes
-        .iter()
-        .find(|change| change.preview.is_some() && change.moves(&metric.reads))?
-        .model;
+    let change = changes.iter().find(|change| change.moves_later(&metric.reads))?;
+    let cause = change.follows.as_ref().unwrap_or(&change.model);
     Some((Grade::Review, format!("will move from the next run on, with `{cause}`")))
 }

@@ -22,7 +22,10 @@ pub async fn check(
     for model in subject.candidate.snapshots.keys() {
         let [before, after] =
             [subject.served, subject.candidate].map(|lineup| lineup.filters(model));
-        let is_touched = before != after || subject.replaces(model);
+        let moves_later =
+            |it: &Change| it.model == *model && (it.preview.is_some() || it.follows.is_some());
+        let is_touched =
+            before != after || subject.replaces(model) || changes.iter().any(moves_later);
         due.extend(
             before
                 .into_iter()
@@ -109,7 +112,12 @@ async fn measure(
             });
             let grade = if is_edited || is_redrawn { Grade::Review } else { Grade::Expected };
             let why = if is_redrawn && !is_edited {
-                format!("; what the policy {names} reads has moved")
+                let when = if subject.replaces(model) {
+                    "has moved"
+                } else {
+                    "moves from the next run on"
+                };
+                format!("; what the policy {names} reads {when}")
             } else {
                 String::new()
             };

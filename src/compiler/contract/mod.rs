@@ -4,6 +4,7 @@ mod keys;
 mod quality;
 mod read;
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::time::Duration;
 
@@ -22,7 +23,12 @@ pub struct Contract {
 
 impl Contract {
     pub fn terms_of<'a>(&'a self, object: &'a str) -> impl Iterator<Item = &'a Term> {
-        self.objects.iter().filter(move |it| it.name == object).flat_map(|it| &it.terms)
+        // Either may leave out the schema.
+        let is_same = move |it: &&Object| {
+            let [a, b] = [it.name.as_str(), object].map(|name| name.rsplit('.'));
+            a.zip(b).all(|(a, b)| a.eq_ignore_ascii_case(b))
+        };
+        self.objects.iter().filter(is_same).flat_map(|it| &it.terms)
     }
 
     /// Its terms that a later contract, or the lack of one, no longer promises.
@@ -85,6 +91,34 @@ pub struct Rule {
     pub bound: Bound,
     /// False where its `severity` is `warning` or `info`.
     pub blocking: bool,
+    pub sense: Sense,
+}
+
+/// What a rule counts, as far as that lets a stricter one be told from another one.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Sense {
+    Opaque,
+    /// Rows below this limit, of the kind named: a `minimum`, say. An upper limit is negated.
+    Floor(String, f64),
+    /// Rows with a value that is none of these.
+    Among(BTreeSet<String>),
+    /// Values of its columns that repeat.
+    Key,
+}
+
+impl Rule {
+    /// Whether it counts every row that `other` does.
+    fn covers(&self, other: &Self) -> bool {
+        let is_same_column = self.columns == other.columns;
+        match (&self.sense, &other.sense) {
+            (Sense::Floor(kind, new), Sense::Floor(same, old)) => {
+                is_same_column && kind == same && new >= old
+            }
+            (Sense::Among(new), Sense::Among(old)) => is_same_column && new.is_subset(old),
+            (Sense::Key, Sense::Key) => self.columns.iter().all(|it| other.columns.contains(it)),
+            _ => false,
+        }
+    }
 }
 
 pub const OBJECT: &str = "{object}";
@@ -171,7 +205,8 @@ impl Term {
     fn implies(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Rule(new), Self::Rule(old)) => {
-                new.query == old.query
+                let allows_fewer = new.bound == Bound::Is(0.0) && new.covers(old);
+                (new.query == old.query || allows_fewer)
                     && new.bound.implies(old.bound)
                     && new.blocking >= old.blocking
             }
@@ -179,6 +214,10 @@ impl Term {
             | (Self::Retention { column, age }, Self::Retention { column: same, age: limit }) => {
                 column == same && age <= limit
             }
+            (
+                Self::PhysicalType { column, physical },
+                Self::PhysicalType { column: same, physical: old },
+            ) => column == same && spelled_out(physical) == spelled_out(old),
             _ => self == other,
         }
     }
@@ -193,4 +232,24 @@ impl Term {
             | Self::Retention { column, .. } => std::slice::from_ref(column),
         }
     }
+}
+
+/// A type's name as the standard of SQL has it, and its sizes.
+fn spelled_out(written: &str) -> (&str, String) {
+    let (name, sizes) = written.split_once('(').unwrap_or((written, ""));
+    let name = match name.trim() {
+        "int2" => "smallint",
+        "int" | "int4" => "integer",
+        "int8" => "bigint",
+        "decimal" => "numeric",
+        "float4" => "real",
+        "float8" => "double precision",
+        "bool" => "boolean",
+        "char" => "character",
+        "varchar" => "character varying",
+        "timestamp" => "timestamp without time zone",
+        "timestamptz" => "timestamp with time zone",
+        other => other,
+    };
+    (name, sizes.replace(' ', ""))
 }

@@ -1,7 +1,7 @@
 //! Turns a contract's promises about rows into queries that each give one number.
 
 use super::read::{Reader, list};
-use super::{Bound, OBJECT, Rule, Term, keys};
+use super::{Bound, OBJECT, Rule, Sense, Term, keys};
 use crate::compiler::name::{quote_identifier, quote_literal};
 use crate::compiler::tokens::listed;
 use crate::compiler::yaml::{Node, Yaml};
@@ -17,20 +17,26 @@ pub struct Site<'a> {
 
 pub fn required(column: &str) -> Term {
     let query = count(&format!("{} IS NULL", quote_identifier(column)));
-    none(format!("`{column}` is never NULL"), &[column.into()], query)
+    none(format!("`{column}` is never NULL"), &[column.into()], query, Sense::Opaque)
 }
 
 pub fn unique(columns: &[String]) -> Term {
-    none(format!("{} is unique", listed(columns)), columns, repeats(columns))
+    none(
+        format!("{} is unique", listed(columns)),
+        columns,
+        repeats(columns, "count(*)"),
+        Sense::Key,
+    )
 }
 
-fn none(label: String, columns: &[String], query: String) -> Term {
+fn none(label: String, columns: &[String], query: String, sense: Sense) -> Term {
     Term::Rule(Rule {
         label,
         columns: columns.into(),
         query,
         bound: Bound::Is(0.0),
         blocking: true,
+        sense,
     })
 }
 
@@ -38,11 +44,12 @@ fn count(condition: &str) -> String {
     format!("SELECT count(*) FROM {OBJECT} WHERE {condition}")
 }
 
-/// How many values occur more than once. As in a unique index, NULL is not one.
-fn repeats(columns: &[String]) -> String {
+/// A `measure` over the values that occur more than once, `n` times each. As in a unique index,
+/// NULL is not one.
+fn repeats(columns: &[String], measure: &str) -> String {
     let columns: Vec<_> = columns.iter().map(|column| quote_identifier(column)).collect();
     format!(
-        "SELECT count(*) FROM (SELECT 1 FROM {OBJECT} WHERE {} IS NOT NULL GROUP BY {} HAVING count(*) > 1) AS repeated",
+        "SELECT {measure} FROM (SELECT count(*) AS n FROM {OBJECT} WHERE {} IS NOT NULL GROUP BY {} HAVING count(*) > 1) AS repeated",
         columns.join(" IS NOT NULL AND "),
         columns.join(", ")
     )
@@ -74,7 +81,7 @@ impl Reader<'_> {
                 "multipleOf" => format!("mod(CAST({column} AS numeric), {limit}) <> 0"),
                 "minLength" => format!("length(CAST({column} AS text)) < {limit}"),
                 "maxLength" => format!("length(CAST({column} AS text)) > {limit}"),
-                "pattern" => format!("CAST({column} AS text) !~ {}", quote_literal(&value)),
+                "pattern" => format!("CAST({column} AS text) !~ {}", pattern(&value)),
                 other => {
                     self.contract
                         .unchecked
@@ -82,10 +89,14 @@ impl Reader<'_> {
                     continue;
                 }
             };
+            let sign = if entry.key.to_lowercase().contains("max") { -1.0 } else { 1.0 };
+            let is_limit = !matches!(entry.key.as_str(), "multipleOf" | "pattern");
+            let floor = value.parse::<f64>().ok().filter(|_| is_limit);
             terms.push(none(
                 format!("`{name}` keeps its {} of {value}", entry.key),
                 &[name.into()],
                 count(&broken),
+                floor.map_or(Sense::Opaque, |limit| Sense::Floor(entry.key.clone(), sign * limit)),
             ));
         }
         terms
@@ -134,13 +145,21 @@ impl Reader<'_> {
         let label = format!("{what} is {bound}{}", if is_share { "%" } else { "" });
         let severity = self.text(node, "severity").unwrap_or_default().to_lowercase();
         let blocking = !matches!(&*severity, "info" | "warn" | "warning");
-        Some(Rule { label, columns, query, bound, blocking })
+        let arguments = node.get("arguments").filter(|it| it.get("pattern").is_none());
+        let valid = arguments.map_or(&[][..], |it| list(it, "validValues"));
+        let sense = match valid {
+            [] => Sense::Opaque,
+            _ => Sense::Among(valid.iter().filter_map(|it| it.text(self.file).ok()).collect()),
+        };
+        Some(Rule { label, columns, query, bound, blocking, sense })
     }
 
     fn sql(&self, node: &Node, site: Site) -> Option<(String, String)> {
         let column = site.column.map(quote_identifier);
         let mut query = self.report.keep(node.text(self.file))?.replace("${", "{");
-        for word in ["{table}", "{model}"] {
+        for word in
+            ["{schema}.{table}", "{schema}.{model}", "{schema}.{object}", "{table}", "{model}"]
+        {
             query = query.replace(word, OBJECT);
         }
         for (word, column) in
@@ -186,15 +205,19 @@ impl Reader<'_> {
         let query = match (metric.as_str(), &column) {
             ("rowCount", _) => Some(count("true")),
             (_, None) => None,
-            ("duplicateValues", _) => Some(repeats(columns)),
+            // A share is one of rows, so it counts those that repeat an earlier one.
+            ("duplicateValues", _) if self.text(node, "unit").as_deref() == Some("percent") => {
+                Some(repeats(columns, "coalesce(sum(n - 1), 0)"))
+            }
+            ("duplicateValues", _) => Some(repeats(columns, "count(*)")),
             ("nullValues", Some(column)) => Some(count(&format!("{column} IS NULL"))),
             ("missingValues", Some(column)) => {
                 let listed = among(column, "missingValues").unwrap_or("false".into());
                 Some(count(&format!("{column} IS NULL OR {listed}")))
             }
             (_, Some(column)) => {
-                let pattern = texts("pattern")
-                    .map(|it| format!("CAST({column} AS text) ~ {}", quote_literal(&it)));
+                let pattern =
+                    texts("pattern").map(|it| format!("CAST({column} AS text) ~ {}", pattern(&it)));
                 let valid: Vec<_> =
                     among(column, "validValues").into_iter().chain(pattern).collect();
                 (!valid.is_empty()).then(|| count(&format!("NOT (({}))", valid.join(") AND ("))))
@@ -218,8 +241,10 @@ impl Reader<'_> {
             );
             return None;
         };
-        let number =
-            |it: &Node| it.text(self.file).ok()?.parse().ok().filter(|it: &f64| it.is_finite());
+        let number = |it: &Node| match it.text(self.file).ok()?.as_str() {
+            truth @ ("true" | "false") => Some(f64::from(truth == "true")),
+            text => text.parse().ok().filter(|it: &f64| it.is_finite()),
+        };
         let numbers: Option<Vec<f64>> = entry.node.list().iter().map(number).collect();
         Some(match (entry.key.as_str(), numbers.as_deref().unwrap_or_default()) {
             ("mustBe", [limit]) => Bound::Is(*limit),
@@ -237,6 +262,12 @@ impl Reader<'_> {
             }
         })
     }
+}
+
+/// The standard's patterns are ECMAScript's, whose word boundaries PostgreSQL spells otherwise.
+fn pattern(written: &str) -> String {
+    let parts = written.split(r"\\").map(|part| part.replace(r"\b", r"\y").replace(r"\B", r"\Y"));
+    quote_literal(&Vec::from_iter(parts).join(r"\\"))
 }
 
 fn literal(node: &Node) -> Option<String> {

@@ -84,6 +84,11 @@ impl Reader<'_> {
         let elements = self.text(node, "element").or(default.map(String::from));
         let term: fn(String, Duration) -> Term = match (&*property.to_lowercase(), &elements) {
             ("frequency" | "fy", _) | ("latency" | "ly" | "freshness", None) => {
+                // A cron says when, and not how often.
+                if self.text(node, "value").is_some_and(|it| it.split(' ').count() >= 5) {
+                    self.contract.unchecked.push(format!("the service level `{property}`"));
+                    return Some(());
+                }
                 let age = self.age(node)?;
                 self.contract.freshness =
                     Some(self.contract.freshness.map_or(age, |other| other.min(age)));
@@ -100,11 +105,12 @@ impl Reader<'_> {
         for element in elements?.split(',').map(str::trim) {
             let (table, column) = element.rsplit_once('.').unwrap_or(("", element));
             let objects = list(root, "schema");
+            let bare = table.rsplit('.').next();
             let is_named = |it: &&Node| {
                 (table.is_empty() && objects.len() == 1)
                     || ["name", "physicalName"]
                         .iter()
-                        .any(|key| self.text(it, key).as_deref() == Some(table))
+                        .any(|key| [Some(table), bare].contains(&self.text(it, key).as_deref()))
             };
             let Some(object) = objects.iter().find(is_named) else {
                 let message = format!("`{element}` is not a property of an object in `schema`");
@@ -120,7 +126,7 @@ impl Reader<'_> {
 
     fn age(&self, node: &Node) -> Option<Duration> {
         let written = self.required(node, "value")? + &self.text(node, "unit").unwrap_or_default();
-        let age = crate::compiler::schedule::duration(&written);
+        let age = crate::compiler::schedule::duration(&plain_duration(&written));
         self.report.keep(age.map_err(|cause| node.error(self.file, cause)))
     }
 
@@ -170,4 +176,18 @@ impl Reader<'_> {
 
 pub(super) fn list<'a>(node: &'a Node, key: &str) -> &'a [Node] {
     node.get(key).map_or(&[], Node::list)
+}
+
+/// `daily`, and one unit of ISO 8601 such as `PT24H`, as a number and a unit.
+fn plain_duration(written: &str) -> String {
+    let text = written.to_lowercase();
+    match text.as_str() {
+        "hourly" | "daily" | "weekly" | "yearly" => format!("1{}", &text[..1]),
+        "monthly" => "1mo".into(),
+        _ => match (text.strip_prefix("pt"), text.strip_prefix('p')) {
+            (Some(time), _) => time.into(),
+            (_, Some(date)) => date.replace('m', "mo"),
+            _ => written.into(),
+        },
+    }
 }

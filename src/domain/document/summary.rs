@@ -24,12 +24,19 @@ pub fn summary(packet: &Packet) -> Vec<String> {
 }
 
 fn metrics(packet: &Packet) -> Vec<String> {
-    let (mut moved, mut steady) = (vec![], vec![]);
+    let (mut moved, mut steady, mut drifted) = (vec![], vec![], vec![]);
     for metric in packet.metrics.iter().filter(|metric| metric.definition.before.is_some()) {
         let (name, Some(total)) = (&metric.name, &metric.total) else { continue };
         let is_redefined = metric.definition.before != metric.definition.after;
         let redefined = if is_redefined { " is defined anew, and" } else { "" };
+        let served = metric.served.iter().filter(|it| !metric.restricted && it.size() > 0.0);
+        drifted.extend(
+            served.map(|it| format!("With what its sources have done since, `{name}` {it}.")),
+        );
         match metric.by.iter().find(|by| by.moved > 0) {
+            _ if metric.moves_later && total.size() == 0.0 => {
+                moved.push(format!("`{name}` will move from the next run on."))
+            }
             _ if metric.restricted => {}
             Some(by) if total.size() == 0.0 => moved.push(format!(
                 "`{name}`{redefined} {total} in total, but moves by `{}`.",
@@ -47,6 +54,7 @@ fn metrics(packet: &Packet) -> Vec<String> {
         (!steady.is_empty())
             .then(|| format!("The change does not move {}.", words::some_names(steady))),
     );
+    moved.extend(drifted.into_iter().take(METRICS_NAMED));
     moved
 }
 
@@ -94,6 +102,15 @@ fn data(packet: &Packet) -> Vec<String> {
     if sentences.is_empty() {
         sentences.push("No row or column changes.".into());
     }
+    let access = packet.policies.iter().filter_map(|it| {
+        let (before, after) =
+            it.before.zip(it.after).filter(|(a, b)| a.of == b.of && a.rows != b.rows)?;
+        Some(format!(
+            "In `{}`, the role `{}` will see {after}, and sees {before} today.",
+            it.model, it.role
+        ))
+    });
+    sentences.extend(access.take(METRICS_NAMED));
     sentences
 }
 
@@ -133,5 +150,7 @@ fn risks(packet: &Packet) -> Vec<String> {
             ))
         });
     let risks: Vec<_> = risks.into_iter().flatten().collect();
-    if risks.is_empty() { vec!["No check found anything suspicious.".into()] } else { risks }
+    // Development and rollbacks grade a failed eval as something to see, which is no clean bill.
+    let is_clean = risks.is_empty() && packet.evals.iter().all(|eval| eval.passed == Some(true));
+    if is_clean { vec!["No check found anything suspicious.".into()] } else { risks }
 }

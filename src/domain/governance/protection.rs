@@ -37,7 +37,8 @@ impl Reading<'_> {
             written.iter().filter_map(|column| self.keep(self.column(column))).collect()
         };
         let (columns, cleared) = (columns(&rules.columns), columns(&rules.cleared));
-        let never_in = self.patterns(&rules.never_in);
+        // The guard may be set before the first model that it is against.
+        let never_in = self.globs(&rules.never_in, true);
         self.rules
             .tags
             .insert(name.into(), Tag { columns, restricted: rules.restricted, never_in, cleared });

@@ -1,12 +1,13 @@
 //! Reads the file, and checks its names against the project.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde_saphyr::Location;
 
 use super::file::{At, File, SourceRules};
 use super::{Governance, Product, Readiness};
+use crate::compiler::diagnostic::nearest;
 use crate::compiler::{
     self, ANY_COLUMN, Bundle, ColumnName, Diagnostic, Diagnostics, Name, ProblemKind, Project,
     Wants,
@@ -172,17 +173,37 @@ impl Reading<'_> {
         Some(**number)
     }
 
+    /// A wildcard may wait for its models, beside a pattern that has some.
     pub fn patterns(&mut self, written: &[At<String>]) -> Patterns {
-        let patterns = written.iter().filter_map(|text| self.keep(self.pattern(text)));
+        let may_wait = written.iter().any(|text| self.pattern(text).is_ok());
+        self.globs(written, may_wait)
+    }
+
+    /// `may_wait` lets a wildcard match no model yet, unless it looks like a slip for a schema that exists.
+    pub fn globs(&mut self, written: &[At<String>], may_wait: bool) -> Patterns {
+        let schemas: BTreeSet<_> =
+            self.project.models.keys().map(|it| it.schema.as_str()).collect();
+        let waits = |text: &str| {
+            let schema = text.split('.').next().unwrap_or(text);
+            may_wait
+                && text.contains('*')
+                && (schemas.contains(schema) || nearest(schema, &schemas).is_none())
+        };
+        let patterns = written.iter().filter_map(|text| {
+            self.keep(if waits(text) { self.glob(text) } else { self.pattern(text) })
+        });
         Patterns(patterns.flat_map(|pattern| pattern.0).collect())
+    }
+
+    fn glob(&self, text: &At<String>) -> Result<Patterns, Diagnostic> {
+        let glob = globset::GlobBuilder::new(text).case_insensitive(true).build();
+        let glob = glob.map_err(|error| self.error(text, error.to_string()))?;
+        Ok(Patterns([(text.to_string(), glob.compile_matcher())].into()))
     }
 
     /// One glob, which must match a model.
     pub fn pattern(&self, text: &At<String>) -> Result<Patterns, Diagnostic> {
-        let glob = globset::GlobBuilder::new(text).case_insensitive(true).build();
-        let glob = glob.map_err(|error| self.error(text, error.to_string()))?;
-        let pattern = Patterns([(text.to_string(), glob.compile_matcher())].into());
-        let models = self.project.models.keys();
+        let (pattern, models) = (self.glob(text)?, self.project.models.keys());
         if models.clone().any(|model| pattern.matches(model)) {
             return Ok(pattern);
         }

@@ -80,7 +80,7 @@ fn faults_name_their_place() {
         ),
         ("tags:\n  t: {columns: [raw.stok.id]}".into(), "did you mean `raw.stock`"),
         ("tags:\n  t: {columns: [shop.orders]}".into(), "not a name like `schema.table.column`"),
-        ("tags:\n  t: {columns: [], never_in: [suport.*]}".into(), "matches no model"),
+        ("tags:\n  t: {columns: [], never_in: [shpo.*]}".into(), "matches no model"),
         (policy("totl > 0"), "did you mean `total`"),
         (policy("true) OR (true"), "nothing opens this `)`"),
         (policy("id IN (SELECT id FROM raw.stock)"), "only models that have a view"),

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::tables::{Pair, Table};
 use super::{queue, rules};
 use crate::compiler;
+use crate::compiler::Wants;
 use crate::domain::access::Action;
 use crate::domain::id::InquiryId;
 use crate::domain::inquiry::{DiffReport, DiffSummary, InquiryKind, NewDiff, TableDiff};
@@ -115,11 +116,15 @@ impl Service {
     }
 
     async fn secrets_of(&self, project: &Project, pairs: &[Pair]) -> Result<Secrets> {
-        self.secrets(
-            project,
-            &Vec::from_iter(pairs.iter().flat_map(Pair::tables).map(|table| &table.code)),
-        )
-        .await
+        let tables = || pairs.iter().flat_map(Pair::tables);
+        let mut secrets =
+            self.secrets(project, &Vec::from_iter(tables().map(|it| &it.code))).await?;
+        let sources = tables().filter(|it| it.code.model(&it.name).is_none());
+        let relations = sources.map(|source| source.name.clone()).collect();
+        secrets.pass_through(
+            &self.warehouse.catalog(&Wants { relations, ..Wants::default() }).await?.views,
+        );
+        Ok(secrets)
     }
 
     /// Has the warehouse read the filter against each table, without running it.

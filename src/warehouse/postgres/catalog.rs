@@ -72,8 +72,24 @@ pub fn columns(attributes: Vec<Attribute>) -> Vec<Column> {
     attributes.into_iter().map(Column::from).collect()
 }
 
+/// The views among some relations, and those that they read in turn. Assent's own lead to no source.
+const VIEWS: &str = "
+    WITH RECURSIVE found (id) AS (
+        SELECT c.oid FROM jsonb_to_recordset($1) w (schema text, name text)
+        JOIN pg_namespace n ON n.nspname = w.schema::name
+        JOIN pg_class c ON (c.relnamespace, c.relname) = (n.oid, w.name::name)
+        WHERE pg_get_userbyid(c.relowner) <> current_user AND n.nspname NOT IN ('pg_catalog', 'information_schema')
+        UNION SELECT d.refobjid FROM found JOIN pg_rewrite r ON r.ev_class = found.id
+        JOIN pg_depend d ON (d.classid, d.objid, d.refclassid) = ('pg_rewrite'::regclass, r.oid, 'pg_class'::regclass))
+    SELECT json_build_array(n.nspname, c.relname, rtrim(pg_get_viewdef(c.oid), ';'))
+    FROM found JOIN pg_class c ON c.oid = found.id JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE c.relkind IN ('v', 'm') AND n.nspname !~ '^_assent'";
+
 pub async fn look_up(session: &mut Session, wants: &Wants) -> Result<Catalog> {
     let relations = attributes(session, &wants.relations.iter().collect::<Vec<_>>()).await?;
+    let views: Vec<(String, String, String)> =
+        session.fetch(VIEWS, &parameters(&wants.relations)).await?;
+    let views = views.into_iter().map(|(schema, name, query)| (Name::new(schema, name), query));
     let sql = "
         SELECT json_build_array(proname, json_build_object(
             'aggregate', bool_or(prokind = 'a'),
@@ -84,6 +100,7 @@ pub async fn look_up(session: &mut Session, wants: &Wants) -> Result<Catalog> {
     let functions: Vec<(String, Function)> = session.fetch(sql, &json!(wants.functions)).await?;
     Ok(Catalog {
         relations: relations.into_iter().map(|(name, found)| (name, columns(found))).collect(),
+        views: views.collect(),
         functions: functions.into_iter().collect(),
     })
 }

@@ -215,3 +215,45 @@ fn promotion_checks_the_contract_again() {
     world.sql("UPDATE raw.orders SET region = NULL WHERE id = 1");
     assert_eq!(world.promote(&plan)["status"], "blocked");
 }
+
+#[test]
+fn a_tighter_or_respelt_term_is_no_breaking_change() {
+    let contract = CONTRACT
+        .replace("[EU, US]", "[EU, US, UK]")
+        .replace("logicalType: integer", "physicalType: int");
+    let world = &mut contracted(&contract);
+    world.release();
+    for (old, new, breaks) in [
+        ("minimum: 0", "minimum: 1", false),
+        ("minimum: 0", "minimum: -1", true),
+        ("[EU, US, UK]", "[US, EU]", false),
+        ("[EU, US, UK]", "[EU, US, UK, CH]", true),
+        ("physicalType: int", "physicalType: integer", false),
+        ("- name: orders", "- name: orders\n    physicalName: s.orders", false),
+    ] {
+        world.file("contracts/orders.yaml", &contract.replace(old, new));
+        let plan = world.plan();
+        assert_eq!(plan["status"] == "blocked", breaks, "{new}: {}", plan["findings"]);
+    }
+}
+
+#[test]
+fn other_spellings_of_the_standard_are_read() {
+    let head = CONTRACT.split("    properties:").next().unwrap();
+    let terms = r"    properties:
+      - name: region
+        logicalTypeOptions: {pattern: '\b[A-Z]{2}\b'}
+        quality:
+          - {type: sql, query: 'SELECT count(*) > 0 FROM {schema}.{table}', mustBe: true}
+          - {metric: duplicateValues, unit: percent, mustBe: 98}
+      - {name: at}
+slaProperties:
+  - {property: frequency, value: weekly}
+  - {property: frequency, value: 0 6 * * *}
+  - {property: latency, value: PT24H, element: s.orders.at}
+  - {property: retention, value: P1Y, element: orders.at}";
+    let world = &mut contracted(&format!("{head}{terms}"));
+    let plan = plan_orders(world, "SELECT id, region, now() AS at FROM raw.orders");
+    assert_findings(&plan, "contract", &["expected -: no query can check these parts"]);
+    assert_eq!(plan["contracts"][0]["held"], 7);
+}

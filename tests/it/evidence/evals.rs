@@ -109,7 +109,7 @@ fn an_answer_that_the_sources_have_outgrown_does_not_block_another_change() {
     assert_findings(
         &plan,
         "eval",
-        &["review s.orders: the eval `sum` of `bot` fails, as it does today"],
+        &["review s.orders: the eval `sum` of `bot` fails, with or without the change"],
     );
     world.ship(&plan);
 }
@@ -163,6 +163,15 @@ fn an_agent_is_asked_against_both_versions() {
         &[
             "blocked s.orders: the eval `sales` of `bot` fails: 0 of 3 answers match, and 2 did before",
         ],
+    );
+
+    // What the sources have done since is not the plan's doing.
+    world.sql("UPDATE raw.orders SET total = 1000 WHERE id = 1");
+    let plan = plan_orders(world, &with_total("total + 0"));
+    assert_findings(
+        &plan,
+        "eval",
+        &["review s.orders: the eval `sales` of `bot` fails, with or without"],
     );
     assert_eq!(world.sql("SELECT count(*) FROM pg_views WHERE schemaname = '_assent_shown'"), "0");
 }

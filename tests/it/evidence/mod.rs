@@ -11,6 +11,7 @@ mod policies;
 mod restricted;
 mod schema;
 mod tags;
+mod unseen;
 
 use crate::support::*;
 

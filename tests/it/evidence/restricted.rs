@@ -179,3 +179,22 @@ fn a_seeds_file_is_withheld_with_its_column() {
     world.file("seeds/staff.csv", "id,salary\n1,secret\n");
     assert_withheld(world.plan());
 }
+
+#[test]
+fn a_view_in_the_warehouse_does_not_shed_a_tag() {
+    let world = &mut open_shop(
+        "tags:\n  pii: {columns: [raw.orders.email], restricted: true, never_in: [support.*]}",
+    );
+    world.sql(
+        "CREATE VIEW raw.active AS SELECT id, upper(email) AS address FROM raw.orders WHERE email > '';
+         CREATE MATERIALIZED VIEW raw.copy AS SELECT * FROM raw.active",
+    );
+    world.sql("DELETE FROM raw.orders WHERE id = 1");
+    assert_withheld(world.diff(json!({"source": "raw.copy", "target": "raw.active"})));
+    world.model("support.people", "kind FULL", "SELECT id FROM raw.copy");
+    assert_findings(&world.plan(), "tag", &[]);
+    world.model("support.people", "kind FULL", "SELECT id, address FROM raw.copy");
+    let plan = world.plan();
+    assert_eq!(plan["status"], "blocked");
+    assert_withheld(&plan);
+}

@@ -59,7 +59,8 @@ fn roll_back(world: &World, number: u32) -> Value {
     world.settled(&world.ci().post(&format!("releases/{number}/rollback"), json!({})).expect(202))
 }
 
-fn undo(amount: &str, options: Value) {
+/// `unmoved` are the models whose rows the release leaves as they are.
+fn undo(amount: &str, options: Value, unmoved: &str) {
     let mut world = every_kind();
     let before = rows(&world);
     world.sql("UPDATE raw.events SET amount = -amount");
@@ -69,7 +70,8 @@ fn undo(amount: &str, options: Value) {
     world.ship(&plan);
     let after = rows(&world);
     let kept = before.iter().zip(&after).filter(|(before, after)| before == after);
-    assert!(kept.count() <= 1, "only a seed may be as it was: {after:#?}");
+    let kept: Vec<_> = kept.filter_map(|(rows, _)| rows.split(',').next()).collect();
+    assert_eq!(kept.join(" "), unmoved);
 
     world.sql("DELETE FROM raw.events");
     world.ship(&roll_back(&world, 2));
@@ -80,19 +82,23 @@ fn undo(amount: &str, options: Value) {
 
 #[test]
 fn of_an_edit() {
-    undo("amount * 2 AS amount", json!({"allow_destructive": ["s.*"]}));
+    undo(
+        "amount * 2 AS amount",
+        json!({"allow_destructive": ["s.*"]}),
+        "parted appended by_time by_column",
+    );
 }
 
 #[test]
 fn of_a_restatement() {
-    undo("amount", json!({"restate": ["s.*"]}));
+    undo("amount", json!({"restate": ["s.*"]}), "seed");
 }
 
 #[test]
 fn of_a_forward_only_change_of_columns() {
     let options =
         json!({"forward_only": true, "effective_from": "2024-01-03", "allow_destructive": ["s.*"]});
-    undo("amount::bigint * 2 AS amount, 1 AS more", options);
+    undo("amount::bigint * 2 AS amount, 1 AS more", options, "");
 }
 
 #[test]
