@@ -50,7 +50,7 @@ impl Local {
     }
 
     fn sign(&self, sub: &str, roles: &[Role], lifetime: Duration) -> Result<String> {
-        let person = Person { sub: sub.into(), email: None, groups: Default::default() };
+        let person = Person { sub: sub.into(), ..Person::default() };
         let grants = roles.iter().map(|role| Grant { project: None, role: *role }).collect();
         let tokens = Tokens::new(&self.jwt_secret);
         tokens

@@ -9,8 +9,10 @@ use serde_json::json;
 use super::exit::Exit;
 use super::local::Local;
 use super::{Globals, print};
-use crate::domain::access::{Actor, Grant, Person};
+use crate::domain::access::{Actor, Grant, Person, Role};
 use crate::service::identity::token::Tokens;
+
+const ROLES: &str = "viewer, catalog, submitter, reviewer, steward, releaser, emergency or admin";
 
 #[derive(Args)]
 pub struct Issue {
@@ -37,8 +39,8 @@ impl Issue {
     pub fn run(self, globals: &Globals) -> Result<Exit> {
         let secret = self.jwt_secret.or_else(|| Local::find().map(|local| local.jwt_secret));
         let secret = secret.context("set ASSENT_JWT_SECRET, or start `assent dev`")?;
-        let person =
-            Person { sub: self.sub, email: self.email, groups: self.group.into_iter().collect() };
+        let groups = self.group.into_iter().collect();
+        let person = Person { sub: self.sub, email: self.email, groups, ..Person::default() };
         let (actor, lifetime) =
             (Actor { person, grants: self.role }, Duration::from_hours(self.hours.into()));
         let token = Tokens::new(&secret)
@@ -49,8 +51,10 @@ impl Issue {
     }
 }
 
-fn grant(text: &str) -> Result<Grant> {
-    Grant::parse(text).context(
-        "write PROJECT:ROLE, where ROLE is viewer, catalog, submitter, reviewer, steward, releaser, emergency or admin",
-    )
+pub fn grant(text: &str) -> Result<Grant> {
+    Grant::parse(text).with_context(|| format!("write PROJECT:ROLE, where ROLE is {ROLES}"))
+}
+
+pub fn role(text: &str) -> Result<Role> {
+    Role::named(text).with_context(|| format!("a role is {ROLES}"))
 }

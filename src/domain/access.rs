@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 
 use super::words;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
     Viewer,
@@ -28,6 +28,11 @@ impl Role {
             Self::deserialize(name.into_deserializer());
         parsed.ok()
     }
+
+    /// Whether it stands for a person's judgement, which no pipeline can have.
+    pub fn is_personal(self) -> bool {
+        matches!(self, Self::Reviewer | Self::Steward | Self::Emergency)
+    }
 }
 
 impl fmt::Display for Role {
@@ -37,7 +42,8 @@ impl fmt::Display for Role {
 }
 
 /// A role in one project, or in all: `shop:reviewer`, `*:viewer`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub struct Grant {
     /// `None` is every project.
     pub project: Option<String>,
@@ -48,6 +54,20 @@ impl Grant {
     pub fn parse(text: &str) -> Option<Self> {
         let (project, role) = text.rsplit_once(':')?;
         Some(Self { project: (project != "*").then(|| project.into()), role: Role::named(role)? })
+    }
+}
+
+impl TryFrom<String> for Grant {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        Self::parse(&text).ok_or_else(|| format!("`{text}` is not PROJECT:ROLE or *:ROLE"))
+    }
+}
+
+impl From<Grant> for String {
+    fn from(grant: Grant) -> Self {
+        grant.to_string()
     }
 }
 
@@ -97,27 +117,78 @@ impl Action {
 }
 
 /// A person or a pipeline, as its token described it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Person {
+    /// An outside issuer's subjects start with its name: `okta:00u1`.
     pub sub: String,
     pub email: Option<String>,
     pub groups: BTreeSet<String>,
+    /// Absent for a token that was signed with the shared secret alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Origin>,
+    /// Other names of whoever is behind the token. They keep one person from counting as two, and
+    /// never make an owner.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub aliases: BTreeSet<String>,
+}
+
+/// Where a token came from.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[schema(as = TokenOrigin)]
+pub enum Origin {
+    /// The name of the OIDC issuer that signed it.
+    Issuer(String),
+    /// The subject of the admin who issued it.
+    IssuedBy(String),
+    /// The GitHub login of whoever started the workflow.
+    StartedBy(String),
 }
 
 impl Person {
-    /// Whether `name`, a subject or an email address, is this person.
+    /// Whether `name`, a subject or an email address, is surely this person: the test for an owner.
     pub fn is_called(&self, name: &str) -> bool {
-        let same_address =
-            |address: &str| address.contains('@') && address.eq_ignore_ascii_case(name);
-        self.sub == name
-            || same_address(&self.sub)
-            || self.email.as_deref().is_some_and(same_address)
+        [&self.sub].into_iter().chain(self.address()).any(|own| same_name(own, name))
     }
 
-    /// Two tokens are one person's if they share a subject or an address.
+    /// Whether `name` may be whoever is behind the token: the test for an author, where doubt bars.
+    pub fn may_be_called(&self, name: &str) -> bool {
+        let at_issuer = match &self.origin {
+            Some(Origin::Issuer(_)) => self.sub.split_once(':').map(|(_, subject)| subject),
+            _ => None,
+        };
+        self.names().chain(at_issuer).any(|own| same_name(own, name))
+    }
+
+    /// Two tokens are one person's if they share a subject, an address or an alias.
     pub fn is(&self, other: &Self) -> bool {
-        self.is_called(&other.sub)
-            || other.email.as_deref().is_some_and(|email| self.is_called(email))
+        self.names().any(|own| other.names().any(|theirs| same_name(own, theirs)))
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        [&self.sub].into_iter().chain(self.address()).chain(&self.aliases).map(String::as_str)
+    }
+
+    fn address(&self) -> Option<&String> {
+        self.email.as_ref().filter(|email| email.contains('@'))
+    }
+}
+
+/// Addresses and `@logins` ignore case; subjects do not.
+fn same_name(a: &str, b: &str) -> bool {
+    a == b || (a.contains('@') && a.eq_ignore_ascii_case(b))
+}
+
+impl fmt::Display for Person {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.sub)?;
+        match (&self.origin, &self.email) {
+            (Some(Origin::IssuedBy(admin)), _) => write!(f, " (token issued by {admin})"),
+            (Some(Origin::StartedBy(login)), _) => write!(f, " (started by @{login})"),
+            // An issuer's subjects mean nothing to a reader.
+            (Some(Origin::Issuer(_)), Some(email)) => write!(f, " ({email})"),
+            _ => Ok(()),
+        }
     }
 }
 
@@ -148,8 +219,8 @@ impl Person {
     pub fn named(sub: &str, groups: &[&str]) -> Self {
         Self {
             sub: sub.into(),
-            email: None,
             groups: groups.iter().map(|g| g.to_string()).collect(),
+            ..Self::default()
         }
     }
 }
@@ -173,5 +244,17 @@ mod tests {
         assert!(person.is_called("ci@example.com") && person.is_called("aB"));
         assert!(!person.is_called("ab"));
         assert!(Person::named("ci@example.com", &[]).is(&person));
+    }
+
+    #[test]
+    fn a_name_in_doubt_bars_an_author_and_makes_no_owner() {
+        let origin = Some(Origin::Issuer("corp".into()));
+        let outside = Person { origin, ..Person::named("corp:a", &[]) };
+        assert!(outside.may_be_called("a") && !outside.is_called("a"));
+        assert!(!outside.is(&Person::named("partner:a", &[])));
+
+        let issued = Person { aliases: ["admin".into()].into(), ..Person::named("b", &[]) };
+        assert!(issued.may_be_called("admin") && !issued.is_called("admin"));
+        assert!(issued.is(&Person::named("admin", &[])) && Person::named("admin", &[]).is(&issued));
     }
 }

@@ -1,5 +1,7 @@
 //! The HTTP client behind the commands.
 
+mod actions;
+
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -10,6 +12,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use url::Url;
 
+use self::actions::Actions;
 use super::exit::Exit;
 use super::local::Local;
 use super::{Globals, files, print};
@@ -29,10 +32,15 @@ pub fn status(error: &anyhow::Error) -> Option<u16> {
     error.downcast_ref::<Refusal>().map(|refusal| refusal.0.status)
 }
 
+enum Credentials {
+    Token(String),
+    Actions(Actions),
+}
+
 pub struct Client {
     http: reqwest::Client,
     url: Url,
-    token: String,
+    credentials: Credentials,
     pub project: String,
     has_answered: AtomicBool,
 }
@@ -40,17 +48,19 @@ pub struct Client {
 impl Client {
     pub fn new(globals: &Globals) -> Result<Self> {
         let (url, local) = locate(globals)?;
-        let token = match (&globals.persona, &globals.token, local) {
-            (None, Some(token), _) => token.clone(),
-            (persona, _, Some(local)) => local.token_for(persona.as_deref())?,
+        let credentials = match (&globals.persona, &globals.token, local) {
+            (None, Some(token), _) => Credentials::Token(token.clone()),
+            (persona, _, Some(local)) => Credentials::Token(local.token_for(persona.as_deref())?),
             (Some(_), _, None) => bail!("--as works only on the service that `assent dev` started"),
-            (None, None, None) => bail!("{url} needs a token: set ASSENT_TOKEN"),
+            (None, None, None) => Credentials::Actions(
+                Actions::find().with_context(|| format!("{url} needs a token: set ASSENT_TOKEN"))?,
+            ),
         };
         let project = match &globals.project {
             Some(name) => name.clone(),
             None => files::project_name(&globals.folder)?,
         };
-        Ok(Self { http: http(&url)?, url, token, project, has_answered: false.into() })
+        Ok(Self { http: http(&url)?, url, credentials, project, has_answered: false.into() })
     }
 
     /// `path` is under the project.
@@ -125,12 +135,18 @@ impl Client {
     }
 
     fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
-        self.http
-            .request(method, join(&self.url, &[&["v1"], path].concat()))
-            .bearer_auth(&self.token)
+        self.http.request(method, join(&self.url, &[&["v1"], path].concat()))
     }
 
     async fn send(&self, request: RequestBuilder) -> Result<Response> {
+        let request = match &self.credentials {
+            Credentials::Token(token) => request.bearer_auth(token),
+            Credentials::Actions(actions) => request.bearer_auth(actions.token(self).await?),
+        };
+        self.persist(request).await
+    }
+
+    async fn persist(&self, request: RequestBuilder) -> Result<Response> {
         let started = Instant::now();
         let response = loop {
             let sent = request.try_clone().context("the request cannot be repeated")?.send().await;

@@ -1,0 +1,40 @@
+-- In both `bindings` and `tokens`, a null project is the whole service.
+
+CREATE TABLE bindings (
+    id uuid PRIMARY KEY,
+    position bigint GENERATED ALWAYS AS IDENTITY,
+    project text REFERENCES projects (name),
+    issuer text NOT NULL,
+    holder jsonb NOT NULL,
+    key text NOT NULL, -- what a token's claims find it by
+    role text NOT NULL,
+    created_at timestamptz NOT NULL
+);
+CREATE UNIQUE INDEX ON bindings (issuer, key, coalesce(project, '*'), role, holder);
+
+-- The tokens that admins issued. Nothing here is secret.
+CREATE TABLE tokens (
+    id uuid PRIMARY KEY,
+    position bigint GENERATED ALWAYS AS IDENTITY,
+    project text REFERENCES projects (name),
+    person jsonb NOT NULL,
+    roles jsonb NOT NULL,
+    created_at timestamptz NOT NULL,
+    expires_at timestamptz NOT NULL,
+    revoked_at timestamptz
+);
+
+-- A subject's tokens count only if they were issued after this.
+CREATE TABLE revocations (
+    sub text PRIMARY KEY,
+    revoked_at timestamptz NOT NULL
+);
+
+-- The workflow tokens that have been exchanged.
+CREATE TABLE spent_tokens (
+    issuer text,
+    jti text,
+    expires_at timestamptz NOT NULL,
+    PRIMARY KEY (issuer, jti)
+);
+CREATE INDEX ON spent_tokens (expires_at);

@@ -1,7 +1,0 @@
-//! Routes.
-
-use super::Routes;
-
-pub fn routes() -> Routes {
-    Routes::new()
-}

@@ -1,0 +1,65 @@
+//! Who is calling: their token, their role bindings, and the tokens that admins issue.
+
+mod bindings;
+mod tokens;
+
+use axum::Json;
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use utoipa_axum::routes;
+
+use super::{App, Routes};
+use crate::domain::identity::credential::Profile;
+use crate::domain::identity::workflow::Exchanged;
+use crate::service::{Error, Result};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(me))
+        .routes(routes!(exchange))
+        .routes(routes!(bindings::list, bindings::create))
+        .routes(routes!(bindings::remove))
+        .routes(routes!(bindings::list_global, bindings::create_global))
+        .routes(routes!(bindings::remove_global))
+        .routes(routes!(tokens::list, tokens::issue))
+        .routes(routes!(tokens::revoke))
+        .routes(routes!(tokens::list_global, tokens::issue_global))
+        .routes(routes!(tokens::revoke_global))
+        .routes(routes!(tokens::revoke_subject))
+}
+
+/// The request's token, not yet checked.
+pub struct Bearer(pub String);
+
+impl<S: Send + Sync> FromRequestParts<S> for Bearer {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        let value = parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
+        match value.and_then(|value| value.split_once(' ')) {
+            Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => Ok(Self(token.trim().into())),
+            _ => Err(Error::Unauthenticated("send a token as `Authorization: Bearer …`".into())),
+        }
+    }
+}
+
+/// Say who the token is, and which roles it has
+#[utoipa::path(get, path = "/v1/me", tag = "identity", operation_id = "read_me",
+    responses((status = 200, body = Profile)))]
+async fn me(service: App, Bearer(token): Bearer) -> Result<Json<Profile>> {
+    service.profile(&token).await.map(Json)
+}
+
+/// Exchange a GitHub Actions token for one of this service
+///
+/// Send the workflow's OIDC token as the bearer. It works once, whatever the `Idempotency-Key`.
+#[utoipa::path(post, path = "/v1/exchange", tag = "identity", operation_id = "exchange_token",
+    responses((status = 201, body = Exchanged)))]
+async fn exchange(service: App, Bearer(token): Bearer) -> Result<(StatusCode, Json<Exchanged>)> {
+    service.exchange_token(&token).await.map(created)
+}
+
+fn created<T>(body: T) -> (StatusCode, Json<T>) {
+    (StatusCode::CREATED, Json(body))
+}
