@@ -37,7 +37,8 @@ impl Actions {
     /// Renewed half way through its life, since a command may wait for longer than that.
     pub async fn token(&self, client: &Client) -> Result<String> {
         let mut current = self.current.lock().await;
-        if let Some((token, _)) = current.as_ref().filter(|(_, renewal)| Instant::now() < *renewal) {
+        if let Some((token, _)) = current.as_ref().filter(|(_, renewal)| Instant::now() < *renewal)
+        {
             return Ok(token.clone());
         }
         let own = self.id_token(&client.url).await.context("GitHub Actions gave no OIDC token")?;

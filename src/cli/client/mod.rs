@@ -53,7 +53,8 @@ impl Client {
             (persona, _, Some(local)) => Credentials::Token(local.token_for(persona.as_deref())?),
             (Some(_), _, None) => bail!("--as works only on the service that `assent dev` started"),
             (None, None, None) => Credentials::Actions(
-                Actions::find().with_context(|| format!("{url} needs a token: set ASSENT_TOKEN"))?,
+                Actions::find()
+                    .with_context(|| format!("{url} needs a token: set ASSENT_TOKEN"))?,
             ),
         };
         let project = match &globals.project {

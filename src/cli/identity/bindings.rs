@@ -78,7 +78,8 @@ impl Command {
             }
             Self::Add { role, issuer, to, scope } => {
                 let holder = to.holder().context("say who gets the role")?;
-                let (path, new) = (scope.path(&client, &["bindings"]), NewBinding { issuer, holder, role });
+                let (path, new) =
+                    (scope.path(&client, &["bindings"]), NewBinding { issuer, holder, role });
                 let added = client.change(Method::POST, &path, &new).await?;
                 globals.print(&added, |binding| print::binding("Added", binding));
             }

@@ -44,7 +44,11 @@ pub fn tokens(page: &Page<IssuedToken>) -> Text {
             token.revoked_at.map(words::minute).unwrap_or_default(),
         ])
     });
-    Text::list(&["id", "for", "roles", "expires", "revoked"], rows.collect(), "There are no tokens.")
+    Text::list(
+        &["id", "for", "roles", "expires", "revoked"],
+        rows.collect(),
+        "There are no tokens.",
+    )
 }
 
 pub fn revocation(Revocation { sub, tokens, .. }: &Revocation) -> Text {
@@ -58,9 +62,14 @@ fn describe(holder: &Holder) -> String {
         Holder::Subject(subject) => format!("the subject {subject}"),
         Holder::Email(email) => email.clone(),
         Holder::Workflow(rule) => {
-            let limits =
-                [("ref", &rule.r#ref), ("environment", &rule.environment), ("workflow", &rule.workflow_ref)];
-            let limits = limits.iter().filter_map(|(name, value)| Some(format!(", {name} {}", value.as_ref()?)));
+            let limits = [
+                ("ref", &rule.r#ref),
+                ("environment", &rule.environment),
+                ("workflow", &rule.workflow_ref),
+            ];
+            let limits = limits
+                .iter()
+                .filter_map(|(name, value)| Some(format!(", {name} {}", value.as_ref()?)));
             let (id, owner) = (&rule.repository_id, &rule.repository_owner_id);
             format!("the repository {id} of the owner {owner}{}", String::from_iter(limits))
         }

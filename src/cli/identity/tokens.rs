@@ -11,7 +11,9 @@ use crate::cli::client::Client;
 use crate::cli::exit::Exit;
 use crate::cli::print::{Text, note};
 use crate::cli::token::{grant, role};
-use crate::domain::identity::issued::{IssuedToken, NewProjectToken, NewRevocation, NewToken, SignedToken};
+use crate::domain::identity::issued::{
+    IssuedToken, NewProjectToken, NewRevocation, NewToken, SignedToken,
+};
 use crate::domain::words;
 
 #[derive(Subcommand)]
@@ -54,7 +56,9 @@ impl Command {
     pub async fn run(self, globals: &Globals) -> Result<Exit> {
         let client = Client::new(globals)?;
         match self {
-            Self::List(scope) => globals.print(&scope.list(&client, "tokens").await?, print::tokens),
+            Self::List(scope) => {
+                globals.print(&scope.list(&client, "tokens").await?, print::tokens)
+            }
             Self::Issue(issue) => {
                 let signed = issue.send(&client).await?;
                 let IssuedToken { id, expires_at, .. } = signed.record;
@@ -68,7 +72,8 @@ impl Command {
                 globals.print(&token, |token| Text::of(format!("Revoked {}.", token.person)));
             }
             Self::RevokeSubject { sub } => {
-                let done = client.change(Method::POST, &["revocations"], &NewRevocation { sub }).await?;
+                let done =
+                    client.change(Method::POST, &["revocations"], &NewRevocation { sub }).await?;
                 globals.print(&done, print::revocation);
             }
         }
@@ -82,10 +87,12 @@ impl Issue {
         let (path, roles) = (scope.path(client, &["tokens"]), roles.iter().map(String::as_str));
         if scope.global {
             let roles = roles.map(grant).collect::<Result<_>>()?;
-            let new = NewToken { sub: name, email, groups: group.into_iter().collect(), roles, hours };
+            let new =
+                NewToken { sub: name, email, groups: group.into_iter().collect(), roles, hours };
             client.change(Method::POST, &path, &new).await
         } else {
-            let new = NewProjectToken { name, roles: roles.map(role).collect::<Result<_>>()?, hours };
+            let new =
+                NewProjectToken { name, roles: roles.map(role).collect::<Result<_>>()?, hours };
             client.change(Method::POST, &path, &new).await
         }
     }

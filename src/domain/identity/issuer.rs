@@ -158,7 +158,8 @@ mod tests {
 
     #[test]
     fn a_fault_in_the_file_is_named_with_its_place() {
-        let first = "issuers:\n- {name: a, issuer: 'https://a.example', audience: x, plain_groups: true}\n";
+        let first =
+            "issuers:\n- {name: a, issuer: 'https://a.example', audience: x, plain_groups: true}\n";
         assert_eq!(Issuer::read_all(first).unwrap()[0].refetch_seconds, 60);
         let valid = "name: b, issuer: 'https://b.example', audience: x";
         let with = |more: &str| format!("{valid}, {more}");

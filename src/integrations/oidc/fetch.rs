@@ -44,7 +44,8 @@ pub async fn keys(issuer: &Issuer) -> Result<Vec<Key>, String> {
 }
 
 async fn discover(issuer: &str) -> Result<Url, String> {
-    let url = source(&format!("{}/.well-known/openid-configuration", issuer.trim_end_matches('/')))?;
+    let url =
+        source(&format!("{}/.well-known/openid-configuration", issuer.trim_end_matches('/')))?;
     let discovery: Discovery = get(&url).await?;
     if discovery.issuer != issuer {
         return Err(format!("{url} describes another issuer, `{}`", discovery.issuer));

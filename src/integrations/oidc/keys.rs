@@ -39,7 +39,11 @@ impl Keys {
         Self { issuer, fetched: watch::Sender::new(None), last_attempt: Arc::default() }
     }
 
-    pub async fn find(self: &Arc<Self>, kid: &str, alg: Algorithm) -> Result<Arc<DecodingKey>, Error> {
+    pub async fn find(
+        self: &Arc<Self>,
+        kid: &str,
+        alg: Algorithm,
+    ) -> Result<Arc<DecodingKey>, Error> {
         let asked = Instant::now();
         let known = || {
             let fetched = self.fetched.borrow();
@@ -77,7 +81,11 @@ impl Keys {
                 Attempt { succeeded: true, stands_until: next }
             }
             Err(cause) => {
-                tracing::warn!(issuer = self.issuer.name, cause, "an issuer's keys cannot be fetched");
+                tracing::warn!(
+                    issuer = self.issuer.name,
+                    cause,
+                    "an issuer's keys cannot be fetched"
+                );
                 let covered_until = self.fetched.borrow().as_ref().map_or(now, |old| old.expires);
                 Attempt { succeeded: false, stands_until: next.min(covered_until.max(now + RETRY)) }
             }

@@ -9,7 +9,12 @@ use crate::domain::words;
 use crate::service::{Caller, Error, Result, Service, now};
 
 impl Service {
-    pub async fn bind_role(&self, caller: &Caller, project: Option<&str>, new: NewBinding) -> Result<Binding> {
+    pub async fn bind_role(
+        &self,
+        caller: &Caller,
+        project: Option<&str>,
+        new: NewBinding,
+    ) -> Result<Binding> {
         self.administer(caller, project).await?;
         let act = scoped_act(project, "bind_role", "bind_global_role").with(&new);
         let NewBinding { issuer, holder, role } = new;
@@ -20,7 +25,10 @@ impl Service {
         };
         let holder = holder.at(known).map_err(|fault| Error::invalid("/holder", fault))?;
         if role.is_personal() && matches!(holder, Holder::Workflow(_)) {
-            return Err(Error::invalid("/role", format!("a workflow cannot have the role `{role}`")));
+            return Err(Error::invalid(
+                "/role",
+                format!("a workflow cannot have the role `{role}`"),
+            ));
         }
         let (id, project) = (Uuid::new_v4(), project.map(String::from));
         let binding = Binding { id, project, issuer, holder, role, created_at: now() };
@@ -33,7 +41,12 @@ impl Service {
         .await
     }
 
-    pub async fn unbind_role(&self, caller: &Caller, project: Option<&str>, id: Uuid) -> Result<Binding> {
+    pub async fn unbind_role(
+        &self,
+        caller: &Caller,
+        project: Option<&str>,
+        id: Uuid,
+    ) -> Result<Binding> {
         self.administer(caller, project).await?;
         let act = scoped_act(project, "unbind_role", "unbind_global_role").on(id);
         self.change(caller, act, async |db| {
@@ -43,7 +56,12 @@ impl Service {
         .await
     }
 
-    pub async fn bindings(&self, caller: &Caller, project: Option<&str>, window: Window) -> Result<Page<Binding>> {
+    pub async fn bindings(
+        &self,
+        caller: &Caller,
+        project: Option<&str>,
+        window: Window,
+    ) -> Result<Page<Binding>> {
         self.administer(caller, project).await?;
         Ok(self.store.read().await?.bindings(project, window).await?)
     }

@@ -16,9 +16,12 @@ const LIFETIME: Duration = Duration::from_mins(15);
 impl Service {
     pub async fn exchange_token(&self, token: &str) -> Result<Exchanged> {
         let provider = self.identity.provider_of(token);
-        let provider = provider.filter(|it| it.issuer.kind == Kind::GithubActions).ok_or_else(|| {
-            Error::Unauthenticated("the token is not from a `github_actions` issuer of this service".into())
-        })?;
+        let provider =
+            provider.filter(|it| it.issuer.kind == Kind::GithubActions).ok_or_else(|| {
+                Error::Unauthenticated(
+                    "the token is not from a `github_actions` issuer of this service".into(),
+                )
+            })?;
         let (claims, issuer) = (verify(provider, token).await?, &provider.issuer);
         let run = Workflow::read(&claims).map_err(Error::Unauthenticated)?;
         let credential = Credential {
@@ -40,7 +43,8 @@ impl Service {
             self.log_refusal(&caller, act, why).await?;
         }
         spent?;
-        let token = self.identity.tokens.for_workflow(caller.actor.person, &issuer.name, run, LIFETIME);
+        let token =
+            self.identity.tokens.for_workflow(caller.actor.person, &issuer.name, run, LIFETIME);
         Ok(Exchanged { token: token.map_err(Error::Internal)?, expires_in: LIFETIME.as_secs() })
     }
 

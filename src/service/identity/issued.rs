@@ -6,7 +6,8 @@ use uuid::Uuid;
 use super::scoped_act;
 use crate::domain::access::{Grant, Origin, Person};
 use crate::domain::identity::issued::{
-    DEFAULT_HOURS, IssuedToken, MAX_HOURS, NewProjectToken, NewRevocation, NewToken, Revocation, SignedToken,
+    DEFAULT_HOURS, IssuedToken, MAX_HOURS, NewProjectToken, NewRevocation, NewToken, Revocation,
+    SignedToken,
 };
 use crate::domain::log::Act;
 use crate::domain::page::{Page, Window};
@@ -25,7 +26,10 @@ impl Service {
     ) -> Result<SignedToken> {
         self.administer(caller, Some(project)).await?;
         if !is_valid_name(&new.name) {
-            return Err(Error::invalid("/name", "a name is 1 to 63 letters, digits, `_`, `-` and `.`"));
+            return Err(Error::invalid(
+                "/name",
+                "a name is 1 to 63 letters, digits, `_`, `-` and `.`",
+            ));
         }
         if let Some(role) = new.roles.iter().find(|role| role.is_personal()) {
             let why = format!("a project's token is for a pipeline, so it cannot be `{role}`");
@@ -52,7 +56,9 @@ impl Service {
         let admin = &caller.actor.person;
         // Or a token could renew itself for ever, and hide who is behind it.
         if matches!(admin.origin, Some(Origin::IssuedBy(_) | Origin::StartedBy(_))) {
-            return Err(Error::Forbidden("a token that this service issued cannot issue another".into()));
+            return Err(Error::Forbidden(
+                "a token that this service issued cannot issue another".into(),
+            ));
         }
         let hours = new.hours.unwrap_or(DEFAULT_HOURS);
         if !(1..=MAX_HOURS).contains(&hours) {
@@ -89,12 +95,22 @@ impl Service {
         Ok(SignedToken { token, record })
     }
 
-    pub async fn tokens(&self, caller: &Caller, project: Option<&str>, window: Window) -> Result<Page<IssuedToken>> {
+    pub async fn tokens(
+        &self,
+        caller: &Caller,
+        project: Option<&str>,
+        window: Window,
+    ) -> Result<Page<IssuedToken>> {
         self.administer(caller, project).await?;
         Ok(self.store.read().await?.tokens(project, window).await?)
     }
 
-    pub async fn revoke_token(&self, caller: &Caller, project: Option<&str>, id: Uuid) -> Result<IssuedToken> {
+    pub async fn revoke_token(
+        &self,
+        caller: &Caller,
+        project: Option<&str>,
+        id: Uuid,
+    ) -> Result<IssuedToken> {
         self.administer(caller, project).await?;
         let act = scoped_act(project, "revoke_token", "revoke_global_token").on(id);
         self.change(caller, act, async |db| {
@@ -105,7 +121,11 @@ impl Service {
     }
 
     /// It reaches tokens that are on no record, such as those signed offline.
-    pub async fn revoke_subject(&self, caller: &Caller, NewRevocation { sub }: NewRevocation) -> Result<Revocation> {
+    pub async fn revoke_subject(
+        &self,
+        caller: &Caller,
+        NewRevocation { sub }: NewRevocation,
+    ) -> Result<Revocation> {
         self.administer(caller, None).await?;
         check_subject(&sub)?;
         self.change(caller, Act::new("revoke_subject").on(&sub), async |db| {
@@ -119,7 +139,10 @@ impl Service {
 
 fn check_subject(sub: &str) -> Result<()> {
     if sub.trim().is_empty() || sub.len() > MAX_SUBJECT_BYTES {
-        return Err(Error::invalid("/sub", format!("a subject is 1 to {MAX_SUBJECT_BYTES} bytes long")));
+        return Err(Error::invalid(
+            "/sub",
+            format!("a subject is 1 to {MAX_SUBJECT_BYTES} bytes long"),
+        ));
     }
     Ok(())
 }

@@ -127,7 +127,8 @@ impl Tokens {
     /// A role that this version does not know grants nothing.
     pub(super) fn verify(&self, token: &str) -> Result<Credential, String> {
         let decoded = jsonwebtoken::decode(token, &self.decoding, &self.validation);
-        let Claims { sub, email, groups, roles, iat, assent } = decoded.map_err(|e| explain(e.kind()))?.claims;
+        let Claims { sub, email, groups, roles, iat, assent } =
+            decoded.map_err(|e| explain(e.kind()))?.claims;
         let (groups, roles) = (groups.unwrap_or_default(), roles.unwrap_or_default());
         let texts = [&sub].into_iter().chain(&email).chain(&groups).chain(&roles);
         if texts.into_iter().any(|text| text.contains('\0')) || sub.trim().is_empty() {

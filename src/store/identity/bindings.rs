@@ -27,13 +27,21 @@ impl Db {
         Ok(inserted.rows_affected() == 1)
     }
 
-    pub async fn delete_binding(&mut self, project: Option<&str>, id: Uuid) -> Result<Option<Binding>> {
+    pub async fn delete_binding(
+        &mut self,
+        project: Option<&str>,
+        id: Uuid,
+    ) -> Result<Option<Binding>> {
         let sql = "DELETE FROM bindings WHERE project IS NOT DISTINCT FROM $1 AND id = $2
                    RETURNING to_json(bindings)";
         self.optional(query_scalar(sql).bind(project).bind(id)).await
     }
 
-    pub async fn bindings(&mut self, project: Option<&str>, window: Window) -> Result<Page<Binding>> {
+    pub async fn bindings(
+        &mut self,
+        project: Option<&str>,
+        window: Window,
+    ) -> Result<Page<Binding>> {
         let sql = "SELECT position, to_json(bindings) FROM bindings
                    WHERE project IS NOT DISTINCT FROM $1 AND position < $2 ORDER BY position DESC LIMIT $3";
         self.page(query_as(sql).bind(project), window).await

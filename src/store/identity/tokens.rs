@@ -26,7 +26,11 @@ impl Db {
         Ok(())
     }
 
-    pub async fn tokens(&mut self, project: Option<&str>, window: Window) -> Result<Page<IssuedToken>> {
+    pub async fn tokens(
+        &mut self,
+        project: Option<&str>,
+        window: Window,
+    ) -> Result<Page<IssuedToken>> {
         let sql = "SELECT position, to_json(tokens) FROM tokens
                    WHERE project IS NOT DISTINCT FROM $1 AND position < $2 ORDER BY position DESC LIMIT $3";
         self.page(query_as(sql).bind(project), window).await
@@ -58,7 +62,12 @@ impl Db {
     }
 
     /// False if it had been spent. It is remembered for a day past its expiry, as clocks differ.
-    pub async fn spend_token(&mut self, issuer: &str, jti: &str, expires_at: DateTime) -> Result<bool> {
+    pub async fn spend_token(
+        &mut self,
+        issuer: &str,
+        jti: &str,
+        expires_at: DateTime,
+    ) -> Result<bool> {
         let spend = sqlx::query(
             "WITH expired AS (
                  DELETE FROM spent_tokens WHERE (issuer, jti) IN (
@@ -66,7 +75,8 @@ impl Db {
                      LIMIT 100 FOR UPDATE SKIP LOCKED))
              INSERT INTO spent_tokens VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
         );
-        let spent = spend.bind(issuer).bind(jti).bind(expires_at).execute(self.connection()).await?;
+        let spent =
+            spend.bind(issuer).bind(jti).bind(expires_at).execute(self.connection()).await?;
         Ok(spent.rows_affected() == 1)
     }
 }
