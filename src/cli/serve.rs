@@ -17,6 +17,7 @@ use tracing_subscriber::EnvFilter;
 
 use super::exit::Exit;
 use crate::domain::housekeeping::Retention;
+use crate::domain::record::key::PublicKey;
 use crate::integrations::outbound::Outbound;
 use crate::service::identity::Identity;
 use crate::service::{self, Service};
@@ -33,7 +34,7 @@ pub struct Serve {
     #[arg(long, env = "ASSENT_LISTEN", default_value = "127.0.0.1:7420")]
     listen: SocketAddr,
     #[command(flatten)]
-    connections: Connections,
+    connections: Box<Connections>,
     #[command(flatten)]
     tuning: Tuning,
 }
@@ -58,6 +59,12 @@ pub struct Connections {
     /// The key that tokens are signed with: at least 32 bytes
     #[arg(long, env = "ASSENT_JWT_SECRET", hide_env_values = true, value_name = "SECRET")]
     pub jwt_secret: String,
+    /// The key that releases are signed with, from `assent key generate`; to rotate, OLD,NEW
+    #[arg(long, env = "ASSENT_SIGNING_KEY", hide_env_values = true, value_name = "SECRET")]
+    pub signing_key: String,
+    /// The public key whose secret is lost: the signing key takes its place, unendorsed
+    #[arg(long, env = "ASSENT_LOST_KEY", value_name = "PUBLIC")]
+    pub lost_key: Option<PublicKey>,
 }
 
 #[derive(Args)]
@@ -112,7 +119,7 @@ impl Serve {
         let stopping = on_signal()?;
         let listener = bind(self.listen).await?;
         let opened = stopping
-            .run_until_cancelled(Server::open(self.connections, &self.tuning, &stopping))
+            .run_until_cancelled(Server::open(*self.connections, &self.tuning, &stopping))
             .await;
         if let Some(server) = opened {
             server?.run(listener).await?;
@@ -176,6 +183,7 @@ impl Server {
         let issuers = tuning.issuers.as_ref().map(read).transpose()?;
         let identity = Identity::new(&connections.jwt_secret, issuers.as_deref())
             .map_err(|error| anyhow!(error))?;
+        let keyring = connections.signing_key.parse().context("ASSENT_SIGNING_KEY")?;
         let store =
             Store::open(&connections.database_url).await.map_err(|error| anyhow!("{error}"))?;
         let settings = postgres::Settings {
@@ -202,9 +210,11 @@ impl Server {
             Arc::new(warehouse),
             Outbound::new(&tuning.private_networks),
             identity,
+            keyring,
             settings,
             stopping.clone(),
         );
+        service.take_up_key(connections.lost_key).await?;
         let worker = worker::Settings {
             jobs: tuning.jobs as usize,
             lease: Duration::from_secs(tuning.lease_seconds),

@@ -1,28 +1,49 @@
 //! A release: a plan that went live. Its record holds no value from the data, so a catalog may
 //! read it.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::DateTime;
 use super::access::Person;
+use super::change::Change;
 use super::diff::RowCounts;
+use super::environment::Environment;
 use super::forward::SchemaDecision;
 use super::gate::Approval;
-use super::id::PlanId;
+use super::governance::Governance;
+use super::id::{PlanId, ProjectId};
 use super::packet::Backfill;
 use super::plan::{PlanReport, Source};
+use super::project::Project;
+use super::record::evidence::RecordedEvidence;
+use super::record::key::PublicKey;
+use super::record::succession::Head;
 use super::review::Review;
-use crate::compiler::{ChangeKind, Digest, Name};
+use super::schema::SchemaDiff;
+use crate::compiler::{Category, ChangeKind, Digest, Name};
 
 /// Counted from 1 in each project, across its environments.
 pub type ReleaseNumber = i32;
 
+// Signed records are never rewritten, so a field that is added, here or below, needs a default.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Release {
+    pub project: ProjectIdentity,
     pub number: ReleaseNumber,
+    /// The digest of the signed statement, which says all the rest and so lacks only this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub record_digest: Option<Digest>,
+    /// The `record_digest` of the project's release before it.
+    pub previous: Option<Digest>,
+    /// The key that signed it.
+    pub key_id: PublicKey,
     pub plan_id: PlanId,
     pub environment: String,
+    /// Whether the environment was protected at the time.
+    pub protected: bool,
     /// The release that its plan was compared with.
     pub base_release: Option<ReleaseNumber>,
     pub rollback_of: Option<ReleaseNumber>,
@@ -35,6 +56,10 @@ pub struct Release {
     pub changes: Vec<ReleasedChange>,
     pub backfills: Vec<Backfill>,
     pub decisions: Vec<SchemaDecision>,
+    pub evidence: RecordedEvidence,
+    /// Each declared product's version under the rules that it released. Null if those could not
+    /// be read.
+    pub products: Option<BTreeMap<String, Option<String>>>,
     pub approvals: Vec<Approval>,
     pub reviews: Vec<Review>,
     /// Whether the project let submitters and authors approve their own plans at the time.
@@ -45,44 +70,93 @@ pub struct Release {
     pub released_at: DateTime,
 }
 
+/// The id tells a project from one of the same name on another service.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct ProjectIdentity {
+    pub id: ProjectId,
+    pub name: String,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ReleasedChange {
     pub model: Name,
+    pub kind: String,
+    pub product: String,
     pub change: ChangeKind,
     pub rebuild: bool,
+    pub category: Option<Category>,
+    /// The columns that lineage says can move. `*` stands for those whose names are not known.
+    pub columns: Vec<String>,
+    /// Whether lineage says that the set of rows can change.
+    pub row_set: bool,
+    pub schema: Option<SchemaDiff>,
     pub rows: Option<RowCounts>,
+    /// For each column in which matched rows differ, how many do.
+    pub moved: BTreeMap<String, u64>,
+}
+
+impl ReleasedChange {
+    fn of(change: Change) -> Self {
+        let moved = change.diff.into_iter().flat_map(|diff| diff.columns);
+        Self {
+            model: change.model,
+            kind: change.kind,
+            product: change.product,
+            change: change.change,
+            rebuild: change.rebuild,
+            category: change.category,
+            columns: change.columns,
+            row_set: change.row_set,
+            schema: change.schema,
+            rows: change.rows,
+            moved: moved.filter(|it| it.changed > 0).map(|it| (it.name, it.changed)).collect(),
+        }
+    }
+}
+
+/// Where and when a plan goes live.
+pub struct Occasion<'a> {
+    pub project: &'a Project,
+    pub environment: &'a Environment,
+    /// Those that the plan brings.
+    pub rules: Option<&'a Governance>,
+    pub head: Option<Head>,
+    pub key: PublicKey,
+    pub now: DateTime,
 }
 
 impl Release {
-    pub fn of(
-        report: PlanReport,
-        number: ReleaseNumber,
-        self_approval_allowed: bool,
-        now: DateTime,
-    ) -> Self {
+    pub fn of(report: PlanReport, occasion: Occasion) -> Self {
         let PlanReport { plan, packet, approvals, reviews, .. } = report;
-        let changes = packet.changes.into_iter().map(|change| ReleasedChange {
-            model: change.model,
-            change: change.change,
-            rebuild: change.rebuild,
-            rows: change.rows,
+        let Occasion { project, environment, rules, head, key, now } = occasion;
+        let evidence = RecordedEvidence::of(&packet);
+        let products = rules.map(|rules| {
+            let declared = rules.products.iter();
+            declared.map(|it| (it.product.name.clone(), it.promises.version.map(|v| v.to_string())))
         });
         Self {
-            number,
+            project: ProjectIdentity { id: project.id, name: project.name.clone() },
+            number: head.map_or(1, |head| head.number + 1),
+            record_digest: None,
+            previous: head.map(|head| head.digest),
+            key_id: key,
             plan_id: plan.id,
             environment: plan.environment,
+            protected: environment.protected,
             base_release: plan.base_release,
             rollback_of: plan.rollback_of,
             digest: plan.digest,
             bundle: plan.bundle,
             summary: plan.intent.summary,
             source: plan.source,
-            changes: changes.collect(),
+            changes: packet.changes.into_iter().map(ReleasedChange::of).collect(),
             backfills: packet.backfills,
             decisions: packet.decisions,
+            evidence,
+            products: products.map(Iterator::collect),
             approvals,
             reviews,
-            self_approval_allowed,
+            self_approval_allowed: project.allow_self_approval,
             submitter: plan.submitter,
             promoter: plan.promoter,
             execution_time: plan.execution_time,

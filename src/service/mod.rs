@@ -47,6 +47,7 @@ use crate::domain::access::{Action, Actor};
 use crate::domain::environment::Environment;
 use crate::domain::housekeeping::Retention;
 use crate::domain::project::Project;
+use crate::domain::record::key::Keyring;
 use crate::domain::words;
 use crate::integrations::outbound::Outbound;
 pub use crate::store::PlanFilter;
@@ -59,6 +60,7 @@ pub struct Service {
     discreet: Arc<dyn Warehouse>,
     outbound: Outbound,
     identity: Identity,
+    keyring: Keyring,
     settings: Settings,
     news: News,
     compiled: code::Cache,
@@ -113,6 +115,7 @@ impl Service {
         warehouse: Arc<dyn Warehouse>,
         outbound: Outbound,
         identity: Identity,
+        keyring: Keyring,
         settings: Settings,
         stopping: CancellationToken,
     ) -> Self {
@@ -122,6 +125,7 @@ impl Service {
             warehouse,
             outbound,
             identity,
+            keyring,
             settings,
             stopping,
             news: News::default(),

@@ -70,6 +70,14 @@ fn a_plan_approved_before_a_kill_is_promoted_after_it() {
         "7,on"
     );
 
+    // The key of the first start has signed it, and is found in both places.
+    let export = private.path().join("export");
+    std::fs::write(&export, releaser.get("record").expect(200).to_string()).unwrap();
+    for key in [Path::new(&first["ASSENT_PUBLIC_KEY"]), &folder.join("signing-key.pub")] {
+        let verified = assent().arg("verify").arg(&export).arg("--key").arg(key).output().unwrap();
+        assert_contains(String::from_utf8_lossy(&verified.stdout), "Verified 1 release");
+    }
+
     let second = assent().args(["dev", "--port", "0", "--data-dir"]).arg(&folder).output().unwrap();
     assert_contains(String::from_utf8_lossy(&second.stderr), "already running");
     assert_eq!(

@@ -20,6 +20,7 @@ fn settings_that_would_break_a_promise_are_refused() {
     let wrong_password = CLUSTER.url("runner", warehouse).replace('@', "-hunter2@");
     for (name, value, cause) in [
         ("ASSENT_JWT_SECRET", "hunter2".into(), "at least 32 bytes"),
+        ("ASSENT_SIGNING_KEY", "hunter2".into(), "64 hexadecimal digits"),
         ("ASSENT_CONCURRENCY", "0".into(), "1..=256"),
         ("ASSENT_DATABASE_URL", CLUSTER.url("state", "absent"), "the state database"),
         ("ASSENT_RUNNER_URL", wrong_password, "the runner cannot connect"),

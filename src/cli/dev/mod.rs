@@ -25,6 +25,8 @@ use super::local::{self, ENV_FILE, Local};
 use super::print::Text;
 use super::serve::{self, Server, Tuning};
 
+const PUBLIC_KEY_FILE: &str = "signing-key.pub";
+
 #[derive(Args)]
 pub struct Dev {
     /// Where the databases are kept [default: a folder in your home]
@@ -89,7 +91,10 @@ impl Dev {
         if let Err(error) = local::remember(folder) {
             tracing::warn!(%error, "other commands will need the variables of {ENV_FILE} to find this service");
         }
-        write_private(&folder.join(ENV_FILE), &local.to_env()?)?;
+        let key = secrets.public_key()?;
+        write_private(&folder.join(PUBLIC_KEY_FILE), &format!("{key}\n"))?;
+        let env = format!("{}ASSENT_PUBLIC_KEY={key}\n", local.to_env()?);
+        write_private(&folder.join(ENV_FILE), &env)?;
         Text::of(format!(
             "Assent is running at {0}, with its API docs at {0}/docs/.\nIts addresses and secrets are in {1}. Ctrl-C stops it.",
             local.url,

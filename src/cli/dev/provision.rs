@@ -9,6 +9,7 @@ use sqlx::{AssertSqlSafe, Connection as _, PgConnection};
 use super::write_private;
 use crate::cli::serve::Connections;
 use crate::compiler::name::quote_literal;
+use crate::domain::record::key::{Keyring, PublicKey};
 use crate::warehouse::postgres::{ROLES_SQL, SANDBOX_SQL, VIEW_OWNER};
 
 const FILE: &str = "secrets.json";
@@ -19,6 +20,7 @@ const WAREHOUSE: &str = "warehouse";
 #[derive(Serialize, Deserialize)]
 pub struct Secrets {
     pub jwt: String,
+    signing: String,
     pub superuser: String,
     state: String,
     publisher: String,
@@ -36,14 +38,18 @@ impl Secrets {
             let parsed = read.and_then(|bytes| Ok(serde_json::from_slice(&bytes)?));
             return parsed.with_context(|| format!("cannot read {}", path.display()));
         }
-        let [jwt, superuser, state, publisher, builder, runner] =
+        let [jwt, signing, superuser, state, publisher, builder, runner] =
             std::array::from_fn(|_| hex::encode(rand::random::<[u8; 32]>()));
-        let secrets = Self { jwt, superuser, state, publisher, builder, runner, port: 0 };
+        let secrets = Self { jwt, signing, superuser, state, publisher, builder, runner, port: 0 };
         secrets.save(folder).map(|()| secrets)
     }
 
     pub fn save(&self, folder: &Path) -> Result<()> {
         write_private(&folder.join(FILE), &serde_json::to_string_pretty(self)?)
+    }
+
+    pub fn public_key(&self) -> Result<PublicKey> {
+        Ok(self.signing.parse::<Keyring>()?.first().public())
     }
 
     pub fn warehouse_url(&self) -> String {
@@ -60,6 +66,8 @@ impl Secrets {
             runner_url,
             view_owner: VIEW_OWNER.into(),
             jwt_secret: self.jwt.clone(),
+            signing_key: self.signing.clone(),
+            lost_key: None,
         }
     }
 

@@ -110,6 +110,7 @@ impl Databases {
             ("ASSENT_BUILDER_URL", CLUSTER.url("builder", &self.warehouse)),
             ("ASSENT_RUNNER_URL", CLUSTER.url("runner", &self.warehouse)),
             ("ASSENT_JWT_SECRET", SECRET.into()),
+            ("ASSENT_SIGNING_KEY", "5e".repeat(32)),
         ];
         settings.map(|(name, value)| (name.into(), value)).into()
     }
