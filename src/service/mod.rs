@@ -56,6 +56,7 @@ use crate::domain::environment::Environment;
 use crate::domain::housekeeping::Retention;
 use crate::domain::project::Project;
 use crate::domain::reason::{Declaration, Reason};
+use crate::domain::record::key::Keyring;
 use crate::domain::words;
 use crate::integrations::outbound::Outbound;
 pub use crate::store::PlanFilter;
@@ -68,6 +69,7 @@ pub struct Service {
     discreet: Arc<dyn Warehouse>,
     outbound: Outbound,
     identity: Identity,
+    keyring: Keyring,
     settings: Settings,
     news: News,
     compiled: code::Cache,
@@ -126,6 +128,7 @@ impl Service {
         warehouse: Arc<dyn Warehouse>,
         outbound: Outbound,
         identity: Identity,
+        keyring: Keyring,
         settings: Settings,
         stopping: CancellationToken,
     ) -> Self {
@@ -135,6 +138,7 @@ impl Service {
             warehouse,
             outbound,
             identity,
+            keyring,
             settings,
             stopping,
             news: News::default(),
