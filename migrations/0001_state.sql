@@ -137,7 +137,8 @@ CREATE TABLE releases (
     number integer NOT NULL,
     environment_id uuid NOT NULL REFERENCES environments,
     plan_id uuid NOT NULL UNIQUE REFERENCES plans,
-    record jsonb NOT NULL,
+    envelope text NOT NULL, -- DSSE, as it is exported
+    record jsonb NOT NULL, -- what the envelope says, for queries
     PRIMARY KEY (project_id, number)
 );
 

@@ -38,3 +38,13 @@ CREATE TABLE spent_tokens (
     PRIMARY KEY (issuer, jti)
 );
 CREATE INDEX ON spent_tokens (expires_at);
+
+-- The public halves of the keys that have signed releases. The last one signs now.
+CREATE TABLE signing_keys (
+    position bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    public_key text NOT NULL UNIQUE,
+    endorsement json, -- null for the first
+    since timestamptz NOT NULL DEFAULT clock_timestamp()
+);
+
+CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON signing_keys EXECUTE FUNCTION append_only();

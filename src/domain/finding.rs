@@ -66,6 +66,14 @@ pub struct Effect {
 }
 
 impl Finding {
+    /// How a closed gate names it.
+    pub fn blocks(&self, why: &str) -> String {
+        match &self.model {
+            Some(model) => format!("`{model}` is blocked: {why}"),
+            None => format!("the plan is blocked: {why}"),
+        }
+    }
+
     /// `subject` tells it from the check's other findings on that model.
     pub fn new(
         check: Check,

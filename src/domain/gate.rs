@@ -53,10 +53,7 @@ impl Gate {
         } else {
             Status::InReview
         };
-        let blockers = packet.blockers().map(|finding| match &finding.model {
-            Some(model) => format!("`{model}` is blocked: {}", finding.message),
-            None => format!("the plan is blocked: {}", finding.message),
-        });
+        let blockers = packet.blockers().map(|finding| finding.blocks(&finding.message));
         let missing = blockers.chain(approvals.iter().filter_map(Approval::missing)).collect();
         Self { verdict, approvals, missing }
     }

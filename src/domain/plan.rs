@@ -62,7 +62,7 @@ impl Plan {
 
     /// Whether `person` submitted it or is one of its authors.
     pub fn is_by(&self, person: &Person) -> bool {
-        person.is(&self.submitter) || self.source.authors.iter().any(|name| person.is_called(name))
+        person.is(&self.submitter) || self.source.is_by(person)
     }
 
     /// Whether `person` is one of those, or broke glass for it.
@@ -219,4 +219,10 @@ pub struct Source {
     pub url: Option<String>,
     /// Each a token's `sub` or an email address. Their approvals do not count.
     pub authors: Vec<String>,
+}
+
+impl Source {
+    pub fn is_by(&self, person: &Person) -> bool {
+        self.authors.iter().any(|name| person.may_be_called(name))
+    }
 }

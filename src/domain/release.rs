@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 
 use super::DateTime;
 use super::access::Person;
+use super::break_glass::BreakGlass;
 use super::change::Change;
 use super::diff::RowCounts;
 use super::environment::Environment;
@@ -15,9 +16,10 @@ use super::forward::SchemaDecision;
 use super::gate::Approval;
 use super::governance::Governance;
 use super::id::{PlanId, ProjectId};
-use super::packet::Backfill;
+use super::packet::{Backfill, Packet};
 use super::plan::{PlanReport, Source};
 use super::project::Project;
+use super::reason::Declaration;
 use super::record::evidence::RecordedEvidence;
 use super::record::key::PublicKey;
 use super::record::succession::Head;
@@ -62,6 +64,8 @@ pub struct Release {
     pub products: Option<BTreeMap<String, Option<String>>>,
     pub approvals: Vec<Approval>,
     pub reviews: Vec<Review>,
+    /// Set where it went past a closed gate.
+    pub break_glass: Option<BrokenGlass>,
     /// Whether the project let submitters and authors approve their own plans at the time.
     pub self_approval_allowed: bool,
     pub submitter: Person,
@@ -75,6 +79,25 @@ pub struct Release {
 pub struct ProjectIdentity {
     pub id: ProjectId,
     pub name: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct BrokenGlass {
+    #[serde(flatten)]
+    pub declared: Declaration,
+    /// What kept the gate closed.
+    pub passed: Vec<String>,
+}
+
+impl BrokenGlass {
+    /// A finding's message can quote the data, so its id stands in.
+    fn of(glass: BreakGlass, packet: &Packet) -> Self {
+        let passed = glass.passed.into_iter().map(|line| {
+            let blocker = packet.blockers().find(|it| line == it.blocks(&it.message));
+            blocker.map_or(line, |it| it.blocks(&format!("the finding {}", it.id)))
+        });
+        Self { declared: glass.declared, passed: passed.collect() }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -130,6 +153,7 @@ impl Release {
         let PlanReport { plan, packet, approvals, reviews, .. } = report;
         let Occasion { project, environment, rules, head, key, now } = occasion;
         let evidence = RecordedEvidence::of(&packet);
+        let break_glass = plan.break_glass.map(|glass| BrokenGlass::of(glass, &packet));
         let products = rules.map(|rules| {
             let declared = rules.products.iter();
             declared.map(|it| (it.product.name.clone(), it.promises.version.map(|v| v.to_string())))
@@ -156,6 +180,7 @@ impl Release {
             products: products.map(Iterator::collect),
             approvals,
             reviews,
+            break_glass,
             self_approval_allowed: project.allow_self_approval,
             submitter: plan.submitter,
             promoter: plan.promoter,

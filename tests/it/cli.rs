@@ -145,6 +145,8 @@ fn the_demo_plays_its_story() {
         "201462.40 → 184944.00",
         "`revenue` needs 1 approval from finance",
         "1800 | 184944.00",
+        "Verified 3 releases of `shop`",
+        "release 2 was removed",
     ] {
         assert_contains(&story, part);
     }

@@ -30,7 +30,11 @@ pub fn releases(releases: &[Release]) -> Text {
     let rows = releases.iter().map(|release| {
         let approvers = release.approvals.iter().flat_map(|approval| &approval.approved_by);
         let approvers = words::list(approvers.collect::<std::collections::BTreeSet<_>>(), ", ");
-        let remark = if release.self_approval_allowed { " (self-approval allowed)" } else { "" };
+        let remark = match (&release.break_glass, release.self_approval_allowed) {
+            (Some(_), _) => " (break-glass)",
+            (None, true) => " (self-approval allowed)",
+            (None, false) => "",
+        };
         vec![
             cell(STRONG, release.number),
             cell(PLAIN, &release.environment),
@@ -56,8 +60,11 @@ pub fn release(release: &Release) -> Text {
         ("plan", Some(release.plan_id.to_string())),
         ("packet", release.digest.map(String::from)),
         ("commit", release.source.commit.clone()),
-        ("submitted by", Some(release.submitter.sub.clone())),
-        ("promoted by", release.promoter.as_ref().map(|promoter| promoter.sub.clone())),
+        ("record", release.record_digest.map(String::from)),
+        ("signed by", Some(release.key_id.to_string())),
+        ("submitted by", Some(release.submitter.to_string())),
+        ("promoted by", release.promoter.as_ref().map(ToString::to_string)),
+        ("glass broken", release.break_glass.as_ref().map(|glass| glass.declared.to_string())),
         ("self-approval", release.self_approval_allowed.then(|| "was allowed".into())),
     ];
     for (name, value) in facts {

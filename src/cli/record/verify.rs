@@ -82,5 +82,9 @@ fn describe(verdict: &Verdict, known: Known) -> Text {
             page.line(Tone::Plain, format!("The chain holds up to release {number}, {digest}."));
         }
     }
+    for (number, glass) in &verdict.break_glass {
+        page.line(Tone::Odd, format!("Release {number} broke glass, {}", glass.declared));
+        glass.passed.iter().for_each(|what| page.item(Tone::Plain, what));
+    }
     Text::from(&page)
 }

@@ -24,8 +24,10 @@ pub struct Approver {
 
 impl Release {
     pub fn approvers(&self) -> Vec<Approver> {
-        let approvers = self.decisions_that_stand().map(|review| {
-            let counted = self.asked().filter(|(asked, approval)| counts(review, asked, approval));
+        let approvers = self.reviews.iter().map(|review| {
+            let counted = self.asked().filter(|(asked, approval)| {
+                self.counted(asked, approval).any(|it| std::ptr::eq(it, review))
+            });
             Approver {
                 person: review.reviewer.clone(),
                 products: counted.map(|(asked, _)| asked.product.clone()).collect(),
@@ -48,13 +50,12 @@ impl Release {
     }
 
     fn shortfall(&self, asked: &RecordedRequirement, approval: &Approval) -> Option<String> {
-        let Approval { product, owners, needed, .. } = approval;
-        let rejects = |it: &&Review| it.decision == Decision::Reject && it.speaks_for(owners);
-        if let Some(rejection) = self.decisions_that_stand().find(rejects) {
+        let Approval { product, needed, .. } = approval;
+        if let Some(rejection) = self.standing(approval).find(|it| it.decision == Decision::Reject)
+        {
             return Some(format!("{} rejected it for `{product}`", rejection.reviewer.sub));
         }
-        let counted = self.decisions_that_stand().filter(|it| counts(it, asked, approval));
-        let counted: Vec<_> = counted.map(|review| &review.reviewer.sub).collect();
+        let counted: Vec<_> = self.counted(asked, approval).map(|it| &it.reviewer.sub).collect();
         if let Some(name) = approval.approved_by.iter().find(|name| !counted.contains(name)) {
             return Some(format!(
                 "it lists {name} for `{product}`, but no review of theirs counts"
@@ -71,27 +72,35 @@ impl Release {
         self.evidence.requirements.iter().zip(&self.approvals)
     }
 
-    /// Each person's last decision, if it is about this packet and they may review it.
-    fn decisions_that_stand(&self) -> impl Iterator<Item = &Review> {
-        let decisions = self.reviews.iter().filter(|it| it.decision != Decision::Comment);
-        let last = decisions.clone().zip(1..).filter_map(move |(review, after)| {
-            let is_replaced =
-                decisions.clone().skip(after).any(|later| later.reviewer.is(&review.reviewer));
-            (!is_replaced).then_some(review)
-        });
-        last.filter(|review| {
-            Some(review.digest) == self.digest
-                && (self.self_approval_allowed || !self.is_by(&review.reviewer))
+    /// Each owner's last decision on the evidence that `approval` is about.
+    fn standing<'a>(&'a self, approval: &'a Approval) -> impl Iterator<Item = &'a Review> {
+        let decides = |it: &Review| {
+            it.decision != Decision::Comment && it.evidence.contains(&approval.evidence)
+        };
+        self.reviews.iter().zip(1..).filter_map(move |(review, after)| {
+            let mut later =
+                self.reviews[after..].iter().filter(|it| it.reviewer.is(&review.reviewer));
+            let is_replaced = later.any(|later| {
+                decides(later)
+                    || (review.decision, later.decision) == (Decision::Approve, Decision::Withdraw)
+            });
+            (decides(review) && review.speaks_for(&approval.owners) && !is_replaced)
+                .then_some(review)
         })
     }
 
-    fn is_by(&self, person: &Person) -> bool {
-        person.is(&self.submitter) || self.source.authors.iter().any(|name| person.is_called(name))
+    fn counted<'a>(
+        &'a self,
+        asked: &'a RecordedRequirement,
+        approval: &'a Approval,
+    ) -> impl Iterator<Item = &'a Review> {
+        self.standing(approval).filter(|review| {
+            let is_own = review.self_review
+                || review.reviewer.is(&self.submitter)
+                || self.source.is_by(&review.reviewer);
+            review.decision == Decision::Approve
+                && asked.must_accept.is_subset(&review.accept)
+                && (self.self_approval_allowed || !is_own)
+        })
     }
-}
-
-fn counts(review: &Review, asked: &RecordedRequirement, approval: &Approval) -> bool {
-    review.decision == Decision::Approve
-        && review.speaks_for(&approval.owners)
-        && asked.must_accept.is_subset(&review.accept)
 }

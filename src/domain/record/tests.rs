@@ -29,9 +29,10 @@ fn release() -> Release {
         "project": {"id": id, "name": "shop"}, "number": 1, "key_id": key(1).public(),
         "plan_id": id, "environment": "prod", "protected": true, "digest": digest, "bundle": digest,
         "source": {}, "changes": [], "backfills": [], "decisions": [], "evidence": evidence,
-        "approvals": [{"product": "orders", "owners": ["finance"], "needed": 1,
+        "approvals": [{"product": "orders", "owners": ["finance"], "needed": 1, "evidence": digest,
                        "approved_by": ["owner"], "rejected_by": [], "satisfied": true}],
-        "reviews": [{"reviewer": Person::named("owner", &["finance"]), "decision": "approve",
+        "reviews": [{"plan_id": id, "evidence": [digest], "afterwards": false,
+                     "reviewer": Person::named("owner", &["finance"]), "decision": "approve",
                      "standing": {"reviewer": true, "steward": false}, "self_review": false,
                      "digest": digest, "accept": ["f"], "created_at": time}],
         "self_approval_allowed": false, "submitter": Person::named("ci", &[]),
@@ -115,10 +116,14 @@ fn a_record_that_is_signed_anew_is_disowned_by_the_next() {
 
 #[test]
 fn a_signature_does_not_make_up_for_an_approval() {
-    let flaws: [fn(&mut Release); 10] = [
+    let flaws: [fn(&mut Release); 11] = [
+        |it| {
+            it.reviews.push(it.reviews[0].clone());
+            (it.reviews[1].decision, it.reviews[1].evidence) = (Decision::Withdraw, [].into());
+        },
         |it| it.reviews.clear(),
         |it| it.approvals.clear(),
-        |it| it.reviews[0].digest = Digest::of("another packet"),
+        |it| it.reviews[0].evidence = [Digest::of("other evidence")].into(),
         |it| it.reviews[0].reviewer.groups.clear(),
         |it| it.reviews[0].accept.clear(),
         |it| it.source.authors.push("owner".into()),

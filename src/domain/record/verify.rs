@@ -10,7 +10,7 @@ use super::statement::{Record, Unopened};
 use super::succession::{self, Head, Succession};
 use crate::compiler::Digest;
 use crate::domain::plan::PlanReport;
-use crate::domain::release::{ProjectIdentity, ReleaseNumber};
+use crate::domain::release::{BrokenGlass, ProjectIdentity, ReleaseNumber};
 
 /// What the reader knows from elsewhere than the export.
 #[derive(Clone, Copy, Default)]
@@ -32,6 +32,8 @@ pub struct Verdict {
     pub head: Option<Head>,
     /// The first break in the chain, if any; then what is wrong within the records before it.
     pub faults: Vec<Fault>,
+    /// The releases that went past a closed gate, and say so.
+    pub break_glass: BTreeMap<ReleaseNumber, BrokenGlass>,
 }
 
 #[derive(Debug, Serialize)]
@@ -81,7 +83,13 @@ pub fn verify(export: &str, known: Known) -> Verdict {
         Ok(succession) => succession,
         Err(broken) => {
             let faults = vec![FaultKind::Keys.whole(broken)];
-            return Verdict { verified: false, project: None, head: None, faults };
+            return Verdict {
+                verified: false,
+                project: None,
+                head: None,
+                faults,
+                break_glass: [].into(),
+            };
         }
     };
     let lines: Vec<Line> = envelopes
@@ -91,13 +99,21 @@ pub fn verify(export: &str, known: Known) -> Verdict {
     let project = project_of(&lines, known.project);
     let mut chain = Chain { succession: &succession, project, lines: &lines, whole: vec![] };
     let broken = chain.follow().and_then(|()| chain.check_end(known.head)).err();
-    let unapproved = chain.whole.iter().flat_map(|Record { release, .. }| {
+    let releases = chain.whole.iter().map(|record| &record.release);
+    let break_glass = releases.clone().filter_map(|it| Some((it.number, it.break_glass.clone()?)));
+    let unapproved = releases.filter(|it| it.break_glass.is_none()).flat_map(|release| {
         let fault = |why| FaultKind::Unapproved.of(release.number, format!("is unapproved: {why}"));
         release.shortfalls().into_iter().map(fault)
     });
     let other_packets = known.plans.iter().filter_map(|plan| chain.check_packet(plan).err());
     let faults: Vec<_> = broken.into_iter().chain(unapproved).chain(other_packets).collect();
-    Verdict { verified: faults.is_empty(), project: project.cloned(), head: chain.head(), faults }
+    Verdict {
+        verified: faults.is_empty(),
+        project: project.cloned(),
+        head: chain.head(),
+        faults,
+        break_glass: break_glass.collect(),
+    }
 }
 
 /// That of most records, so that a stranger among them is the one blamed even if it comes first.

@@ -8,6 +8,8 @@ const ROLES: &str = "viewer catalog submitter reviewer steward releaser emergenc
 const READERS: &str = "viewer submitter reviewer steward releaser emergency admin";
 const PUBLIC: &str = "no token needed";
 const ANY_TOKEN: &str = "any token";
+const OWN_PROOF: &str = "no token of ours will do";
+const NO_SUCH_ID: &str = "00000000-0000-0000-0000-000000000000";
 
 /// `P` is `/v1/projects/{project}`. Plans and runs here are those of the protected `prod`.
 const GRID: &[(&str, &str)] = &[
@@ -70,6 +72,26 @@ const GRID: &[(&str, &str)] = &[
     ("GET P/runs/{id}", READERS),
     ("GET P/snapshots", READERS),
     ("GET P/snapshots/{id}", READERS),
+    ("GET P/record", ROLES),
+    ("GET P/keys", ROLES),
+    ("POST /v1/keys/rotate", "*:admin"),
+    ("GET P/provenance/{model}", ROLES),
+    ("GET P/provenance/{model}/{column}", ROLES),
+    ("GET /v1/me", ANY_TOKEN),
+    ("POST /v1/exchange", OWN_PROOF),
+    ("GET P/bindings", "admin"),
+    ("POST P/bindings", "admin"),
+    ("DELETE P/bindings/{id}", "admin"),
+    ("GET /v1/bindings", "*:admin"),
+    ("POST /v1/bindings", "*:admin"),
+    ("DELETE /v1/bindings/{id}", "*:admin"),
+    ("GET P/tokens", "admin"),
+    ("POST P/tokens", "admin"),
+    ("DELETE P/tokens/{id}", "admin"),
+    ("GET /v1/tokens", "*:admin"),
+    ("POST /v1/tokens", "*:admin"),
+    ("DELETE /v1/tokens/{id}", "*:admin"),
+    ("POST /v1/revocations", "*:admin"),
 ];
 
 #[test]
@@ -112,7 +134,7 @@ fn each_route_admits_exactly_its_roles() {
         let id = of
             .iter()
             .find(|(part, _)| template.contains(part))
-            .map_or("", |(_, it)| it["id"].as_str().unwrap());
+            .map_or(NO_SUCH_ID, |(_, it)| it["id"].as_str().unwrap());
         let path = template
             .replace('P', "/v1/projects/shop")
             .replace("{env}", "prod")
@@ -135,6 +157,12 @@ fn each_route_admits_exactly_its_roles() {
             "POST P/plans/{id}/break-glass"
             | "POST P/products/{name}/hold"
             | "POST P/environments/{env}/freeze" => json!({"reason": "A test."}),
+            "POST P/bindings" | "POST /v1/bindings" => {
+                json!({"issuer": "corp", "holder": {"group": "g"}, "role": "viewer"})
+            }
+            "POST P/tokens" => json!({"name": "t", "roles": ["viewer"]}),
+            "POST /v1/tokens" => json!({"sub": "t", "roles": ["*:viewer"]}),
+            "POST /v1/revocations" => json!({"sub": "t"}),
             _ => json!({}),
         };
         let status = |api: &Api| {
@@ -146,14 +174,22 @@ fn each_route_admits_exactly_its_roles() {
         let with = |roles: Vec<String>| {
             status(&world.with_claims(json!({"sub": "someone", "roles": roles})))
         };
-        // A conflict comes only after the caller has been let in.
-        let is_admitted = |status| matches!(status, 200..=204 | 409);
+        // These refusals come only after the caller has been let in. The service has no issuer.
+        let is_admitted = |status| match status {
+            404 => template.ends_with("{id}") && id == NO_SUCH_ID,
+            422 => template.ends_with("/bindings"),
+            status => matches!(status, 200..=204 | 409),
+        };
 
         assert_eq!(
             status(&world.api),
             if *allowed == PUBLIC { 200 } else { 401 },
             "{route} with no token"
         );
+        if *allowed == OWN_PROOF {
+            assert_eq!(with(ROLES.split(' ').map(|role| format!("*:{role}")).collect()), 401);
+            continue;
+        }
         if [PUBLIC, ANY_TOKEN].contains(allowed) {
             assert_eq!(with(vec![]), 200, "{route}");
             continue;

@@ -35,6 +35,8 @@ fn it_passes_a_blocked_gate_and_leaves_the_product_unsafe_until_an_owner_has_loo
     );
     assert_contains(&recorded["passed"], "`s.a` is blocked");
     assert_contains(&recorded["passed"], "is frozen");
+    let verdict = crate::record::verdict(&world);
+    assert_eq!((&verdict["verified"], &verdict["break_glass"]["2"]), (&json!(true), recorded));
     assert_contains(world.server.log(), "glass was broken");
     let causes = || ["a", "b"].map(|product| status_of(&world, product)["causes"].clone());
     assert_eq!(causes(), [json!(["break_glass"]), json!([])]);

@@ -51,6 +51,7 @@ fn no_release_lacks_its_approvals() {
     for seed in seeds(0..3) {
         let mut game = Game::new(seed);
         (0..STEPS).for_each(|_| game.step());
+        assert_eq!(crate::record::verdict(&game.world)["faults"], json!([]));
         released += game.releases.len() - 1;
     }
     assert!(released > 0, "nothing was released, so nothing was tested");

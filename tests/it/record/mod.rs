@@ -70,6 +70,12 @@ fn outcome(lines: &[String], arguments: &[&str]) -> String {
     }
 }
 
+/// The verdict on all that the project has released.
+#[track_caller]
+pub fn verdict(world: &World) -> Value {
+    verify(export(world, "shop").join("\n"), &["--key", &current_key(world)])
+}
+
 fn plan_version(world: &mut World, version: u32) -> Value {
     world.model("s.a", "kind FULL", &format!("SELECT {version} AS version"));
     world.plan()
