@@ -137,8 +137,8 @@ CREATE TABLE releases (
     number integer NOT NULL,
     environment_id uuid NOT NULL REFERENCES environments,
     plan_id uuid NOT NULL UNIQUE REFERENCES plans,
-    envelope text NOT NULL, -- DSSE, as it is exported
     record jsonb NOT NULL, -- what the envelope says, for queries
+    envelope text NOT NULL, -- DSSE, as it is exported
     PRIMARY KEY (project_id, number)
 );
 
