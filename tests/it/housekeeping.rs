@@ -13,7 +13,11 @@ fn sweep(world: &World, dry_run: bool) -> Value {
 }
 
 fn age_releases(world: &World) {
-    world.state().run("UPDATE releases SET record = record || jsonb_build_object('released_at', now() - interval '8 days')");
+    // Only a superuser can get round the trigger that keeps records as they are.
+    world.state().run(
+        "SET session_replication_role = replica;
+         UPDATE releases SET record = record || jsonb_build_object('released_at', now() - interval '8 days')",
+    );
 }
 
 fn version(world: &mut World, version: u32) {

@@ -27,7 +27,6 @@ mod plans;
 mod properties;
 mod record;
 mod recovery;
-
 mod runs;
 mod serve;
 mod statements;

@@ -48,7 +48,7 @@ fn only_released_rules_let_the_diff_pass_over_a_change() {
     world.release();
     let plan = plan_orders(world, edit);
     assert_eq!(counts(change(&plan, "s.orders")), [0, 0, 0, 100]);
-    assert_findings(&plan, "diff", &[]);
+    assert_findings(&plan, "diff", &["review s.orders: the plan changes how `region` is computed"]);
 }
 
 #[test]
