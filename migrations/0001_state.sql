@@ -142,6 +142,17 @@ CREATE TABLE releases (
     PRIMARY KEY (project_id, number)
 );
 
+-- The releases that changed a product: one of its models, or its version.
+CREATE TABLE product_releases (
+    environment_id uuid NOT NULL REFERENCES environments,
+    product text NOT NULL,
+    number integer NOT NULL,
+    version text,
+    released_at timestamptz NOT NULL,
+    summary text,
+    PRIMARY KEY (environment_id, product, number)
+);
+
 ALTER TABLE environments ADD FOREIGN KEY (project_id, release) REFERENCES releases;
 ALTER TABLE plans
     ADD FOREIGN KEY (project_id, base_release) REFERENCES releases,
@@ -273,10 +284,15 @@ CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON log EXECUTE FU
 CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON reviews EXECUTE FUNCTION append_only();
 CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON releases EXECUTE FUNCTION append_only();
 
--- Wakes workers and `?wait=` requests on every replica, when the change commits.
+-- Wakes workers and `?wait=` requests on every replica, when the change commits. The topic is
+-- its argument, or else the row's id.
 CREATE FUNCTION announce() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM pg_notify('assent', CASE TG_TABLE_NAME WHEN 'jobs' THEN 'jobs' ELSE NEW.id::text END);
+    IF TG_NARGS = 0 THEN
+        PERFORM pg_notify('assent', NEW.id::text);
+    ELSE
+        PERFORM pg_notify('assent', TG_ARGV[0]);
+    END IF;
     RETURN NULL;
 END $$;
 
@@ -284,4 +300,4 @@ CREATE TRIGGER announce AFTER UPDATE OF status ON plans FOR EACH ROW EXECUTE FUN
 CREATE TRIGGER announce AFTER UPDATE OF status ON runs FOR EACH ROW EXECUTE FUNCTION announce();
 CREATE TRIGGER announce AFTER UPDATE OF status ON inquiries FOR EACH ROW EXECUTE FUNCTION announce();
 CREATE TRIGGER announce AFTER INSERT OR DELETE OR UPDATE OF failures ON jobs
-    FOR EACH ROW EXECUTE FUNCTION announce();
+    FOR EACH ROW EXECUTE FUNCTION announce('jobs');

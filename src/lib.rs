@@ -6,6 +6,7 @@ pub mod compiler;
 pub mod domain;
 pub mod evidence;
 pub mod integrations;
+pub mod mcp;
 pub mod service;
 pub mod store;
 pub mod warehouse;

@@ -6,6 +6,8 @@ use utoipa::openapi::security::{HttpAuthScheme, HttpBuilder, SecurityRequirement
 use utoipa::openapi::{Content, ObjectBuilder, OpenApi, Ref, ResponseBuilder, Type};
 
 use super::problem::{self, Problem};
+use crate::domain::plan::Status;
+use crate::integrations::openlineage::{ProductFacet, ReleaseFacet};
 
 #[derive(utoipa::OpenApi)]
 #[openapi(
@@ -14,7 +16,7 @@ use super::problem::{self, Problem};
         description = "Change control for data products. Post a project as a plan, read its packet, \
                        review it and promote it. Errors are RFC 9457 problem documents.",
     ),
-    components(schemas(Problem, crate::domain::plan::Status))
+    components(schemas(Problem, Status, ProductFacet, ReleaseFacet))
 )]
 struct Outline;
 

@@ -23,6 +23,23 @@ const MAX_PAGE: u16 = 500;
 const MAX_WAIT: Duration = Duration::from_secs(600);
 const MAX_KEY_BYTES: usize = 255;
 
+/// The request's token, not yet checked.
+pub struct Bearer(pub String);
+
+impl<S: Send + Sync> FromRequestParts<S> for Bearer {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Error> {
+        let value = parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
+        match value.and_then(|value| value.split_once(' ')) {
+            Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
+                Ok(Self(token.trim().into()))
+            }
+            _ => Err(Error::Unauthenticated("send a token as `Authorization: Bearer …`".into())),
+        }
+    }
+}
+
 impl FromRequestParts<Arc<Service>> for Caller {
     type Rejection = Response;
 
@@ -30,15 +47,9 @@ impl FromRequestParts<Arc<Service>> for Caller {
         parts: &mut Parts,
         service: &Arc<Service>,
     ) -> Result<Self, Response> {
-        let credentials =
-            parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
-        let actor = match credentials.and_then(|value| value.split_once(' ')) {
-            Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
-                service.authenticate(token.trim()).await
-            }
-            _ => Err(Error::Unauthenticated("send a token as `Authorization: Bearer …`".into())),
-        };
-        let actor = actor.map_err(Error::into_response)?;
+        let Bearer(token) =
+            Bearer::from_request_parts(parts, service).await.map_err(Error::into_response)?;
+        let actor = service.authenticate(&token).await.map_err(Error::into_response)?;
 
         let key = parts
             .headers
@@ -135,10 +146,10 @@ fn step(key: &str) -> String {
 pub struct Paging {
     /// The `next` of the page before.
     #[param(value_type = Option<String>)]
-    cursor: Option<i64>,
+    pub cursor: Option<i64>,
     /// 50 unless given, and at most 500.
     #[param(value_type = Option<u32>, minimum = 1)]
-    limit: Option<std::num::NonZeroU32>,
+    pub limit: Option<std::num::NonZeroU32>,
 }
 
 impl From<Paging> for Window {

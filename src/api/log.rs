@@ -111,16 +111,8 @@ pub async fn refusals(
         parameters.iter().flatten().partition(|(name, _)| *name == "project");
     let [project, subject] =
         [projects, others].map(|found| found.last().map(|(_, value)| value.to_string()));
-    let why =
-        response.extensions().get::<Problem>().map_or(response.status().to_string(), |problem| {
-            match problem.errors.first() {
-                // A diagnostic may quote its file, and a seed may hold restricted values.
-                Some(first) => {
-                    format!("the project does not compile, at {}:{}", first.file, first.line)
-                }
-                None => problem.detail.clone(),
-            }
-        });
+    let problem = response.extensions().get::<Problem>();
+    let why = problem.map_or(response.status().to_string(), |problem| problem.for_log.clone());
     if let Err(error) =
         service.log_refusal(caller, Act { project, subject, ..Act::new(action) }, &why).await
     {

@@ -3,7 +3,9 @@
 mod document;
 mod environments;
 mod evals;
+mod events;
 mod extract;
+mod github;
 mod health;
 mod identity;
 mod inbox;
@@ -23,7 +25,9 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, Request};
+use axum::http::header;
 use axum::middleware::{from_fn, from_fn_with_state};
+use axum::response::{IntoResponse as _, Response};
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::request_id::{MakeRequestUuid, PropagateRequestIdLayer, SetRequestIdLayer};
 use tower_http::trace::{DefaultOnResponse, TraceLayer};
@@ -39,7 +43,15 @@ type App = axum::extract::State<Arc<Service>>;
 
 type Routes = OpenApiRouter<Arc<Service>>;
 
-const MAX_BODY_MEBIBYTES: usize = 64;
+pub const MAX_BODY_MEBIBYTES: usize = 64;
+
+const MARKDOWN: &str = "text/markdown; charset=utf-8";
+
+/// Users wrote some of it, so no browser may take it for a page.
+fn text(kind: &'static str, body: String) -> Response {
+    let headers = [(header::CONTENT_TYPE, kind), (header::X_CONTENT_TYPE_OPTIONS, "nosniff")];
+    (headers, body).into_response()
+}
 
 /// Registering a route is what documents it.
 fn routes() -> (Router<Arc<Service>>, OpenApi) {
@@ -68,8 +80,6 @@ fn routes() -> (Router<Arc<Service>>, OpenApi) {
         .routes(routes!(plans::rebase))
         .routes(routes!(plans::withdraw))
         .routes(routes!(inbox::list))
-        .routes(routes!(products::status))
-        .routes(routes!(products::hold, products::unhold))
         .routes(routes!(environments::freeze, environments::unfreeze))
         .routes(routes!(environments::drift))
         .routes(routes!(environments::restore))
@@ -92,6 +102,10 @@ fn routes() -> (Router<Arc<Service>>, OpenApi) {
         .routes(routes!(log::list))
         .routes(routes!(log::list_all))
         .routes(routes!(log::export))
+        .routes(routes!(releases::notes))
+        .merge(events::routes())
+        .merge(github::routes())
+        .merge(products::routes())
         .merge(identity::routes())
         .merge(record::routes())
         .split_for_parts();
@@ -102,7 +116,8 @@ pub fn openapi() -> OpenApi {
     routes().1
 }
 
-pub fn router(service: Arc<Service>) -> Router {
+/// `others` are the routes of the other entrances, which share the limits and the logging.
+pub fn router(service: Arc<Service>, others: Router<Arc<Service>>) -> Router {
     let (router, api) = routes();
     // Left alone, Swagger UI would show the document to a public validation service.
     let docs = SwaggerUi::new("/docs")
@@ -117,6 +132,7 @@ pub fn router(service: Arc<Service>) -> Router {
     router
         .route_layer(from_fn_with_state(service.clone(), log::refusals))
         .merge(docs)
+        .merge(others)
         .layer(DefaultBodyLimit::max(MAX_BODY_MEBIBYTES << 20))
         .layer(CatchPanicLayer::new())
         .layer(from_fn(problem::render))

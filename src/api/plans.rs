@@ -2,14 +2,14 @@
 
 use axum::Json;
 use axum::extract::Query;
-use axum::http::{StatusCode, header};
-use axum::response::IntoResponse;
+use axum::http::StatusCode;
+use axum::response::Response;
 use serde::Deserialize;
 use utoipa::IntoParams;
 use uuid::Uuid;
 
-use super::App;
 use super::extract::{Body, Paging, Path, Waiting};
+use super::{App, MARKDOWN, text};
 use crate::domain::break_glass::NewBreakGlass;
 use crate::domain::document::{Detail, Document};
 use crate::domain::page::Page;
@@ -76,13 +76,9 @@ pub async fn markdown(
     caller: Caller,
     Path((project, id)): Path<(String, Uuid)>,
     Query(waiting): Query<Waiting>,
-) -> Result<impl IntoResponse> {
+) -> Result<Response> {
     let report = service.plan(&caller, &project, id.into(), waiting.into()).await?;
-    let headers = [
-        (header::CONTENT_TYPE, "text/markdown; charset=utf-8"),
-        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-    ];
-    Ok((headers, Document::of_plan(&report, Detail::Changes).markdown()))
+    Ok(text(MARKDOWN, Document::of_plan(&report, Detail::Changes).markdown()))
 }
 
 /// Approve, reject or comment on a plan, or withdraw a decision

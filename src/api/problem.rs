@@ -38,6 +38,8 @@ pub struct Problem {
     /// Where a gate is closed: who or what is missing.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub missing: Vec<String>,
+    #[serde(skip)]
+    pub for_log: String,
 }
 
 impl Problem {
@@ -53,6 +55,7 @@ impl Problem {
             errors: vec![],
             plan_status: None,
             missing: vec![],
+            for_log: String::new(),
         }
     }
 }
@@ -86,7 +89,7 @@ impl From<Error> for Problem {
                 errors: errors.into_vec(),
                 ..typed(unprocessable, "compile", "The project does not compile")
             },
-            Error::Unavailable(_) => plain(StatusCode::SERVICE_UNAVAILABLE),
+            Error::Unavailable(_) | Error::Limited(_) => plain(StatusCode::SERVICE_UNAVAILABLE),
             Error::Failed(_) | Error::Fenced | Error::Internal(_) => {
                 tracing::error!(error = detail, "the request failed");
                 Self::new(
@@ -101,7 +104,7 @@ impl From<Error> for Problem {
 /// The body is written by [`render`], which knows the request.
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
-        let problem = Problem::from(self);
+        let problem = Problem { for_log: self.for_log(), ..Problem::from(self) };
         let status =
             StatusCode::from_u16(problem.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         (status, axum::Extension(problem)).into_response()
@@ -122,7 +125,13 @@ pub async fn render(request: Request, next: Next) -> Response {
         next.run(request).await
     };
     let status = response.status();
-    if !status.is_client_error() && !status.is_server_error() {
+    // MCP and the pages have their own ways of telling an error.
+    let is_told = response.headers().get(header::CONTENT_TYPE).is_some_and(|kind| {
+        ["application/json", "text/html"]
+            .iter()
+            .any(|it| kind.as_bytes().starts_with(it.as_bytes()))
+    });
+    if is_told || !(status.is_client_error() || status.is_server_error()) {
         return response;
     }
     let (mut parts, body) = response.into_parts();
@@ -133,7 +142,7 @@ pub async fn render(request: Request, next: Next) -> Response {
     parts.headers.remove(header::CONTENT_LENGTH);
     parts.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(CONTENT_TYPE));
     if status == StatusCode::UNAUTHORIZED {
-        parts.headers.insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        parts.headers.entry(header::WWW_AUTHENTICATE).or_insert(HeaderValue::from_static("Bearer"));
     }
     let body = serde_json::json!(Problem { instance, request_id: id, ..problem }).to_string();
     Response::from_parts(parts, body.into())

@@ -3,11 +3,12 @@
 use axum::Json;
 use axum::extract::Query;
 use axum::http::StatusCode;
+use axum::response::Response;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::App;
 use super::extract::{Body, Paging, Path};
+use super::{App, MARKDOWN, text};
 use crate::domain::page::Page;
 use crate::domain::plan::PlanReport;
 use crate::domain::release::{NewRollback, Release};
@@ -44,6 +45,19 @@ pub async fn read(
     Path((project, number)): Path<(String, i32)>,
 ) -> Result<Json<Release>> {
     service.release(&caller, &project, number).await.map(Json)
+}
+
+/// Read a release's notes
+///
+/// A catalog gets them without values from the data.
+#[utoipa::path(get, path = "/v1/projects/{project}/releases/{number}/notes.md", tag = "releases",
+    operation_id = "read_release_notes", responses((status = 200, body = String, content_type = "text/markdown")))]
+pub async fn notes(
+    service: App,
+    caller: Caller,
+    Path((project, number)): Path<(String, i32)>,
+) -> Result<Response> {
+    Ok(text(MARKDOWN, service.release_notes(&caller, &project, number).await?.markdown()))
 }
 
 /// Make a plan that undoes a release

@@ -1,20 +1,26 @@
 //! The `assent` binary. Apart from `serve`, `dev` and the offline commands, a client of the API.
 
+mod catalog;
+mod ci;
 mod client;
 mod dev;
 mod environments;
 mod evals;
+mod events;
 mod exit;
 mod files;
 mod follow;
+mod github;
 mod identity;
 mod init;
 mod inquiries;
 mod inspect;
 mod local;
 mod log;
+mod mcp;
 mod offline;
 mod options;
+mod outside;
 mod plans;
 mod print;
 mod products;
@@ -93,6 +99,8 @@ enum Command {
     ExternalModels,
     /// Submit the project as a plan, and print its packet
     Plan(Box<plans::Submit>),
+    /// Submit a plan from CI, with its key, commit and authors, and exit by the gate
+    Ci(Box<ci::Ci>),
     /// Print a plan's packet
     Show(plans::Show),
     /// List plans
@@ -125,6 +133,8 @@ enum Command {
     Log(log::Log),
     /// Make a plan that undoes a release
     Rollback(releases::Rollback),
+    #[command(flatten)]
+    Catalog(catalog::Command),
     /// Ask whether a product is safe to use
     Status(products::Product),
     /// Say that a product is not safe to use
@@ -151,6 +161,16 @@ enum Command {
     /// List, register or remove the agents that evals ask
     #[command(subcommand)]
     Endpoint(evals::Command),
+    /// Print what has happened in the project, oldest first
+    Feed(events::Follow),
+    /// Have events sent to webhooks, Slack, mail or a catalog
+    #[command(subcommand)]
+    Subscription(events::Command),
+    /// Link a repository to the GitHub bot, and map its users
+    #[command(subcommand)]
+    Github(github::Command),
+    /// Serve the MCP tools to an agent, on standard input and output
+    Mcp,
     /// Expire environments and drop unused tables now
     Janitor(environments::Janitor),
     /// Create, read or configure the project on the service
@@ -187,6 +207,12 @@ impl Command {
             Self::Test(test) => test.run(globals).await,
             Self::ExternalModels => inspect::external_models(globals).await,
             Self::Plan(submit) => submit.run(globals).await,
+            Self::Ci(ci) => ci.run(globals).await,
+            Self::Catalog(command) => command.run(globals).await,
+            Self::Feed(follow) => follow.run(globals).await,
+            Self::Subscription(command) => command.run(globals).await,
+            Self::Github(command) => command.run(globals).await,
+            Self::Mcp => mcp::serve(globals).await,
             Self::Show(show) => show.run(globals).await,
             Self::Plans(list) => list.run(globals).await,
             Self::Approve(review) => review.run(globals, Decision::Approve).await,

@@ -19,6 +19,24 @@ pub struct Submit {
     /// The environment. An unknown one is created from prod; its plans go live without review
     #[arg(default_value = PRODUCTION)]
     environment: String,
+    #[command(flatten)]
+    proposal: Proposal,
+    /// With --restate, take the folder's files too, as to raise a product's version
+    #[arg(long, requires = "restate")]
+    with_edits: bool,
+    /// In an unprotected environment, stop at the packet
+    #[arg(long)]
+    no_promote: bool,
+    /// Promote it as soon as its gate opens
+    #[arg(long, conflicts_with = "no_promote")]
+    auto_promote: bool,
+    #[command(flatten)]
+    layout: Layout,
+}
+
+/// What a plan says besides its files.
+#[derive(Args)]
+pub struct Proposal {
     /// The business effect that you expect
     #[arg(short = 'm', long)]
     summary: Option<String>,
@@ -45,23 +63,26 @@ pub struct Submit {
     /// Stands in for the clock, as in 2024-01-02T00:30:00Z
     #[arg(long, value_name = "TIME")]
     execution_time: Option<DateTime>,
-    /// With --restate, take the folder's files too, as to raise a product's version
-    #[arg(long, requires = "restate")]
-    with_edits: bool,
-    /// In an unprotected environment, stop at the packet
-    #[arg(long)]
-    no_promote: bool,
-    /// Promote it as soon as its gate opens
-    #[arg(long, conflicts_with = "no_promote")]
-    auto_promote: bool,
-    #[command(flatten)]
-    layout: Layout,
+}
+
+impl From<Proposal> for NewPlan {
+    fn from(flags: Proposal) -> Self {
+        let Proposal { summary, expect, key, repository, commit, execution_time, .. } = flags;
+        Self {
+            options: flags.options.into(),
+            intent: Intent { summary, expect },
+            key,
+            source: Source { repository, commit, url: flags.link, authors: flags.author },
+            execution_time,
+            ..Self::default()
+        }
+    }
 }
 
 impl Submit {
     pub async fn run(self, globals: &Globals) -> Result<Exit> {
         // A restatement takes the released code, whatever is in the folder.
-        let is_restatement = !self.options.restate.is_empty() && !self.with_edits;
+        let is_restatement = !self.proposal.options.restate.is_empty() && !self.with_edits;
         let files = if is_restatement {
             Default::default()
         } else {
@@ -72,17 +93,8 @@ impl Submit {
         let new = NewPlan {
             environment: self.environment,
             files,
-            options: self.options.into(),
-            intent: Intent { summary: self.summary, expect: self.expect },
-            key: self.key,
-            source: Source {
-                repository: self.repository,
-                commit: self.commit,
-                url: self.link,
-                authors: self.author,
-            },
-            execution_time: self.execution_time,
             auto_promote: self.auto_promote,
+            ..self.proposal.into()
         };
         let mut report = follow::plan(&client, client.post(&["plans"], &new).await?).await?;
         let mut exit = match self.auto_promote {
@@ -102,7 +114,7 @@ impl Submit {
     }
 }
 
-fn expectation(text: &str) -> Result<Expectation> {
+pub fn expectation(text: &str) -> Result<Expectation> {
     let mut parts = text.split(':');
     let mut expectation =
         Expectation { model: Some(parts.next().unwrap_or(text).parse()?), ..Default::default() };

@@ -9,21 +9,20 @@ use std::time::Duration;
 use anyhow::{Context as _, Result, anyhow};
 use axum::serve::ListenerExt as _;
 use clap::{Args, ValueEnum, value_parser};
-use ipnet::IpNet;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
 use super::exit::Exit;
+use super::outside::Reach;
 use crate::domain::housekeeping::Retention;
 use crate::domain::record::key::PublicKey;
-use crate::integrations::outbound::Outbound;
 use crate::service::identity::Identity;
 use crate::service::{self, Service};
 use crate::store::Store;
 use crate::warehouse::postgres::{self, Postgres};
-use crate::{api, worker};
+use crate::{api, mcp, worker};
 
 /// How long requests that are under way get to finish.
 const GRACE: Duration = Duration::from_secs(10);
@@ -93,9 +92,8 @@ pub struct Tuning {
     /// How long an unprotected environment lives after its last plan, unless it is pinned
     #[arg(long, env = "ASSENT_ENVIRONMENT_HOURS", default_value_t = 168)]
     environment_hours: u16,
-    /// Private networks in which an admin may register an address, such as 10.1.0.0/16
-    #[arg(long, env = "ASSENT_PRIVATE_NETWORKS", value_delimiter = ',', value_name = "NETWORKS")]
-    pub private_networks: Vec<IpNet>,
+    #[command(flatten)]
+    pub reach: Box<Reach>,
     /// A YAML file of the OIDC issuers whose tokens are accepted
     #[arg(long, env = "ASSENT_ISSUERS", value_name = "FILE")]
     issuers: Option<PathBuf>,
@@ -119,7 +117,12 @@ impl Serve {
         let stopping = on_signal()?;
         let listener = bind(self.listen).await?;
         let opened = stopping
-            .run_until_cancelled(Server::open(*self.connections, &self.tuning, &stopping))
+            .run_until_cancelled(Server::open(
+                *self.connections,
+                &self.tuning,
+                listener.local_addr()?,
+                &stopping,
+            ))
             .await;
         if let Some(server) = opened {
             server?.run(listener).await?;
@@ -175,6 +178,7 @@ impl Server {
     pub async fn open(
         connections: Connections,
         tuning: &Tuning,
+        listening: SocketAddr,
         stopping: &CancellationToken,
     ) -> Result<Self> {
         let read = |path: &PathBuf| {
@@ -183,6 +187,7 @@ impl Server {
         let issuers = tuning.issuers.as_ref().map(read).transpose()?;
         let identity = Identity::new(&connections.jwt_secret, issuers.as_deref())
             .map_err(|error| anyhow!(error))?;
+        let outside = tuning.reach.outside(listening)?;
         let keyring = connections.signing_key.parse().context("ASSENT_SIGNING_KEY")?;
         let store =
             Store::open(&connections.database_url).await.map_err(|error| anyhow!("{error}"))?;
@@ -208,7 +213,7 @@ impl Server {
         let service = Service::new(
             store.clone(),
             Arc::new(warehouse),
-            Outbound::new(&tuning.private_networks),
+            outside,
             identity,
             keyring,
             settings,
@@ -227,7 +232,8 @@ impl Server {
         let Self { service, worker, stopping, .. } = self;
         tracing::info!(address = %listener.local_addr()?, "listening");
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let http = axum::serve(listener, api::router(service.clone()));
+        let others = mcp::routes(&service, api::MAX_BODY_MEBIBYTES << 20);
+        let http = axum::serve(listener, api::router(service.clone(), others));
         let http = http.with_graceful_shutdown(stopping.clone().cancelled_owned());
         let both = async {
             tokio::join!(http.into_future(), worker::run(service.clone(), worker, stopping.clone()))

@@ -143,6 +143,8 @@ pub enum Origin {
     IssuedBy(String),
     /// The GitHub login of whoever started the workflow.
     StartedBy(String),
+    /// The GitHub login under which they reviewed or commented, and which an admin has mapped to them.
+    Github(String),
 }
 
 impl Person {
@@ -185,6 +187,7 @@ impl fmt::Display for Person {
         match (&self.origin, &self.email) {
             (Some(Origin::IssuedBy(admin)), _) => write!(f, " (token issued by {admin})"),
             (Some(Origin::StartedBy(login)), _) => write!(f, " (started by @{login})"),
+            (Some(Origin::Github(login)), _) => write!(f, " (as @{login} on GitHub)"),
             // An issuer's subjects mean nothing to a reader.
             (Some(Origin::Issuer(_)), Some(email)) => write!(f, " ({email})"),
             _ => Ok(()),

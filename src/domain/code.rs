@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::governance::Governance;
+use super::governance::{Governance, Product};
 use super::words;
 use crate::compiler::{self, Bundle, Catalog, Diagnostics, Draft, Model, Name, Project, Version};
 
@@ -45,6 +45,15 @@ impl Code {
     /// Parents before their children.
     pub fn models(&self) -> impl Iterator<Item = &Model> {
         self.project.graph.order().iter().filter_map(|name| self.model(name))
+    }
+
+    /// Those that were declared, and one for each owner of the other models.
+    pub fn products(&self) -> BTreeSet<Product> {
+        self.models().map(|model| self.governance.product(model)).collect()
+    }
+
+    pub fn models_of<'a>(&'a self, product: &'a str) -> impl Iterator<Item = &'a Model> {
+        self.models().filter(move |model| self.governance.product(model).name == product)
     }
 
     /// No selectors means every model.

@@ -12,6 +12,11 @@ pub struct Page<T> {
 }
 
 impl<T> Page<T> {
+    /// A list that is short enough to come whole.
+    pub fn whole(items: impl IntoIterator<Item = T>) -> Self {
+        Self { items: items.into_iter().collect(), next: None }
+    }
+
     pub fn map<U>(self, change: impl FnMut(T) -> U) -> Page<U> {
         Page { items: self.items.into_iter().map(change).collect(), next: self.next }
     }
@@ -23,4 +28,10 @@ pub struct Window {
     /// Only items at earlier positions than this.
     pub before: i64,
     pub limit: u16,
+}
+
+impl Window {
+    pub fn first(limit: u16) -> Self {
+        Self { before: i64::MAX, limit }
+    }
 }

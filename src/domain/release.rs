@@ -1,7 +1,7 @@
 //! A release: a plan that went live. Its record holds no value from the data, so a catalog may
 //! read it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -10,6 +10,7 @@ use super::DateTime;
 use super::access::Person;
 use super::break_glass::BreakGlass;
 use super::change::Change;
+use super::code::Code;
 use super::diff::RowCounts;
 use super::environment::Environment;
 use super::forward::SchemaDecision;
@@ -187,6 +188,19 @@ impl Release {
             execution_time: plan.execution_time,
             released_at: now,
         }
+    }
+
+    /// The products that it changes, in their models or in their versions.
+    pub fn touched(&self, before: &Code, after: &Code) -> BTreeSet<String> {
+        let changed = self.changes.iter().flat_map(|change| {
+            [before, after]
+                .map(|code| Some(code.governance.product(code.model(&change.model)?).name))
+        });
+        let raised = after.governance.products.iter().filter(|new| {
+            let old = before.governance.named(&new.product.name);
+            old.map(|old| old.promises.version) != Some(new.promises.version)
+        });
+        changed.flatten().chain(raised.map(|it| it.product.name.clone())).collect()
     }
 }
 

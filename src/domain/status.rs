@@ -1,11 +1,10 @@
 //! Whether a product is safe to use. No value from the data is in it, so a catalog may read it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::code::Code;
 use super::drift::DriftedView;
 use super::id::RunId;
 use super::lineup::Lineup;
@@ -29,7 +28,18 @@ pub struct ProductStatus {
     pub causes: Vec<Cause>,
     /// How far its least recent model's data reaches. Null if one has none.
     pub through: Option<DateTime>,
+    /// How old its data may be.
+    pub freshness_seconds: Option<u64>,
+    /// The latest that changed one of its models, or its version.
+    pub last_release: Option<ProductRelease>,
     pub hold: Option<Declaration>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ProductRelease {
+    pub number: ReleaseNumber,
+    pub released_at: DateTime,
+    pub summary: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -39,6 +49,8 @@ pub enum Cause {
     Hold,
     BreakGlass,
     FailedRun,
+    /// Something that it is computed from has failed, or is on hold.
+    Upstream,
     Freshness,
     Drift,
 }
@@ -62,23 +74,22 @@ pub struct Facts<'a> {
     pub lineup: &'a Lineup,
     pub tables: &'a Tables,
     pub failures: &'a [Failure],
+    /// By product.
+    pub holds: &'a BTreeMap<String, Declaration>,
     /// The reviews that each break-glass release still lacks.
     pub unreviewed: &'a [(ReleaseNumber, Requirement)],
     pub drift: &'a [DriftedView],
     pub now: DateTime,
 }
 
-pub fn models_of<'a>(code: &'a Code, product: &str) -> Vec<&'a Model> {
-    code.models().filter(|model| code.governance.product(model).name == product).collect()
-}
-
 impl Facts<'_> {
     /// Why `product` is not safe to use, and how far its data reaches.
     pub fn judge(&self, product: &str) -> (Vec<(Cause, String)>, Option<DateTime>) {
         let code = &*self.lineup.code;
-        let models = models_of(code, product);
+        let models: Vec<_> = code.models_of(product).collect();
         let has = |name: &Name| models.iter().any(|model| model.name == *name);
-        let mut reasons = vec![];
+        let held = self.holds.get(product).map(|it| (Cause::Hold, format!("it is on hold {it}")));
+        let mut reasons = Vec::from_iter(held);
 
         for (release, owed) in self.unreviewed {
             if owed.product == product || owed.models.iter().any(has) {
@@ -103,6 +114,9 @@ impl Facts<'_> {
             (Cause::FailedRun, message)
         }));
 
+        let upstream = self.upstream(product, &models, shows);
+        reasons.extend(upstream.into_iter().map(|message| (Cause::Upstream, message)));
+
         let reaches = self.reaches();
         let timed = models.iter().filter(|it| !matches!(it.kind, Kind::Embedded | Kind::Seed(_)));
         let oldest = timed.filter_map(|it| Some((*reaches.get(&it.name)?, &it.name))).min();
@@ -121,6 +135,29 @@ impl Facts<'_> {
         let drifted = self.drift.iter().filter(|it| it.kind.changes_rows() && has(&it.model));
         reasons.extend(drifted.map(|it| (Cause::Drift, it.message.clone())));
         (reasons, oldest.map_or(Some(self.now), |(through, _)| through))
+    }
+
+    /// What is wrong above `models`, apart from the failures that are `told` already.
+    fn upstream(
+        &self,
+        product: &str,
+        models: &[&Model],
+        told: impl Fn(&Name) -> bool,
+    ) -> Vec<String> {
+        if self.failures.is_empty() && self.holds.is_empty() {
+            return vec![];
+        }
+        let code = &self.lineup.code;
+        let above: BTreeSet<_> =
+            models.iter().flat_map(|model| code.project.graph.upstream(&model.name)).collect();
+        let failed = self.failures.iter().filter_map(|failure| failure.model.as_ref());
+        let failed = words::some_names(failed.filter(|it| above.contains(it) && !told(it)));
+        let failed = (!failed.is_empty()).then(|| format!("upstream, a run failed for {failed}"));
+        let held = self.holds.iter().filter(|(other, _)| {
+            *other != product && code.models_of(other).any(|model| above.contains(&model.name))
+        });
+        let held = held.map(|(other, hold)| format!("upstream, `{other}` is on hold {hold}"));
+        failed.into_iter().chain(held).collect()
     }
 
     /// No model is more recent than its parents.

@@ -75,6 +75,14 @@ impl Service {
         Ok(self.store.read().await?.log_refusal(&caller.actor.person, &act, &brief(why)).await?)
     }
 
+    /// Passes on how an act went, having logged it if it was refused.
+    pub async fn witnessed<T>(&self, caller: &Caller, act: Act, outcome: Result<T>) -> Result<T> {
+        if let Some(refusal) = outcome.as_ref().err().filter(|error| error.is_refusal()) {
+            self.log_refusal(caller, act, &refusal.for_log()).await?;
+        }
+        outcome
+    }
+
     /// One project's log; or, for an admin of all projects, the whole service's.
     pub async fn log(
         &self,

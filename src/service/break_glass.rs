@@ -6,6 +6,7 @@ use super::projects::find_environment;
 use super::{Caller, Error, Result, Service};
 use crate::domain::access::Action;
 use crate::domain::break_glass::{BreakGlass, NewBreakGlass};
+use crate::domain::event::News;
 use crate::domain::id::PlanId;
 use crate::domain::log::Act;
 use crate::domain::plan::PlanReport;
@@ -46,11 +47,14 @@ impl Service {
                 packet.seal(&report.plan);
             }
             report.plan.promoter = Some(caller.actor.person.clone());
-            report.plan.break_glass = Some(BreakGlass {
+            let glass = BreakGlass {
                 declared: caller.declares(&new.reason),
                 passed: report.missing.clone(),
                 requirements: packet.requirements,
-            });
+            };
+            db.publish(project.id, &environment, News::of_glass(id, &glass, &report.packet))
+                .await?;
+            report.plan.break_glass = Some(glass);
             start_promotion(db, &environment, &mut report.plan).await?;
             let (by, reason) = (&caller.actor.person.sub, new.reason.to_string());
             tracing::warn!(project = project.name, plan = %id, by, reason, "glass was broken");

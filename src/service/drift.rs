@@ -7,6 +7,7 @@ use super::{Caller, Error, Result, Service};
 use crate::domain::access::Action;
 use crate::domain::drift::{DriftReport, DriftedView, NewRestoration, restoring};
 use crate::domain::environment::Environment;
+use crate::domain::event::News;
 use crate::domain::job::Fence;
 use crate::domain::lineup::Lineup;
 use crate::domain::log::Act;
@@ -78,10 +79,15 @@ impl Service {
         if self.warehouse.marker(environment.id).await? != recorded {
             return Ok(None);
         }
+        let code = self.released_code(project.id, environment.release).await?;
         let mut db = self.store.begin().await?;
+        db.lock_project(project.id).await?;
         if db.save_drift(environment.id, &drift).await? && !drift.is_empty() {
             let act = Act::within(&project.name, "notice_drift").on(&environment.name);
             db.log(None, &act.with(&serde_json::json!({"drift": drift}))).await?;
+            let models = drift.iter().map(|view| &view.model).collect();
+            let news = News::of_drift(&environment.name, &code, models);
+            db.publish(project.id, environment, news).await?;
             let (project, environment) = (&project.name, &environment.name);
             tracing::warn!(project, environment, "views were changed outside Assent");
         }

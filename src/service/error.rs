@@ -3,6 +3,7 @@
 use crate::compiler::Diagnostics;
 use crate::domain::plan::Status;
 use crate::domain::words;
+use crate::integrations::github;
 use crate::{store, warehouse};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -32,6 +33,8 @@ pub enum Error {
     /// Trying again may help.
     #[error("{0}")]
     Unavailable(String),
+    #[error("GitHub's rate limit is reached for {} seconds", .0.as_secs())]
+    Limited(std::time::Duration),
     #[error("a later attempt has taken over this job")]
     Fenced,
     #[error("{0}")]
@@ -41,6 +44,26 @@ pub enum Error {
 impl Error {
     pub fn invalid(pointer: impl Into<String>, message: impl Into<String>) -> Self {
         Self::Invalid { pointer: pointer.into(), message: message.into() }
+    }
+
+    /// A diagnostic may quote its file, and a seed may hold restricted values.
+    pub fn for_log(&self) -> String {
+        let Self::Compile(errors) = self else { return self.to_string() };
+        let first = errors.clone().into_vec().into_iter().next();
+        let place = first.map(|it| format!(", at {}:{}", it.file, it.line));
+        format!("the project does not compile{}", place.unwrap_or_default())
+    }
+
+    /// Whether the caller is at fault, and may be told all of it.
+    pub fn is_refusal(&self) -> bool {
+        !matches!(
+            self,
+            Self::Failed(_)
+                | Self::Unavailable(_)
+                | Self::Limited(_)
+                | Self::Fenced
+                | Self::Internal(_)
+        )
     }
 
     pub fn internal(cause: impl ToString) -> Self {
@@ -54,6 +77,15 @@ impl From<store::Error> for Error {
             store::Error::Fenced => Self::Fenced,
             _ if error.is_outage() => Self::Unavailable(error.to_string()),
             _ => Self::internal(error),
+        }
+    }
+}
+
+impl From<github::Error> for Error {
+    fn from(error: github::Error) -> Self {
+        match error {
+            github::Error::Limited(wait) => Self::Limited(wait),
+            other => Self::Unavailable(other.to_string()),
         }
     }
 }

@@ -31,7 +31,10 @@ impl Service {
                 "a name is 1 to 63 letters, digits, `_`, `-` and `.`",
             ));
         }
-        self.outbound.check(&endpoint.url).map_err(|cause| Error::invalid("/url", cause))?;
+        self.outside
+            .outbound
+            .check(&endpoint.url)
+            .map_err(|cause| Error::invalid("/url", cause))?;
         if endpoint
             .timeout_seconds
             .is_some_and(|seconds| !(1..=MAX_TIMEOUT_SECONDS).contains(&seconds))

@@ -4,6 +4,7 @@ use super::code::find_release;
 use super::{Result, now};
 use crate::domain::document;
 use crate::domain::environment::Environment;
+use crate::domain::event::News;
 use crate::domain::gate::Gate;
 use crate::domain::job::Task;
 use crate::domain::log::Act;
@@ -61,16 +62,36 @@ pub async fn follow_gate(db: &mut Db, project: &Project, plan: Plan) -> Result<P
         db.set_status(plan.id, verdict, None).await?;
         (plan.status, plan.error) = (verdict, None);
     }
+    let Some(environment) = db.environment(project.id, &plan.environment).await? else {
+        return Ok(report);
+    };
+    announce(db, project, &environment, &report).await?;
+    let plan = &mut report.plan;
     if plan.auto_promote
         && plan.status == Status::Approved
         && report.missing.is_empty()
-        && let Some(environment) = db.environment(project.id, &plan.environment).await?
         && rival(db, project, &environment).await?.is_none()
     {
         start_promotion(db, &environment, plan).await?;
         db.log(None, &Act::within(&project.name, "promote_plan").on(plan.id)).await?;
     }
     Ok(report)
+}
+
+/// Tells the feed where a plan stands at its gate, if that is news.
+pub async fn announce(
+    db: &mut Db,
+    project: &Project,
+    environment: &Environment,
+    report: &PlanReport,
+) -> Result<()> {
+    if environment.protected {
+        let last = db.last_about(project.id, &report.plan.id.to_string()).await?;
+        if let Some(news) = News::of_gate(report, last.as_ref()) {
+            db.publish(project.id, environment, news).await?;
+        }
+    }
+    Ok(())
 }
 
 /// Why no other plan can start its promotion now.

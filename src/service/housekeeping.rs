@@ -120,7 +120,9 @@ impl Service {
             }
         }
         if !dry_run {
-            self.store.read().await?.mark_dropped(project.id, &sweep.dropped).await?;
+            let mut db = self.store.read().await?;
+            db.mark_dropped(project.id, &sweep.dropped).await?;
+            db.forget_deliveries(project.id).await?;
         }
         let watched = self.store.read().await?.live_environments(project.id, true).await?;
         for environment in watched.iter().filter(|_| !dry_run) {

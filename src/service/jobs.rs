@@ -107,15 +107,8 @@ impl Service {
     async fn give_up(&self, Job { fence, task, .. }: Job, cause: &str) -> Result<()> {
         match task {
             Task::Promote(plan) => self.end_promotion(fence, plan, cause).await,
-            Task::Run(_) | Task::Delete(_) => {
-                let mut db = self.store.begin().await?;
-                db.finish(fence).await?;
-                if let Task::Run(run) = task {
-                    db.insert_failures(run, None).await?;
-                    db.finish_run(run, None, Some(cause)).await?;
-                }
-                Ok(db.commit().await?)
-            }
+            Task::Run(run) => self.abandon_run(fence, run, cause).await,
+            Task::Delete(_) => Ok(self.store.read().await?.finish(fence).await?),
             Task::Diff(id) | Task::Audit(id) => {
                 let mut db = self.store.begin().await?;
                 db.finish(fence).await?;

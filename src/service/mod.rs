@@ -5,22 +5,27 @@ mod break_glass;
 mod builder;
 mod choose;
 mod code;
+mod courier;
 mod drift;
 mod elsewhere;
 mod environments;
 mod error;
 mod evals;
+mod events;
 mod examine;
 mod follow_up;
 mod freeze;
 mod gate;
+mod github;
 mod housekeeping;
 pub mod identity;
 mod inbox;
 mod inquiries;
 mod inspect;
 mod jobs;
+mod notes;
 mod plans;
+mod products;
 mod progress;
 mod projects;
 mod promote;
@@ -37,6 +42,7 @@ mod sides;
 mod snapshots;
 mod status;
 mod submit;
+mod subscriptions;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -54,10 +60,13 @@ use crate::domain::DateTime;
 use crate::domain::access::{Action, Actor};
 use crate::domain::environment::Environment;
 use crate::domain::housekeeping::Retention;
+use crate::domain::links::Links;
 use crate::domain::project::Project;
 use crate::domain::reason::{Declaration, Reason};
 use crate::domain::record::key::Keyring;
 use crate::domain::words;
+use crate::integrations::github::App;
+use crate::integrations::mail::Mailer;
 use crate::integrations::outbound::Outbound;
 pub use crate::store::PlanFilter;
 use crate::store::{Db, News, Store, Topic};
@@ -67,13 +76,21 @@ pub struct Service {
     store: Store,
     warehouse: Arc<dyn Warehouse>,
     discreet: Arc<dyn Warehouse>,
-    outbound: Outbound,
+    outside: Outside,
     identity: Identity,
     keyring: Keyring,
     settings: Settings,
     news: News,
     compiled: code::Cache,
     stopping: CancellationToken,
+}
+
+/// How the service reaches the world, and is reached by it.
+pub struct Outside {
+    pub links: Links,
+    pub outbound: Outbound,
+    pub mailer: Option<Mailer>,
+    pub github: Option<App>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -126,7 +143,7 @@ impl Service {
     pub fn new(
         store: Store,
         warehouse: Arc<dyn Warehouse>,
-        outbound: Outbound,
+        outside: Outside,
         identity: Identity,
         keyring: Keyring,
         settings: Settings,
@@ -136,7 +153,7 @@ impl Service {
             store,
             discreet: warehouse.discreet(),
             warehouse,
-            outbound,
+            outside,
             identity,
             keyring,
             settings,
@@ -144,6 +161,10 @@ impl Service {
             news: News::default(),
             compiled: Default::default(),
         }
+    }
+
+    pub fn links(&self) -> &Links {
+        &self.outside.links
     }
 
     /// Whether both databases answer, and the service is not shutting down.

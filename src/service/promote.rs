@@ -6,7 +6,7 @@ use tokio::time::Instant;
 
 use super::builder::login_for;
 use super::examine::all_built;
-use super::gate::{follow_gate, judged, out_of_play, report, rival, start_promotion};
+use super::gate::{announce, follow_gate, judged, out_of_play, report, rival, start_promotion};
 use super::jobs::Case;
 use super::plans::find_plan;
 use super::progress::Tracker;
@@ -14,6 +14,7 @@ use super::projects::find_environment;
 use super::{Caller, Error, Result, Service, find_project};
 use crate::compiler::ChangeKind;
 use crate::domain::access::Action;
+use crate::domain::event::News;
 use crate::domain::finding::{Finding, Grade};
 use crate::domain::id::PlanId;
 use crate::domain::job::Fence;
@@ -241,7 +242,7 @@ impl Service {
         error: Option<&str>,
         blockers: Vec<Finding>,
     ) -> Result<()> {
-        let (mut db, Case { project, mut plan, .. }) = self.conclude(fence, id).await?;
+        let (mut db, Case { project, mut plan, environment }) = self.conclude(fence, id).await?;
         let causes = words::list(blockers.iter().map(|finding| &finding.message), "; ");
         if !blockers.is_empty() {
             let mut packet = db.packet(id).await?.unwrap_or_default();
@@ -252,8 +253,10 @@ impl Service {
         }
         plan.break_glass = None;
         db.save_promotion(&plan).await?;
-        let verdict = judged(&mut db, &project, plan).await?.1.unwrap_or(Status::Failed);
-        db.set_status(id, verdict, Some(error.unwrap_or(&causes))).await?;
+        let (mut report, verdict) = judged(&mut db, &project, plan).await?;
+        report.plan.status = verdict.unwrap_or(Status::Failed);
+        db.set_status(id, report.plan.status, Some(error.unwrap_or(&causes))).await?;
+        announce(&mut db, &project, &environment, &report).await?;
         Ok(db.commit().await?)
     }
 
@@ -270,7 +273,12 @@ impl Service {
         let shown = if environment.release.is_some() { base } else { Default::default() };
 
         let report = report(&mut db, &project, plan).await?;
+        let packet = report.packet.clone();
         let release = self.write_record(&mut db, &project, &environment, report).await?;
+        let news = News::of_release(&release, &packet, [&before, &after]);
+        db.publish(project.id, &environment, news).await?;
+        let touched = release.touched(&before, &after);
+        db.insert_product_releases(environment.id, &release, touched).await?;
         let number = release.number;
         db.serve(environment.id, number, &shown, &candidate).await?;
         let changes = release.changes.iter().filter(|it| it.change != ChangeKind::Metadata);

@@ -45,6 +45,7 @@ impl Service {
             review.evidence = owned.iter().map(|requirement| requirement.evidence).collect();
             check_accepted(&review, &packet, &owned)?;
             db.insert_review(&review).await?;
+            db.wake_pull_of(id).await?;
 
             let products = owned.iter().map(|requirement| requirement.product.clone()).collect();
             let report = follow_gate(db, &project, plan).await?;

@@ -8,6 +8,7 @@ use super::{Error, Result, Service, find_project};
 use crate::compiler::{Hook, LooseAudit, Name};
 use crate::domain::due::Calendar;
 use crate::domain::environment::Environment;
+use crate::domain::event::News;
 use crate::domain::finding::Grade;
 use crate::domain::id::RunId;
 use crate::domain::interval::{Interval, back, floor};
@@ -26,13 +27,7 @@ use crate::warehouse::{Clearing, Login};
 impl Service {
     /// It holds the environment's lock.
     pub(super) async fn perform_run(&self, fence: Fence, id: RunId) -> Result<()> {
-        let mut db = self.store.read().await?;
-        let mut run = db.run(id).await?.ok_or_else(|| Error::internal("a job has no run"))?;
-        let project = find_project(&mut db, &run.project).await?;
-        let environment = db.environment(project.id, &run.environment).await?;
-        let environment = environment.ok_or_else(|| Error::internal("a run has no environment"))?;
-        drop(db);
-
+        let (mut run, project, environment) = self.run_in_place(id).await?;
         let lineup = self.lineup(project.id, environment.release).await?;
         let tracker = Tracker::resuming(std::mem::take(&mut run.models));
         let mut ended = None;
@@ -66,22 +61,51 @@ impl Service {
             lineup.code.project.graph.order().iter().zip(0usize..).collect();
         run.models.sort_by_key(|model| places.get(&model.model).copied());
 
+        run.error = error;
+
         let mut db = self.store.begin().await?;
         db.finish(fence).await?;
+        db.lock_project(project.id).await?;
         if run.starter.is_none() {
             let polls = lineup.code.governance.polls()
                 && run.models.iter().any(|model| !model.waiting.is_empty());
             let next = Calendar::new(&lineup.code, run.execution_time).next_tick();
-            db.lock_project(project.id).await?;
-            db.schedule(environment.id, next, polls || error.is_some()).await?;
+            db.schedule(environment.id, next, polls || run.error.is_some()).await?;
         }
+        let failed = failed_models(&run, &lineup);
         if is_complete {
             let selected = lineup.code.select(&run.selectors).map_err(Error::Failed)?;
             db.clear_failures(environment.id, &Vec::from_iter(&selected), true).await?;
-            db.insert_failures(id, Some(&failed_models(&run, &lineup))).await?;
+            db.insert_failures(id, Some(&failed)).await?;
         }
-        db.finish_run(id, Some((&run.models, &run.audits)), error.as_deref()).await?;
+        db.finish_run(id, Some((&run.models, &run.audits)), run.error.as_deref()).await?;
+        let news = News::of_run(&run, environment.release, &lineup.code, &failed);
+        db.publish(project.id, &environment, news).await?;
         Ok(db.commit().await?)
+    }
+
+    /// Records that the run failed as a whole.
+    pub(super) async fn abandon_run(&self, fence: Fence, id: RunId, cause: &str) -> Result<()> {
+        let (run, project, environment) = self.run_in_place(id).await?;
+        // The released code may be the very thing that cannot be had.
+        let code = self.released_code(project.id, environment.release).await.unwrap_or_default();
+        let run = Run { error: Some(cause.into()), ..run };
+        let mut db = self.store.begin().await?;
+        db.finish(fence).await?;
+        let news = News::of_run(&run, environment.release, &code, &[]);
+        db.publish(project.id, &environment, news).await?;
+        db.insert_failures(id, None).await?;
+        db.finish_run(id, None, Some(cause)).await?;
+        Ok(db.commit().await?)
+    }
+
+    async fn run_in_place(&self, id: RunId) -> Result<(Run, Project, Environment)> {
+        let mut db = self.store.read().await?;
+        let run = db.run(id).await?.ok_or_else(|| Error::internal("a job has no run"))?;
+        let project = find_project(&mut db, &run.project).await?;
+        let environment = db.environment(project.id, &run.environment).await?;
+        let environment = environment.ok_or_else(|| Error::internal("a run has no environment"))?;
+        Ok((run, project, environment))
     }
 
     /// Gives the results of the audits that belong to no model, and the models that were held back.

@@ -203,7 +203,7 @@ impl Service {
             secrets: &sides.secrets,
             endpoints: &sides.endpoints,
             replaced: &sides.replaced,
-            outbound: &self.outbound,
+            outbound: &self.outside.outbound,
         }
     }
 }

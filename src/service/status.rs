@@ -1,51 +1,37 @@
 //! Whether a product is safe to use, and the holds by which people say that it is not.
 
-use std::collections::BTreeSet;
-
-use super::projects::find_environment;
-use super::{Caller, Error, Result, Service, now};
+use super::products::Served;
+use super::{Caller, Error, Released, Result, Service, now};
 use crate::domain::access::Action;
-use crate::domain::environment::Environment;
+use crate::domain::event::News;
 use crate::domain::governance::{Product, anyone_of};
-use crate::domain::lineup::Lineup;
 use crate::domain::log::Act;
-use crate::domain::project::Project;
+use crate::domain::page::Window;
 use crate::domain::review::Standing;
-use crate::domain::status::{Cause, Facts, NewHold, ProductStatus};
-use crate::domain::words;
-
-/// A product, where it is served.
-struct Served {
-    project: Project,
-    environment: Environment,
-    lineup: Lineup,
-    product: Product,
-}
+use crate::domain::status::{Facts, NewHold, ProductStatus};
 
 impl Service {
     pub async fn product_status(
         &self,
         caller: &Caller,
-        project: &str,
-        environment: &str,
+        of: Released<'_>,
         product: &str,
     ) -> Result<ProductStatus> {
-        let project = self.enter(caller, project, Action::ReadRecords).await?;
-        self.status_of(&self.find_product(project, environment, product).await?).await
+        let served = self.served(caller, of, Action::ReadRecords).await?;
+        self.status_of(&served, &served.product(product)?).await
     }
 
     /// Puts a hold on a product, or with `None` lifts it. Releases go on, so that a fix can ship.
     pub async fn hold(
         &self,
         caller: &Caller,
-        project: &str,
-        environment: &str,
+        of: Released<'_>,
         product: &str,
         new: Option<NewHold>,
     ) -> Result<ProductStatus> {
-        let project = self.enter(caller, project, Action::Read).await?;
-        let served = self.find_product(project, environment, product).await?;
-        let Served { project, environment, product, .. } = &served;
+        let served = self.served(caller, of, Action::Read).await?;
+        let (Served { project, environment, lineup }, product) =
+            (&served, served.product(product)?);
         let actor = &caller.actor;
         if !actor.may(&project.name, Action::Release)
             && !Standing::of(actor, &project.name).owns(&actor.person, &product.owners)
@@ -60,38 +46,25 @@ impl Service {
         let detail = serde_json::json!({"environment": environment.name, "hold": new});
         let act = Act::within(&project.name, action).on(&product.name).with(&detail);
         self.change(caller, act, async |db| {
-            let hold = new.map(|new| caller.declares(&new.reason));
+            let reason = new.as_ref().map(|new| &new.reason);
+            let news = News::of_hold(&lineup.code, &product.name, &actor.person, reason);
+            db.publish(project.id, environment, news).await?;
+            let hold = reason.map(|reason| caller.declares(reason));
             Ok(db.set_hold(environment.id, &product.name, hold.as_ref()).await?)
         })
         .await?;
-        self.status_of(&served).await
+        self.status_of(&served, &product).await
     }
 
-    async fn find_product(
+    pub(super) async fn status_of(
         &self,
-        project: Project,
-        environment: &str,
-        name: &str,
-    ) -> Result<Served> {
-        let environment =
-            find_environment(&mut self.store.read().await?, &project, environment).await?;
-        let lineup = self.lineup(project.id, environment.release).await?;
-        let code = &lineup.code;
-        let all: BTreeSet<_> = code.models().map(|model| code.governance.product(model)).collect();
-        let Some(product) = all.iter().find(|product| product.name == name).cloned() else {
-            let hint = words::did_you_mean(name, all.iter().map(|product| &product.name));
-            return Err(Error::NotFound(format!(
-                "`{}` has no product `{name}`{hint}",
-                environment.name
-            )));
-        };
-        Ok(Served { project, environment, lineup, product })
-    }
-
-    async fn status_of(&self, served: &Served) -> Result<ProductStatus> {
-        let Served { project, environment, lineup, product } = served;
+        served: &Served,
+        product: &Product,
+    ) -> Result<ProductStatus> {
+        let Served { project, environment, lineup } = served;
         let mut db = self.store.read().await?;
-        let hold = db.hold_of(environment.id, &product.name).await?;
+        let holds = &db.holds(environment.id).await?;
+        let latest = db.product_releases(environment.id, &product.name, Window::first(1)).await?;
         let failures = &db.failures(environment.id).await?;
         let mut drift = db.drift(environment.id).await?;
         let mut unreviewed = vec![];
@@ -111,10 +84,9 @@ impl Service {
         let tables = &self.warehouse.published(&relations).await?;
 
         let (unreviewed, drift) = (&unreviewed, &drift);
-        let facts = Facts { lineup, tables, failures, unreviewed, drift, now: now() };
+        let facts = Facts { lineup, tables, failures, holds, unreviewed, drift, now: now() };
         let (found, through) = facts.judge(&product.name);
-        let held = hold.iter().map(|hold| (Cause::Hold, format!("it is on hold {hold}")));
-        let (causes, reasons): (Vec<_>, Vec<_>) = held.chain(found).unzip();
+        let (causes, reasons): (Vec<_>, Vec<_>) = found.into_iter().unzip();
         let declared = lineup.code.governance.named(&product.name);
         Ok(ProductStatus {
             product: product.name.clone(),
@@ -125,7 +97,9 @@ impl Service {
             reasons,
             causes,
             through,
-            hold,
+            freshness_seconds: declared.and_then(|it| Some(it.promises.freshness?.as_secs())),
+            last_release: latest.items.into_iter().next(),
+            hold: holds.get(&product.name).cloned(),
         })
     }
 }

@@ -16,6 +16,7 @@ use crate::domain::job::Task;
 use crate::domain::log::Act;
 use crate::domain::plan::{NewPlan, Plan, PlanReport, Status};
 use crate::domain::project::Project;
+use crate::domain::pull::PullKey;
 use crate::domain::release::ReleaseNumber;
 use crate::domain::{selection, words};
 use crate::store::Db;
@@ -185,6 +186,9 @@ pub(super) async fn propose(
     db.insert_bundle(project.id, &bundle).await?;
     db.insert_plan(project.id, environment.id, &plan, &code.catalog).await?;
     db.supersede(project.id, plan.id).await?;
+    if let Some(pull) = plan.key.as_deref().and_then(PullKey::parse) {
+        db.watch_pull(project.id, &pull).await?;
+    }
     db.enqueue(Task::Build(plan.id), None).await?;
     Ok(PlanReport::unexamined(plan))
 }

@@ -7,10 +7,12 @@ use sqlx::{Encode, Postgres, Type};
 use uuid::Uuid;
 
 use crate::compiler::Digest;
+use crate::domain::event::EventType;
 use crate::domain::id::{EnvironmentId, InquiryId, JobId, PlanId, ProjectId, RunId, SnapshotId};
 use crate::domain::inquiry::InquiryKind;
 use crate::domain::plan::Status;
 use crate::domain::run::RunStatus;
+use crate::domain::subscription::{Channel, DeliveryStatus};
 use crate::domain::words;
 
 macro_rules! bind_as {
@@ -31,4 +33,20 @@ macro_rules! bind_as {
 }
 
 bind_as!(Uuid, |id| id.0, EnvironmentId, InquiryId, JobId, PlanId, ProjectId, RunId, SnapshotId);
-bind_as!(String, words::label, Digest, InquiryKind, RunStatus, Status);
+bind_as!(
+    String,
+    words::label,
+    Channel,
+    DeliveryStatus,
+    Digest,
+    EventType,
+    InquiryKind,
+    RunStatus,
+    Status
+);
+
+pub fn labels<'a, T: serde::Serialize + 'a>(
+    variants: impl IntoIterator<Item = &'a T>,
+) -> Vec<String> {
+    variants.into_iter().map(words::label).collect()
+}

@@ -6,7 +6,7 @@ use std::time::Duration;
 use sqlx::query_scalar;
 use uuid::Uuid;
 
-use super::plans::labels;
+use super::encode::labels;
 use super::{Db, Result};
 use crate::compiler::Name;
 use crate::domain::DateTime;

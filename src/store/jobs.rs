@@ -76,7 +76,12 @@ impl Store {
 
     /// For a process that knows it is the only one: no need to wait out the leases of the dead.
     pub async fn lapse_leases(&self) -> Result<()> {
-        sqlx::query("UPDATE jobs SET available_at = now()").execute(&self.pool).await?;
+        let lapse = sqlx::raw_sql(
+            "UPDATE jobs SET available_at = now();
+             UPDATE subscriptions SET free_at = now();
+             UPDATE pull_requests SET leased_until = now()",
+        );
+        lapse.execute(&self.pool).await?;
         Ok(())
     }
 

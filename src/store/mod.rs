@@ -4,9 +4,12 @@
 //! know nothing of sqlx.
 
 mod bundles;
+mod deliveries;
 mod encode;
 mod endpoints;
 mod environments;
+mod events;
+mod github;
 mod housekeeping;
 mod idempotency;
 mod identity;
@@ -15,6 +18,7 @@ mod jobs;
 mod log;
 mod news;
 mod plans;
+mod products;
 mod projects;
 mod record;
 mod releases;
@@ -23,6 +27,7 @@ mod reviews;
 mod runs;
 mod snapshots;
 mod status;
+mod subscriptions;
 
 use std::time::Duration;
 
@@ -33,8 +38,9 @@ use sqlx::query::{QueryAs, QueryScalar};
 use sqlx::types::Json;
 use sqlx::{Connection as _, PgPool, Postgres, Transaction};
 
+pub use self::events::EventFilter;
 pub use self::idempotency::Earlier;
-pub use self::news::{News, Subscription, Topic};
+pub use self::news::{News, Topic};
 pub use self::plans::PlanFilter;
 use crate::domain::DateTime;
 use crate::domain::page::{Page, Window};

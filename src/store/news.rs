@@ -14,6 +14,24 @@ pub enum Topic {
     Jobs,
     /// The status of this plan, run or inquiry has changed.
     Status(Uuid),
+    /// Some project's feed has a new event.
+    Events,
+    /// There is something new to deliver.
+    Deliveries,
+    /// A pull request may be due for a look.
+    Pulls,
+}
+
+impl Topic {
+    fn named(payload: &str) -> Option<Self> {
+        match payload {
+            "jobs" => Some(Self::Jobs),
+            "events" => Some(Self::Events),
+            "deliveries" => Some(Self::Deliveries),
+            "pulls" => Some(Self::Pulls),
+            id => id.parse().ok().map(Self::Status),
+        }
+    }
 }
 
 /// `None` on the channel means that notifications may have been missed, which concerns everyone.
@@ -28,8 +46,8 @@ impl Default for News {
 
 impl News {
     /// Subscribe before reading the state, so that no change can fall between the two.
-    pub fn subscribe(&self, topic: Topic) -> Subscription {
-        Subscription { topic, receiver: self.0.subscribe() }
+    pub fn subscribe(&self, topic: Topic) -> Listener {
+        Listener { topic, receiver: self.0.subscribe() }
     }
 
     /// Passes notifications on until it is dropped, through any outage of the database.
@@ -48,20 +66,18 @@ impl News {
         // Sending fails only while nobody is subscribed.
         self.0.send(None).ok();
         while let Some(notification) = listener.try_recv().await? {
-            self.0
-                .send(Some(notification.payload().parse().map_or(Topic::Jobs, Topic::Status)))
-                .ok();
+            self.0.send(Topic::named(notification.payload())).ok();
         }
         Ok(())
     }
 }
 
-pub struct Subscription {
+pub struct Listener {
     topic: Topic,
     receiver: broadcast::Receiver<Option<Topic>>,
 }
 
-impl Subscription {
+impl Listener {
     /// Returns when it is worth looking again.
     pub async fn next(&mut self) {
         while matches!(self.receiver.recv().await, Ok(Some(topic)) if topic != self.topic) {}

@@ -6,6 +6,7 @@ use sqlx::types::Json;
 use sqlx::{query_as, query_scalar};
 use uuid::Uuid;
 
+use super::encode::labels;
 use super::{Db, Result};
 use crate::compiler::{Catalog, Digest};
 use crate::domain::id::{EnvironmentId, PlanId, ProjectId};
@@ -13,7 +14,6 @@ use crate::domain::packet::Packet;
 use crate::domain::page::{Page, Window};
 use crate::domain::plan::{Plan, Progress, Status};
 use crate::domain::release::ReleaseNumber;
-use crate::domain::words;
 
 /// A query of `plan`, which is a [`Plan`] without the large columns.
 macro_rules! plans {
@@ -39,10 +39,6 @@ pub struct PlanFilter {
     pub environment: Option<String>,
     pub status: Option<Status>,
     pub key: Option<String>,
-}
-
-pub(super) fn labels(statuses: &[Status]) -> Vec<String> {
-    statuses.iter().map(words::label).collect()
 }
 
 impl Db {

@@ -1,5 +1,7 @@
 //! What a product's status goes by: failed runs, holds and drift.
 
+use std::collections::BTreeMap;
+
 use sqlx::query_scalar;
 use sqlx::types::Json;
 
@@ -48,13 +50,10 @@ impl Db {
         self.all(query_scalar(sql).bind(id)).await
     }
 
-    pub async fn hold_of(
-        &mut self,
-        id: EnvironmentId,
-        product: &str,
-    ) -> Result<Option<Declaration>> {
-        let sql = "SELECT hold FROM holds WHERE (environment_id, product) = ($1, $2)";
-        self.optional(query_scalar(sql).bind(id).bind(product)).await
+    /// By product.
+    pub async fn holds(&mut self, id: EnvironmentId) -> Result<BTreeMap<String, Declaration>> {
+        let sql = "SELECT coalesce(jsonb_object_agg(product, hold), '{}') FROM holds WHERE environment_id = $1";
+        self.one(query_scalar(sql).bind(id)).await
     }
 
     pub async fn set_hold(

@@ -15,8 +15,10 @@ use crate::domain::diff::{DiffRules, Row, RowCounts, RowDiff};
 use crate::domain::drift::DriftedView;
 use crate::domain::id::{EnvironmentId, SnapshotId};
 use crate::domain::job::Fence;
+use crate::domain::listing::Location;
 use crate::domain::packet::FailingRows;
 use crate::domain::snapshot::Tables;
+use crate::domain::suggestion::Reader;
 use crate::domain::swap::{Marker, Obstacle, Swap};
 use crate::domain::words;
 
@@ -132,6 +134,11 @@ pub trait Warehouse: Send + Sync {
 
     /// Where the views that `released` makes are no longer as it made them.
     async fn drift(&self, released: &Swap) -> Result<Vec<DriftedView>>;
+
+    /// Whatever is known to read these views, Assent's own objects and logins aside.
+    async fn readers(&self, views: &[Name]) -> Result<Vec<Reader>>;
+
+    fn location(&self) -> Location;
 
     /// The bytes that each of these takes, if it exists.
     async fn sizes(&self, relations: &[&Name]) -> Result<BTreeMap<Name, u64>>;

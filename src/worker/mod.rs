@@ -1,5 +1,5 @@
 //! The worker: takes jobs from the queue and keeps its leases alive while the service does them.
-//! It is also the clock of the scheduler and the janitor.
+//! It is also the clock of the scheduler and the janitor, and drives the couriers and the GitHub bot.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,7 +9,10 @@ use tokio_util::sync::CancellationToken;
 use tracing::Instrument as _;
 
 use crate::domain::job::{Fence, Job};
-use crate::service::{Error, Service};
+use crate::service::{Error, Result, Service};
+
+/// How many subscribers one process sends to at once.
+const COURIERS: usize = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
@@ -29,6 +32,10 @@ pub async fn run(service: Arc<Service>, settings: Settings, stopping: Cancellati
         slots.spawn(take_jobs(service.clone(), settings.lease, stopping.clone()));
     }
     if settings.jobs > 0 {
+        for _ in 0..COURIERS {
+            slots.spawn(carry_parcels(service.clone(), stopping.clone()));
+        }
+        slots.spawn(tend_pulls(service.clone(), stopping.clone()));
         slots.spawn(keep_time(service, settings.tick, stopping));
     }
     slots.join_all().await;
@@ -48,34 +55,62 @@ async fn keep_time(service: Arc<Service>, tick: Duration, stopping: Cancellation
 }
 
 async fn take_jobs(service: Arc<Service>, lease: Duration, stopping: CancellationToken) {
-    while let Some(next) = stopping.run_until_cancelled(service.next_job(lease)).await {
-        match next {
-            Ok(job) => {
-                let span =
-                    tracing::info_span!("job", task = ?job.task, attempt = job.fence.attempt);
-                do_job(&service, job, lease, &stopping).instrument(span).await;
+    let work = |job: Job| {
+        let span = tracing::info_span!("job", task = ?job.task, attempt = job.fence.attempt);
+        do_job(&service, job, lease, &stopping).instrument(span)
+    };
+    drain("jobs", &stopping, || service.next_job(lease), work).await;
+}
+
+async fn carry_parcels(service: Arc<Service>, stopping: CancellationToken) {
+    drain("deliveries", &stopping, || service.next_parcel(), |it| service.deliver(it)).await;
+}
+
+/// One at a time, as GitHub asks of an app.
+async fn tend_pulls(service: Arc<Service>, stopping: CancellationToken) {
+    drain("pull requests", &stopping, || service.next_pull(), |it| service.tend(it)).await;
+}
+
+/// Whatever fails here is still in its queue, for a later attempt.
+async fn drain<T, Next, Work>(
+    queue: &str,
+    stopping: &CancellationToken,
+    next: impl Fn() -> Next,
+    work: impl Fn(T) -> Work,
+) where
+    Next: Future<Output = Result<T>>,
+    Work: Future<Output = Result<()>>,
+{
+    while let Some(taken) = stopping.run_until_cancelled(next()).await {
+        match taken {
+            Ok(item) => {
+                if let Err(error) = work(item).await {
+                    tracing::warn!(%error, queue, "left to a later attempt");
+                }
             }
             Err(error) => {
-                tracing::warn!(%error, "cannot reach the job queue");
+                tracing::warn!(%error, queue, "cannot reach the queue");
                 tokio::time::sleep(Duration::from_secs(1)).await;
             }
         }
     }
 }
 
-async fn do_job(service: &Service, job: Job, lease: Duration, stopping: &CancellationToken) {
+async fn do_job(
+    service: &Service,
+    job: Job,
+    lease: Duration,
+    stopping: &CancellationToken,
+) -> Result<()> {
     let leased = async {
         tokio::select! {
             done = service.work(job) => done,
             lost = keep_lease(service, job.fence, lease) => Err(lost),
         }
     };
-    let ended = match stopping.run_until_cancelled(leased).await {
+    match stopping.run_until_cancelled(leased).await {
         Some(ended) => ended,
         None => service.release_job(job.fence).await,
-    };
-    if let Err(error) = ended {
-        tracing::warn!(%error, "left the job to a later attempt");
     }
 }
 

@@ -4,15 +4,14 @@ mod bindings;
 mod tokens;
 
 use axum::Json;
-use axum::extract::FromRequestParts;
-use axum::http::request::Parts;
-use axum::http::{StatusCode, header};
+use axum::http::StatusCode;
 use utoipa_axum::routes;
 
+use super::extract::Bearer;
 use super::{App, Routes};
 use crate::domain::identity::credential::Profile;
 use crate::domain::identity::workflow::Exchanged;
-use crate::service::{Error, Result};
+use crate::service::Result;
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -27,23 +26,6 @@ pub fn routes() -> Routes {
         .routes(routes!(tokens::list_global, tokens::issue_global))
         .routes(routes!(tokens::revoke_global))
         .routes(routes!(tokens::revoke_subject))
-}
-
-/// The request's token, not yet checked.
-pub struct Bearer(pub String);
-
-impl<S: Send + Sync> FromRequestParts<S> for Bearer {
-    type Rejection = Error;
-
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
-        let value = parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
-        match value.and_then(|value| value.split_once(' ')) {
-            Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
-                Ok(Self(token.trim().into()))
-            }
-            _ => Err(Error::Unauthenticated("send a token as `Authorization: Bearer …`".into())),
-        }
-    }
 }
 
 /// Say who the token is, and which roles it has

@@ -17,6 +17,7 @@ use super::exit::Exit;
 use super::local::Local;
 use super::{Globals, files, print};
 use crate::api::problem::Problem;
+use crate::domain::links::Links;
 use crate::domain::page::Page;
 
 /// How long to keep trying a service that was answering, as through a restart.
@@ -125,6 +126,17 @@ impl Client {
         body: &impl Serialize,
     ) -> Result<T> {
         self.once(self.request(method, path), body).await
+    }
+
+    /// One JSON-RPC message to the service's MCP endpoint.
+    pub async fn mcp(&self, message: &serde_json::Value) -> Result<serde_json::Value> {
+        let request = self.http.post(join(&self.url, &["mcp"]));
+        let request = request.header("Accept", "application/json, text/event-stream");
+        self.once(request.header("MCP-Protocol-Version", "2025-11-25"), message).await
+    }
+
+    pub fn links(&self) -> Links {
+        Links(self.url.clone())
     }
 
     /// Its key makes the request safe to send again.

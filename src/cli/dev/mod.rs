@@ -42,7 +42,10 @@ pub struct Dev {
 impl Dev {
     pub async fn run(mut self) -> Result<Exit> {
         // Whoever can reach this service is on the machine already.
-        self.tuning.private_networks.extend(["127.0.0.0/8".parse::<IpNet>()?, "::1/128".parse()?]);
+        self.tuning
+            .reach
+            .private_networks
+            .extend(["127.0.0.0/8".parse::<IpNet>()?, "::1/128".parse()?]);
         self.tuning.start_logging("warn,assent=info")?;
         let stopping = serve::on_signal()?;
         let folder = self.data_dir.clone().or_else(|| Some(local::home()?.join("dev")));
@@ -79,7 +82,9 @@ impl Dev {
         stopping: &CancellationToken,
     ) -> Result<()> {
         provision::provision(secrets).await.context("cannot set up the databases")?;
-        let server = Server::open(secrets.connections(), &self.tuning, stopping).await?;
+        let server =
+            Server::open(secrets.connections(), &self.tuning, listener.local_addr()?, stopping)
+                .await?;
         // The folder's lock shows that whoever held a job before is gone.
         server.store.lapse_leases().await?;
 

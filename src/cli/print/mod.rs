@@ -1,7 +1,9 @@
 //! What people read in a terminal. Colour goes when the output is piped or `NO_COLOR` is set, and
 //! never carries meaning alone.
 
+mod catalog;
 mod document;
+mod events;
 mod inquiries;
 mod lineage;
 mod packet;
@@ -14,6 +16,8 @@ use std::io::Write as _;
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 
+pub use self::catalog::{consumers, product, products, suggestions};
+pub use self::events::{deliveries, event, mappings, subscription, subscriptions};
 pub use self::inquiries::{audit, diff};
 pub use self::lineage::{column_lineage, model_graph};
 pub use self::packet::{outcome, packet};

@@ -37,6 +37,12 @@ pub fn status(status: &ProductStatus) -> Text {
         format!("`{}` is {verdict} to use in {}.", status.product, status.environment),
     );
     status.reasons.iter().for_each(|reason| text.line(2, PLAIN, reason));
+    let facts = [
+        status.version.as_ref().map(|version| format!("version {version}")),
+        status.through.map(|through| format!("data through {}", words::minute(through))),
+        status.last_release.as_ref().map(|it| format!("last changed by release {}", it.number)),
+    ];
+    text.line(0, FAINT, words::list(facts.into_iter().flatten(), ", "));
     text
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
+use super::BotSettings;
 use super::script::{self, Piece};
 use crate::compiler::macros::{Globals, Value, Variables};
 use crate::compiler::name::quote_literal;
@@ -57,6 +58,7 @@ pub struct Config {
     pub before_all: Vec<Piece>,
     pub after_all: Vec<Piece>,
     pub environment_suffix: SuffixTarget,
+    pub bot: BotSettings,
     pub infer_names: bool,
     pub time_column_format: Option<String>,
     /// The rules that the linter applies, if it is enabled.
@@ -121,6 +123,7 @@ impl Config {
         if let Some(node) = root.get("environment_suffix_target") {
             self.environment_suffix = report.keep(suffix_target(node, file)).unwrap_or_default();
         }
+        self.bot = BotSettings::read(root, file, report);
         source.check_unfollowed(root);
         let gateway = self.read_gateways(root, source);
         for scope in [Some(root), gateway].into_iter().flatten() {

@@ -1,5 +1,6 @@
 //! Reads the files of a project in SQLMesh's format. `docs/models.md` describes it.
 
+mod bot;
 mod comments;
 mod config;
 pub mod csv;
@@ -17,6 +18,7 @@ mod timing;
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
+pub use bot::{BotSettings, MergeMethod};
 pub use comments::column_comments;
 pub use config::{Config, SuffixTarget};
 use encoding_rs::Encoding;

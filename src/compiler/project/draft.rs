@@ -97,6 +97,10 @@ impl Draft {
         self.config.name.as_deref()
     }
 
+    pub fn bot(&self) -> &crate::compiler::BotSettings {
+        &self.config.bot
+    }
+
     /// The sources and functions to look up in the warehouse, added to `wants`. It may name too many.
     pub fn wants(&self, mut wants: Wants) -> Wants {
         let Self { globals, audits, definitions, .. } = self;
@@ -130,6 +134,7 @@ impl Draft {
             name: self.config.name.take(),
             properties,
             environment_suffix: self.config.environment_suffix,
+            bot: self.config.bot.clone(),
             metrics: self.metrics,
             loose: self.loose,
             globals: self.globals,

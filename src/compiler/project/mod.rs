@@ -20,7 +20,7 @@ use super::audit::Checked;
 use super::format::script::Body;
 use super::macros::{Globals, Locals};
 use super::text::Text;
-use super::{Diagnostic, Digest, Graph, Metric, Model, Name, SuffixTarget, UnitTest};
+use super::{BotSettings, Diagnostic, Digest, Graph, Metric, Model, Name, SuffixTarget, UnitTest};
 
 /// A project that compiles. The default is the empty project.
 #[derive(Clone, Debug, Default)]
@@ -37,6 +37,7 @@ pub struct Project {
     pub metrics: Vec<Metric>,
     pub lints: Vec<Lint>,
     pub environment_suffix: SuffixTarget,
+    pub bot: BotSettings,
     recipes: BTreeMap<Name, Recipe>,
     loose: loose::Loose,
     globals: Globals,

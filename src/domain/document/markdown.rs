@@ -4,6 +4,32 @@ use super::{Block, Document, Tone};
 use crate::domain::words;
 
 impl Document {
+    /// As much of it as fits in `bytes`, cut between blocks or rows, with `rest` in place of the rest.
+    pub fn markdown_within(&self, bytes: usize, rest: &str) -> String {
+        let whole = self.markdown();
+        if whole.len() <= bytes {
+            return whole;
+        }
+        let size = |block: &Block| Self(vec![block.clone()]).markdown().len() + 1;
+        let (mut kept, mut room) = (Self::default(), bytes.saturating_sub(rest.len() + 2));
+        for block in &self.0 {
+            if let Some(left) = room.checked_sub(size(block)) {
+                kept.0.push(block.clone());
+                room = left;
+                continue;
+            }
+            if let Block::Table { header, rows } = block {
+                let first =
+                    |count| Block::Table { header: header.clone(), rows: rows[..count].to_vec() };
+                let fitting =
+                    Vec::from_iter(1..rows.len()).partition_point(|it| size(&first(*it)) <= room);
+                kept.0.extend((fitting > 0).then(|| first(fitting)));
+            }
+            break;
+        }
+        format!("{}\n{rest}\n", kept.markdown())
+    }
+
     pub fn markdown(&self) -> String {
         let mut text = String::new();
         for (at, block) in self.0.iter().enumerate() {
@@ -108,6 +134,17 @@ mod tests {
         ] {
             assert_eq!(inline(text), drawn);
         }
+    }
+
+    #[test]
+    fn a_long_document_is_cut_between_rows_and_counted_in_bytes() {
+        let mut document = Document::default();
+        document.table(&["a"], (0..100).map(|_| vec![cell(Tone::Plain, "表")]));
+        assert_eq!(
+            document.markdown_within(40, "More."),
+            "| a |\n| --- |\n| 表 |\n| 表 |\n\nMore.\n"
+        );
+        assert_eq!(document.markdown_within(1000, "More."), document.markdown());
     }
 
     #[test]

@@ -2,12 +2,15 @@
 
 mod checks;
 mod markdown;
+mod notes;
 mod packet;
+mod pull;
 mod rows;
 mod summary;
 
 use std::fmt::Display;
 
+pub use self::notes::Notes;
 pub use self::packet::{Detail, status_tone};
 pub use self::summary::summary;
 

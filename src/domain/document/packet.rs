@@ -90,7 +90,7 @@ impl Document {
         }
     }
 
-    fn evidence(&mut self, packet: &Packet, detail: Detail, has_base: bool) {
+    pub(super) fn evidence(&mut self, packet: &Packet, detail: Detail, has_base: bool) {
         let is_full = detail == Detail::Everything;
         self.section("Findings", |page| page.findings(&packet.findings));
         self.section("Metrics", |page| page.metrics(&packet.metrics));
@@ -189,7 +189,7 @@ impl Document {
         self.table(&["grade", "check", "model", "finding"], rows);
     }
 
-    fn overview(&mut self, changes: &[Change]) {
+    pub(super) fn overview(&mut self, changes: &[Change]) {
         let rows = changes.iter().map(|change| {
             let category = change
                 .category
@@ -255,7 +255,7 @@ impl Document {
         self.section("Backfills", |page| page.table(&["model", "how", "computes"], rows));
     }
 
-    fn approvals(&mut self, approvals: &[Approval]) {
+    pub(super) fn approvals(&mut self, approvals: &[Approval]) {
         if approvals.is_empty() {
             self.line(Plain, "None needed.");
         }

@@ -152,7 +152,7 @@ impl RecordedFinding {
 }
 
 impl RecordedAudit {
-    fn of(result: &AuditResult) -> Self {
+    pub fn of(result: &AuditResult) -> Self {
         Self {
             name: result.audit.split('(').next().unwrap_or_default().trim().into(),
             model: result.model.clone(),

@@ -68,6 +68,12 @@ impl Service {
         self.profile(token).await.map(Actor::from)
     }
 
+    /// The addresses of the issuers at which people, and their agents, get tokens.
+    pub fn issuers_of_people(&self) -> Vec<&str> {
+        let issuers = self.identity.providers.iter().map(|provider| &provider.issuer);
+        issuers.filter(|it| it.kind != Kind::GithubActions).map(|it| it.issuer.as_str()).collect()
+    }
+
     pub async fn profile(&self, token: &str) -> Result<Profile> {
         let credential = self.identity.credential(token).await?;
         let bindings = self.unless_revoked(&credential).await?;

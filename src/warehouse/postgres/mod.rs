@@ -14,6 +14,7 @@ mod patch;
 mod policy;
 mod publish;
 mod query;
+mod readers;
 mod session;
 mod show;
 mod slice;
@@ -41,8 +42,10 @@ use crate::domain::drift::DriftedView;
 use crate::domain::environment::shortened;
 use crate::domain::id::{EnvironmentId, SnapshotId};
 use crate::domain::job::Fence;
+use crate::domain::listing::Location;
 use crate::domain::packet::FailingRows;
 use crate::domain::snapshot::Tables;
+use crate::domain::suggestion::Reader;
 use crate::domain::swap::{Marker, Obstacle, Swap};
 use crate::domain::words;
 
@@ -247,6 +250,14 @@ impl Warehouse for Postgres {
 
     async fn drift(&self, released: &Swap) -> Result<Vec<DriftedView>> {
         drift::drift(&mut self.publisher.session().await?, released).await
+    }
+
+    async fn readers(&self, views: &[Name]) -> Result<Vec<Reader>> {
+        readers::readers(self, views).await
+    }
+
+    fn location(&self) -> Location {
+        self.publisher.location()
     }
 
     async fn sizes(&self, relations: &[&Name]) -> Result<BTreeMap<Name, u64>> {

@@ -11,6 +11,7 @@ use sqlx::{AssertSqlSafe, PgPool, Postgres, Row as _};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::error;
+use crate::domain::listing::Location;
 use crate::warehouse::Result;
 
 /// The connections of one login.
@@ -55,6 +56,16 @@ impl Pool {
             discreet: self.discreet,
             _turn: turn,
         })
+    }
+
+    pub fn location(&self) -> Location {
+        let options = self.pool.connect_options();
+        Location {
+            engine: "postgres",
+            host: options.get_host().into(),
+            port: options.get_port(),
+            database: options.get_database().unwrap_or(options.get_username()).into(),
+        }
     }
 
     pub async fn ping(&self) -> Result<()> {
