@@ -26,6 +26,7 @@ services:
       ASSENT_JWT_SECRET: ${ASSENT_JWT_SECRET:?run docker/secrets >.env}
       ASSENT_SIGNING_KEY: ${ASSENT_SIGNING_KEY:?run docker/secrets >.env}
       ASSENT_LOST_KEY:
+      ASSENT_PUBLIC_URL: ${ASSENT_PUBLIC_URL:-http://127.0.0.1:7420}
       ASSENT_DATABASE_URL: postgresql://assent:${STATE_PASSWORD:?}@state/assent
       ASSENT_PUBLISHER_URL: postgresql://assent_publisher:${PUBLISHER_PASSWORD:?}@warehouse/warehouse
       ASSENT_BUILDER_URL: postgresql://assent_builder:${BUILDER_PASSWORD:?}@warehouse/warehouse

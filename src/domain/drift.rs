@@ -41,11 +41,18 @@ pub enum DriftKind {
     MissingGrant,
     /// Only for a model that declares its grants. On any other they are left to hand.
     ExtraGrant,
+    /// A right to write through the view.
+    WriteGrant,
 }
 
 impl DriftKind {
     pub fn changes_rows(self) -> bool {
-        !matches!(self, Self::MissingGrant | Self::ExtraGrant)
+        self != Self::MissingGrant && !self.is_surplus()
+    }
+
+    /// Whether mending it takes a right away from someone.
+    pub fn is_surplus(self) -> bool {
+        matches!(self, Self::ExtraGrant | Self::WriteGrant)
     }
 }
 
@@ -61,7 +68,15 @@ pub struct NewRestoration {
 pub enum Found {
     Nothing,
     Foreign,
-    View { as_released: bool, readers: BTreeSet<String> },
+    View { as_released: bool, grants: Grants },
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Grants {
+    pub readers: BTreeSet<String>,
+    /// Those who may read some of its columns.
+    pub column_readers: BTreeSet<String>,
+    pub writers: BTreeSet<String>,
 }
 
 impl DriftedView {
@@ -74,12 +89,12 @@ impl DriftedView {
             roles,
         };
         let of_view = |kind, what| one(kind, BTreeSet::new(), what);
-        let (as_released, readers) = match found {
+        let (as_released, Grants { readers, column_readers, writers }) = match found {
             Found::Nothing => return vec![of_view(DriftKind::Dropped, "has been dropped")],
             Found::Foreign => {
                 return vec![of_view(DriftKind::Replaced, "is no longer a view that Assent owns")];
             }
-            Found::View { as_released, readers } => (as_released, readers),
+            Found::View { as_released, grants } => (as_released, grants),
         };
         let mut drift = Vec::from_iter((!as_released).then(|| match released.filters.is_empty() {
             true => of_view(DriftKind::Redefined, "has another query than the released one"),
@@ -87,29 +102,35 @@ impl DriftedView {
                 of_view(DriftKind::Policy, "is no longer the view that holds its row policies")
             }
         }));
-        let (missing, extra) = (&released.readers - readers, readers - &released.readers);
+        let (missing, extra) =
+            (&released.readers - readers, &(readers | column_readers) - &released.readers);
         if !missing.is_empty() {
             drift.push(one(DriftKind::MissingGrant, missing, "is no longer granted to "));
         }
         if !extra.is_empty() && !released.readers.is_empty() {
             drift.push(one(DriftKind::ExtraGrant, extra, "is also granted to "));
         }
+        if !writers.is_empty() {
+            drift.push(one(DriftKind::WriteGrant, writers.clone(), "can be written by "));
+        }
         drift
     }
 
     pub fn is_restored_by(&self, restoration: &NewRestoration) -> bool {
-        self.kind != DriftKind::Replaced
-            && (restoration.revoke || self.kind != DriftKind::ExtraGrant)
+        self.kind != DriftKind::Replaced && (restoration.revoke || !self.kind.is_surplus())
     }
 }
 
 /// The part of `released`, which makes all of an environment's views, that undoes `drift`.
 pub fn restoring(mut released: Swap, drift: &[DriftedView]) -> Swap {
     released.changes.retain(|change| drift.iter().any(|it| it.view == change.name));
-    for ViewChange { name, before, after, .. } in &mut released.changes {
-        let extra = drift.iter().filter(|it| it.view == *name && it.kind == DriftKind::ExtraGrant);
-        let extra = extra.flat_map(|it| it.roles.iter().cloned()).collect();
-        *before = after.clone().map(|view| View { readers: extra, ..view });
+    for ViewChange { name, before, after, writers, .. } in &mut released.changes {
+        let roles = |kind| {
+            let found = drift.iter().filter(|it| it.view == *name && it.kind == kind);
+            found.flat_map(|it| it.roles.iter().cloned()).collect()
+        };
+        *before = after.clone().map(|view| View { readers: roles(DriftKind::ExtraGrant), ..view });
+        *writers = roles(DriftKind::WriteGrant);
     }
     released
 }

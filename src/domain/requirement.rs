@@ -52,6 +52,19 @@ pub fn product_of(model: &Name, released: &Code, proposed: &Code) -> Product {
         .unwrap_or_else(Product::unowned)
 }
 
+/// Who answers for code that belongs to no model. For a standalone audit that is its present owner,
+/// or else the owners of the first model that it guards.
+pub fn keeper_of(label: &str, released: &Code, proposed: &Code) -> Product {
+    match released.project.standalone(label).or(proposed.project.standalone(label)) {
+        Some((owner @ Some(_), _)) => Product::of_owner(owner),
+        Some((None, reads)) => {
+            let guarded = reads.iter().find(|it| released.model(it).is_some());
+            guarded.map_or_else(Product::unowned, |model| product_of(model, released, proposed))
+        }
+        None => Product::unowned(),
+    }
+}
+
 /// One requirement for each product that is edited, moves, or has a finding to look at. A product
 /// that a change only reaches is not asked.
 pub fn required(released: &Code, proposed: &Code, packet: &Packet) -> Vec<Requirement> {

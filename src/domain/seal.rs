@@ -11,7 +11,7 @@ use super::governance::Product;
 use super::options::Options;
 use super::packet::Packet;
 use super::plan::Plan;
-use super::requirement::{Requirement, product_of};
+use super::requirement::{Requirement, keeper_of, product_of};
 use crate::compiler::{Digest, Name};
 
 impl Packet {
@@ -22,6 +22,18 @@ impl Packet {
             requirement.evidence = evidence;
         }
         self.digest(plan)
+    }
+
+    /// Takes over the results that were attached before a rebase. A failure always holds; a pass
+    /// only where nothing else has changed for anyone, since the harness did not run again.
+    pub fn inherit(&mut self, stale: &Self, plan: &Plan) {
+        let mut whole = self.clone();
+        stale.attached.iter().for_each(|attached| whole.attach(attached.clone()));
+        whole.seal(plan);
+        let [old, new] = [stale, &whole].map(|it| it.requirements.iter().map(|it| it.evidence));
+        let is_same = old.eq(new);
+        let holding = stale.attached.iter().filter(|it| is_same || !it.result.passed);
+        holding.for_each(|attached| self.attach(attached.clone()));
     }
 
     fn evidence(&self, requirement: &Requirement, plan: &Plan) -> Digest {
@@ -105,10 +117,12 @@ fn rules(code: &Code, released: &Code, proposed: &Code) -> BTreeMap<Rule, Digest
     for (name, consumer) in &governance.consumers {
         add(&consumer.owners.name, format!("consumer {name}"), consumer);
     }
-    let (stewards, anyone) = (Product::stewards().name, Product::unowned().name);
+    let stewards = Product::stewards().name;
     governance.tags.iter().for_each(|(name, it)| add(&stewards, format!("tag {name}"), it));
     governance.policies.iter().for_each(|(name, it)| add(&stewards, format!("policy {name}"), it));
-    project.properties.iter().for_each(|(name, it)| add(&anyone, name.clone(), &it.to_string()));
+    for (label, digest) in &project.properties {
+        add(&keeper_of(label, released, proposed).name, label.clone(), &digest.to_string());
+    }
     for test in &project.tests {
         let name = format!("test {} of {}", test.name, test.model);
         add(&of_model(&test.model), name, &test.code.to_string());

@@ -21,6 +21,8 @@ pub struct ViewChange {
     pub before: Option<View>,
     /// `None` drops the view.
     pub after: Option<View>,
+    /// Roles that lose their right to write through it.
+    pub writers: BTreeSet<String>,
 }
 
 /// What an environment shows of one model.
@@ -72,7 +74,13 @@ impl Swap {
         for (name, (model, after)) in views(environment, next) {
             let before = before.remove(&name).map(|(_, view)| view);
             if before.as_ref() != Some(&after) {
-                changes.push(ViewChange { name, model, before, after: Some(after) });
+                changes.push(ViewChange {
+                    name,
+                    model,
+                    before,
+                    after: Some(after),
+                    writers: BTreeSet::new(),
+                });
             }
         }
         changes.extend(before.into_iter().map(|(name, (model, view))| ViewChange {
@@ -80,6 +88,7 @@ impl Swap {
             model,
             before: Some(view),
             after: None,
+            writers: BTreeSet::new(),
         }));
         Self { project, environment: environment.id, changes }
     }

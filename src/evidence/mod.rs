@@ -25,6 +25,7 @@ mod revert;
 mod rollback;
 mod rule;
 mod schema;
+mod spared;
 mod standalone;
 mod subject;
 mod tag;
@@ -65,6 +66,7 @@ pub async fn examine(subject: &Subject<'_>) -> Result<Packet> {
         obstacle::check(subject).await?,
     ]
     .concat();
+    findings.extend(spared::check(subject, changes, &findings));
     let found = &mut findings;
     packet.audits = keep(found, audit::check(subject, &scope).await?);
     packet.audits.extend(keep(found, standalone::check(subject).await?));

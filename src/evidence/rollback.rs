@@ -1,7 +1,7 @@
 //! Says beforehand how a release could be undone, and what that would not bring back.
 
 use super::Subject;
-use crate::compiler::ChangeKind;
+use crate::compiler::{ChangeKind, Kind};
 use crate::domain::change::Change;
 use crate::domain::packet::Rollback;
 use crate::domain::{forward, words};
@@ -28,7 +28,11 @@ pub fn describe(subject: &Subject, changes: &[Change]) -> Rollback {
         subject.choices.forward_only.contains(&change.model)
             && change.schema.as_ref().is_some_and(|it| it.removed.is_empty())
     };
-    let limits: [Limit; 5] = [
+    let limits: [Limit; 6] = [
+        (
+            &|c| is_replaced(c) && released(c).is_some_and(|m| m.kind == Kind::Managed),
+            "A managed table follows its sources, so it gets the old code but not its old rows",
+        ),
         (
             &|c| is_replaced(c) && released(c).is_some_and(|m| m.kind.is_scheduled()),
             "Whatever has come due since is computed from the sources as they are then",

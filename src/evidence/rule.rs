@@ -6,7 +6,7 @@ use super::Subject;
 use crate::compiler::Name;
 use crate::domain::finding::{Check, Finding, Grade};
 use crate::domain::governance::{Declared, Product};
-use crate::domain::requirement::product_of;
+use crate::domain::requirement::{keeper_of, product_of};
 use crate::domain::words;
 
 pub fn check(subject: &Subject) -> Vec<Finding> {
@@ -24,13 +24,14 @@ pub fn check(subject: &Subject) -> Vec<Finding> {
             (_, None) => "removes",
             _ => "changes",
         };
-        findings.push(Finding::new(
+        let finding = Finding::new(
             Check::Rule,
             Grade::Review,
             None,
             label,
             format!("the plan {verb} {label}"),
-        ));
+        );
+        findings.push(finding.asking(&keeper_of(label, released, proposed)));
     }
     findings.extend(changed_claims(subject));
     findings.extend(widened_grants(subject));

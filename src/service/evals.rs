@@ -113,6 +113,12 @@ impl Service {
                     plan.status
                 )));
             }
+            // New evidence would leave the rejection behind.
+            if plan.status == Status::Rejected {
+                return Err(Error::Conflict(
+                    "the plan is rejected, so nothing can be attached to it".into(),
+                ));
+            }
             let mut packet = db.packet(id).await?.unwrap_or_default();
             if packet.attached.len() == MAX_ATTACHED {
                 return Err(Error::Conflict(format!(

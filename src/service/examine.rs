@@ -30,6 +30,9 @@ impl Service {
 
         let (mut db, Case { project, mut plan, .. }) = self.conclude(fence, id).await?;
         if let Some(mut packet) = packet.filter(|_| plan.status == Status::Building) {
+            if let Some(stale) = plan.rebase_of {
+                packet.inherit(&db.packet(stale).await?.unwrap_or_default(), &plan);
+            }
             let digest = packet.seal(&plan);
             db.save_packet(id, &packet, digest).await?;
             (plan.digest, plan.status) = (Some(digest), Status::InReview);

@@ -72,6 +72,11 @@ pub async fn follow_gate(db: &mut Db, project: &Project, plan: Plan) -> Result<P
         && report.missing.is_empty()
         && rival(db, project, &environment).await?.is_none()
     {
+        if db.is_revoked_since(plan.promoter.as_ref(), plan.created_at).await? {
+            plan.auto_promote = false;
+            db.save_promotion(plan).await?;
+            return Ok(report);
+        }
         start_promotion(db, &environment, plan).await?;
         db.log(None, &Act::within(&project.name, "promote_plan").on(plan.id)).await?;
     }

@@ -31,7 +31,7 @@ impl Service {
         name: &str,
         window: Window,
     ) -> Result<Page<ProductRelease>> {
-        let served = self.served(caller, of, Action::ReadRecords).await?;
+        let served = self.visit(caller, of, Action::ReadRecords).await?;
         served.product(name)?;
         Ok(self.store.read().await?.product_releases(served.environment.id, name, window).await?)
     }

@@ -34,7 +34,7 @@ impl Served {
 }
 
 impl Service {
-    pub(super) async fn served(
+    pub(super) async fn visit(
         &self,
         caller: &Caller,
         of: Released<'_>,
@@ -48,7 +48,7 @@ impl Service {
     }
 
     pub async fn products(&self, caller: &Caller, of: Released<'_>) -> Result<Vec<ListedProduct>> {
-        let served = self.served(caller, of, Action::ReadRecords).await?;
+        let served = self.visit(caller, of, Action::ReadRecords).await?;
         let listing = served.listing();
         Ok(served.lineup.code.products().into_iter().map(|it| listing.product(it)).collect())
     }
@@ -59,7 +59,7 @@ impl Service {
         of: Released<'_>,
         name: &str,
     ) -> Result<ProductReport> {
-        let served = self.served(caller, of, Action::ReadRecords).await?;
+        let served = self.visit(caller, of, Action::ReadRecords).await?;
         let product = served.product(name)?;
         let versions =
             self.store.read().await?.product_versions(served.environment.id, name).await?;
@@ -74,7 +74,7 @@ impl Service {
         name: &str,
         schema: Option<&str>,
     ) -> Result<String> {
-        let served = self.served(caller, of, Action::ReadRecords).await?;
+        let served = self.visit(caller, of, Action::ReadRecords).await?;
         let report = &served.listing().report(served.product(name)?, vec![]);
         if let Some(schema) = schema.filter(|it| report.views.iter().all(|v| v.view.schema != *it))
         {
@@ -92,7 +92,7 @@ impl Service {
         caller: &Caller,
         of: Released<'_>,
     ) -> Result<Vec<ListedConsumer>> {
-        let served = self.served(caller, of, Action::ReadRecords).await?;
+        let served = self.visit(caller, of, Action::ReadRecords).await?;
         let (listing, consumers) = (served.listing(), &served.lineup.code.governance.consumers);
         Ok(consumers.iter().map(|(name, consumer)| listing.consumer(name, consumer)).collect())
     }
@@ -102,7 +102,7 @@ impl Service {
         caller: &Caller,
         of: Released<'_>,
     ) -> Result<Vec<SuggestedConsumer>> {
-        let served = self.served(caller, of, Action::Read).await?;
+        let served = self.visit(caller, of, Action::Read).await?;
         let (listing, models) = (served.listing(), Vec::from_iter(served.lineup.snapshots.keys()));
         let views: Vec<_> = models.iter().map(|model| listing.name_of(model)).collect();
         let readers = self.warehouse.readers(&views).await?;

@@ -11,6 +11,7 @@ use super::jobs::Case;
 use super::plans::find_plan;
 use super::progress::Tracker;
 use super::projects::find_environment;
+use super::status::move_holds;
 use super::{Caller, Error, Result, Service, find_project};
 use crate::compiler::ChangeKind;
 use crate::domain::access::Action;
@@ -279,6 +280,7 @@ impl Service {
         db.publish(project.id, &environment, news).await?;
         let touched = release.touched(&before, &after);
         db.insert_product_releases(environment.id, &release, touched).await?;
+        move_holds(&mut db, &environment, [&before, &after]).await?;
         let number = release.number;
         db.serve(environment.id, number, &shown, &candidate).await?;
         let changes = release.changes.iter().filter(|it| it.change != ChangeKind::Metadata);

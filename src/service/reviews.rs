@@ -48,6 +48,9 @@ impl Service {
             db.wake_pull_of(id).await?;
 
             let products = owned.iter().map(|requirement| requirement.product.clone()).collect();
+            if let Some(later) = db.successor(id).await? {
+                follow_gate(db, &project, later).await?;
+            }
             let report = follow_gate(db, &project, plan).await?;
             Ok(ReviewReceipt {
                 review,
@@ -75,10 +78,9 @@ fn admit(caller: &Caller, project: &Project, plan: &Plan, new: NewReview) -> Res
         Decision::Comment => true,
         _ if afterwards || Status::AT_THE_GATE.contains(&plan.status) => true,
         Decision::Approve => false,
-        // An owner can still stop a promotion that waits for its locks, or a stale plan's rebase.
-        Decision::Reject | Decision::Withdraw => {
-            matches!(plan.status, Status::Promoting | Status::Stale)
-        }
+        // An owner can still stop a promotion that waits for its locks, and an approval that
+        // would carry over to a later plan.
+        Decision::Reject | Decision::Withdraw => plan.status != Status::Released,
     };
     let Some(digest) = plan.digest.filter(|_| open) else {
         return Err(Error::Conflict(format!(

@@ -56,6 +56,14 @@ impl Service {
         if db.is_undone(project.id, number).await? {
             return refuse(format!("release {number} has been rolled back already"));
         }
+        if let Some(forced) = release.rollback_of
+            && is_unreviewed_glass(&mut db, project, forced).await?
+        {
+            return refuse(format!(
+                "that would bring back release {forced}, a break-glass that its owners have not \
+                 approved; submit its files as a plan"
+            ));
+        }
         let environment = find_environment(&mut db, project, &release.environment).await?;
         let touched = changed_since(&mut db, project, number, environment.release).await?;
         let patches = db.choices(release.plan_id).await?.unwrap_or_default().patches;
@@ -101,6 +109,18 @@ impl Service {
         };
         Ok(self.prepare(project, plan, catalog).await?.derived_from(environment.release))
     }
+}
+
+async fn is_unreviewed_glass(
+    db: &mut Db,
+    project: &Project,
+    number: ReleaseNumber,
+) -> Result<bool> {
+    let id = find_release(db, project.id, number).await?.plan_id;
+    let Some(glass) = db.plan(id).await?.and_then(|plan| plan.break_glass) else {
+        return Ok(false);
+    };
+    Ok(!glass.unreviewed(&db.reviews(id).await?, project.allow_self_approval).is_empty())
 }
 
 /// The models whose rows or code the releases after `number` have changed, up to `latest`. A

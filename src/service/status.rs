@@ -1,14 +1,19 @@
 //! Whether a product is safe to use, and the holds by which people say that it is not.
 
+use std::collections::BTreeSet;
+
 use super::products::Served;
 use super::{Caller, Error, Released, Result, Service, now};
 use crate::domain::access::Action;
+use crate::domain::code::Code;
+use crate::domain::environment::Environment;
 use crate::domain::event::News;
 use crate::domain::governance::{Product, anyone_of};
 use crate::domain::log::Act;
 use crate::domain::page::Window;
 use crate::domain::review::Standing;
 use crate::domain::status::{Facts, NewHold, ProductStatus};
+use crate::store::Db;
 
 impl Service {
     pub async fn product_status(
@@ -17,7 +22,7 @@ impl Service {
         of: Released<'_>,
         product: &str,
     ) -> Result<ProductStatus> {
-        let served = self.served(caller, of, Action::ReadRecords).await?;
+        let served = self.visit(caller, of, Action::ReadRecords).await?;
         self.status_of(&served, &served.product(product)?).await
     }
 
@@ -29,7 +34,7 @@ impl Service {
         product: &str,
         new: Option<NewHold>,
     ) -> Result<ProductStatus> {
-        let served = self.served(caller, of, Action::Read).await?;
+        let served = self.visit(caller, of, Action::Read).await?;
         let (Served { project, environment, lineup }, product) =
             (&served, served.product(product)?);
         let actor = &caller.actor;
@@ -102,4 +107,24 @@ impl Service {
             hold: holds.get(&product.name).cloned(),
         })
     }
+}
+
+/// A hold is about rows, so where a release renames its product, it goes with the models.
+pub async fn move_holds(
+    db: &mut Db,
+    environment: &Environment,
+    [before, after]: [&Code; 2],
+) -> Result<()> {
+    let holds = db.holds(environment.id).await?;
+    for (old, hold) in holds.iter().filter(|(old, _)| after.models_of(old).next().is_none()) {
+        let models = before.models_of(old).filter_map(|model| after.model(&model.name));
+        let heirs: BTreeSet<_> = models.map(|model| after.governance.product(model).name).collect();
+        for heir in heirs.iter().filter(|heir| !holds.contains_key(*heir)) {
+            db.set_hold(environment.id, heir, Some(hold)).await?;
+        }
+        if !heirs.is_empty() {
+            db.set_hold(environment.id, old, None).await?;
+        }
+    }
+    Ok(())
 }

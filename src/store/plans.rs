@@ -83,6 +83,16 @@ impl Db {
         self.optional(query_scalar(plans!("to_json(plan)", "WHERE id = $1")).bind(id)).await
     }
 
+    /// The newest plan of its line, if that is another.
+    pub async fn successor(&mut self, id: PlanId) -> Result<Option<Plan>> {
+        let sql = plans!(
+            "to_json(plan)",
+            "WHERE id = (SELECT p.id FROM plans me JOIN plans p USING (project_id, line)
+                         WHERE me.id = $1 AND p.position > me.position ORDER BY p.position DESC LIMIT 1)"
+        );
+        self.optional(query_scalar(sql).bind(id)).await
+    }
+
     pub async fn plans(
         &mut self,
         project: ProjectId,

@@ -111,7 +111,15 @@ impl Context {
             description: first(system.description),
             authors: system.authors.iter().filter_map(|name| variables(name)).collect(),
         };
-        Ok(context.keyed(system.name))
+        // GitLab's merge commit names its request, whose approvals the merged code can then have.
+        let merged = variables("CI_COMMIT_MESSAGE").filter(|_| context.number.is_none());
+        let merged = merged.and_then(|message| {
+            let request =
+                message.lines().rev().find_map(|it| it.strip_prefix("See merge request "))?;
+            Some(format!("gitlab:{}", request.trim().replace('!', "#")))
+        });
+        let context = context.keyed(system.name);
+        Ok(Self { key: merged.or(context.key), ..context })
     }
 
     /// For a pull request, `GITHUB_SHA` is a trial merge, which no review names.
@@ -197,6 +205,12 @@ mod tests {
             let context = read(variables);
             assert_eq!((context.key.as_deref(), context.commit.as_deref()), (Some(key), Some("c")));
         }
+        let merged = |name: &str| match name {
+            "GITLAB_CI" => Some("true".into()),
+            "CI_COMMIT_MESSAGE" => Some("Merge branch 'x'\n\nSee merge request a/b!7".into()),
+            _ => None,
+        };
+        assert_eq!(Context::read(&merged).unwrap().key.unwrap(), "gitlab:a/b#7");
         assert_eq!(read("CI=true"), Context::default());
     }
 }

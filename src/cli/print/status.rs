@@ -56,7 +56,7 @@ pub fn drift(DriftReport { environment, drift, restored, .. }: &DriftReport) -> 
     text.line(0, BAD, format!("Views of {environment} were changed outside Assent."));
     drift.iter().for_each(|it| text.line(2, PLAIN, &it.message));
     if drift.iter().any(|it| it.kind != DriftKind::Replaced) {
-        let revoke = drift.iter().any(|it| it.kind == DriftKind::ExtraGrant);
+        let revoke = drift.iter().any(|it| it.kind.is_surplus());
         let command = format!(
             "assent drift {environment} --restore{}",
             if revoke { " --revoke" } else { "" }

@@ -67,7 +67,7 @@ fn describe(verdict: &Verdict, known: Known) -> Text {
             let id = report.plan.short_id();
             page.line(
                 Tone::Plain,
-                format!("The packet of plan {id} is the one that was released."),
+                format!("The evidence and the reviews of plan {id} are those that were released."),
             );
         }
         page.line(Tone::Plain, format!("head: {}", head.digest));

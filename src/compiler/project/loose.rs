@@ -100,6 +100,22 @@ impl Project {
         }
         Ok(audits)
     }
+
+    /// For the standalone audit with this label among `properties`: its owner, and what it reads.
+    pub fn standalone(&self, label: &str) -> Option<(Option<&str>, &BTreeSet<Name>)> {
+        let entry =
+            self.loose.audits.iter().find(|it| it.subject.is_none() && it.label() == label)?;
+        Some((entry.owner.as_deref(), &entry.audit.reads))
+    }
+}
+
+impl Entry<Checked> {
+    fn label(&self) -> String {
+        match &self.subject {
+            Some(source) => format!("audits of {source}"),
+            None => format!("audit {}", self.audit.audit.name),
+        }
+    }
 }
 
 impl Loose {
@@ -147,11 +163,8 @@ impl Loose {
     ) {
         self.audits = self.checked(shared, columns, report);
         let mut parts = BTreeMap::<String, Vec<Digest>>::new();
-        for Entry { audit, owner, subject, depends_on } in &self.audits {
-            let label = subject.as_ref().map_or_else(
-                || format!("audit {}", audit.audit.name),
-                |name| format!("audits of {name}"),
-            );
+        for entry @ Entry { audit, owner, depends_on, .. } in &self.audits {
+            let label = entry.label();
             let header =
                 Digest::of_parts(owner.iter().cloned().chain(depends_on.iter().map(Name::sql)));
             parts

@@ -9,7 +9,7 @@ use crate::compiler::Digest;
 use crate::domain::DateTime;
 use crate::domain::id::PlanId;
 use crate::domain::plan::PlanReport;
-use crate::domain::review::Decision;
+use crate::domain::review::{Decision, Review};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -121,7 +121,7 @@ impl Memory {
         let is_of_head = |id| id == report.plan.id || self.shown.iter().any(|it| it.plan == id);
         let decisions = || report.reviews.iter().filter(|it| it.decision != Decision::Comment);
         let in_assent = decisions().any(|review| {
-            let is_last = |it| std::ptr::eq(it, review);
+            let is_last = |it: &Review| std::ptr::eq(it, review);
             review.decision == Decision::Approve
                 && is_of_head(review.plan_id)
                 && decisions().rfind(|it| it.reviewer.is(&review.reviewer)).is_some_and(is_last)

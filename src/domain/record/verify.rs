@@ -10,7 +10,9 @@ use super::statement::{Record, Unopened};
 use super::succession::{self, Head, Succession};
 use crate::compiler::Digest;
 use crate::domain::plan::PlanReport;
+use crate::domain::release::Release;
 use crate::domain::release::{BrokenGlass, ProjectIdentity, ReleaseNumber};
+use crate::domain::review::Decision;
 
 /// What the reader knows from elsewhere than the export.
 #[derive(Clone, Copy, Default)]
@@ -210,7 +212,8 @@ impl<'a> Chain<'a> {
         }
     }
 
-    fn check_packet(&self, PlanReport { plan, packet, .. }: &PlanReport) -> Result<(), Fault> {
+    fn check_packet(&self, copy: &PlanReport) -> Result<(), Fault> {
+        let PlanReport { plan, packet, approvals, reviews, .. } = copy;
         let id = plan.id;
         let mut releases = self.whole.iter().map(|record| &record.release);
         let Some(release) = releases.find(|release| release.plan_id == id) else {
@@ -218,6 +221,17 @@ impl<'a> Chain<'a> {
         };
         if release.digest != Some(packet.digest(plan)) {
             let what = format!("names another packet than this copy of plan {id} holds");
+            return Err(FaultKind::OtherPacket.of(release.number, what));
+        }
+        // A copy may also have comments, and the reviews of a break-glass, from after the release.
+        let (until, later) = reviews.split_at(release.reviews.len().min(reviews.len()));
+        let told = serde_json::json!((&plan.submitter, &plan.source, approvals, until));
+        let Release { submitter, source, approvals, reviews, .. } = release;
+        if told != serde_json::json!((submitter, source, approvals, reviews))
+            || later.iter().any(|it| it.decision != Decision::Comment && !it.afterwards)
+        {
+            let what =
+                format!("names other people, or another source, than this copy of plan {id}");
             return Err(FaultKind::OtherPacket.of(release.number, what));
         }
         Ok(())

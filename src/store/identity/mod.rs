@@ -6,9 +6,22 @@ mod tokens;
 use sqlx::query_scalar;
 
 use super::{Db, Result};
+use crate::domain::DateTime;
+use crate::domain::access::Person;
 use crate::domain::identity::credential::{Basis, Credential, OnRecord};
 
 impl Db {
+    /// Whether this person, or a token that was issued in their name, has been revoked since then.
+    pub async fn is_revoked_since(
+        &mut self,
+        person: Option<&Person>,
+        time: DateTime,
+    ) -> Result<bool> {
+        let sql = "SELECT to_json(EXISTS (SELECT FROM revocations WHERE sub = $1 AND revoked_at >= $2)
+                       OR EXISTS (SELECT FROM tokens WHERE person->>'sub' = $1 AND revoked_at >= $2))";
+        self.one(query_scalar(sql).bind(person.map(|it| &it.sub)).bind(time)).await
+    }
+
     /// Every request asks this, so it is one statement of three index lookups. A token that does
     /// not say when it was issued counts as older than any revocation.
     pub async fn on_record(&mut self, credential: &Credential) -> Result<OnRecord> {

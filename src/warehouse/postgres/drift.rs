@@ -1,7 +1,5 @@
 //! Compares the views that stand in the warehouse with those that were released.
 
-use std::collections::BTreeSet;
-
 use serde::Deserialize;
 use serde_json::json;
 
@@ -9,7 +7,7 @@ use super::session::Session;
 use super::{STAGE_SCHEMA, catalog, policy};
 use crate::compiler::Name;
 use crate::compiler::name::DEFAULT_SCHEMA;
-use crate::domain::drift::{DriftedView, Found};
+use crate::domain::drift::{DriftedView, Found, Grants};
 use crate::domain::swap::{Swap, View, ViewChange};
 use crate::warehouse::{Result, refusal};
 
@@ -18,7 +16,7 @@ struct Site {
     exists: bool,
     is_ours: bool,
     has_barrier: bool,
-    readers: BTreeSet<String>,
+    grants: Grants,
 }
 
 const SITES: &str = "
@@ -27,8 +25,17 @@ const SITES: &str = "
         'is_ours', coalesce(c.relkind = 'v' AND pg_get_userbyid(c.relowner) = current_user, false),
         'has_barrier', EXISTS (SELECT FROM pg_options_to_table(c.reloptions)
                                WHERE CASE option_name WHEN 'security_barrier' THEN option_value::boolean END),
-        'readers', ARRAY(SELECT CASE grantee WHEN 0 THEN 'public' ELSE pg_get_userbyid(grantee) END
-                         FROM aclexplode(c.relacl) WHERE privilege_type = 'SELECT' AND grantee <> c.relowner))
+        'grants', (
+            SELECT json_build_object(
+                'readers', coalesce(array_agg(role) FILTER (WHERE reads AND whole), '{}'),
+                'column_readers', coalesce(array_agg(role) FILTER (WHERE reads AND NOT whole), '{}'),
+                'writers', coalesce(array_agg(role) FILTER (WHERE NOT reads), '{}'))
+            FROM (SELECT CASE grantee WHEN 0 THEN 'public' ELSE pg_get_userbyid(grantee) END,
+                         privilege_type = 'SELECT', whole
+                  FROM (SELECT c.relacl, true UNION ALL
+                        SELECT attacl, false FROM pg_attribute WHERE attrelid = c.oid) a (acl, whole), aclexplode(acl)
+                  WHERE privilege_type IN ('SELECT', 'INSERT', 'UPDATE', 'DELETE') AND grantee <> c.relowner
+            ) g (role, reads, whole)))
     FROM jsonb_array_elements($1) WITH ORDINALITY w (site, place)
     LEFT JOIN pg_namespace n ON n.nspname = (site->>'schema')::name
     LEFT JOIN pg_class c ON (c.relnamespace, c.relname) = (n.oid, (site->>'name')::name)
@@ -43,10 +50,10 @@ pub async fn drift(session: &mut Session, released: &Swap) -> Result<Vec<Drifted
         let found = match site {
             Site { exists: false, .. } => Found::Nothing,
             Site { is_ours: false, .. } => Found::Foreign,
-            Site { has_barrier, readers, .. } => Found::View {
+            Site { has_barrier, grants, .. } => Found::View {
                 as_released: (has_barrier || view.filters.is_empty())
                     && has_query(session, change, view).await?,
-                readers,
+                grants,
             },
         };
         drift.extend(DriftedView::all(change, view, &found));

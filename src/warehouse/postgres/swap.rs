@@ -175,10 +175,12 @@ fn describe_and_grant(step: &Step, after: &View) -> String {
     }
 
     let none = BTreeSet::new();
-    for role in before.map_or(&none, |view| &view.readers).difference(&after.readers) {
+    let readers = before.map_or(&none, |view| &view.readers).difference(&after.readers);
+    let writers = step.change.writers.iter().map(|role| ("INSERT, UPDATE, DELETE", role));
+    for (rights, role) in readers.map(|role| ("SELECT", role)).chain(writers) {
         // A role that has been dropped since has nothing left to revoke.
         let revoke = format!(
-            "BEGIN REVOKE SELECT ON {} FROM {}; EXCEPTION WHEN undefined_object THEN END",
+            "BEGIN REVOKE {rights} ON {} FROM {}; EXCEPTION WHEN undefined_object THEN END",
             name.sql(),
             quote_identifier(role)
         );

@@ -92,6 +92,29 @@ const GRID: &[(&str, &str)] = &[
     ("POST /v1/tokens", "*:admin"),
     ("DELETE /v1/tokens/{id}", "*:admin"),
     ("POST /v1/revocations", "*:admin"),
+    ("GET P/products", ROLES),
+    ("GET P/products/{name}", ROLES),
+    ("GET P/products/{name}/contract.yaml", ROLES),
+    ("GET P/products/{name}/notes.md", ROLES),
+    ("GET P/products/{name}/releases", ROLES),
+    ("GET P/releases/{number}/notes.md", ROLES),
+    ("GET P/consumers", ROLES),
+    ("GET P/consumers/suggested", READERS),
+    ("GET P/feed", ROLES),
+    ("GET P/openlineage", ROLES),
+    ("GET P/subscriptions", "admin"),
+    ("POST P/subscriptions", "admin"),
+    ("GET P/subscriptions/{name}/deliveries", "admin"),
+    ("POST P/subscriptions/{name}/replay", "admin"),
+    ("POST P/subscriptions/{name}/rotate", "admin"),
+    ("DELETE P/subscriptions/{name}", "admin"),
+    ("POST /v1/github/events", OWN_PROOF),
+    ("GET P/github", READERS),
+    ("POST P/github", "*:admin"),
+    ("DELETE P/github", "admin"),
+    ("GET /v1/github/users", "*:admin"),
+    ("POST /v1/github/users", "*:admin"),
+    ("DELETE /v1/github/users/{login}", "*:admin"),
 ];
 
 #[test]
@@ -162,6 +185,11 @@ fn each_route_admits_exactly_its_roles() {
             }
             "POST P/tokens" => json!({"name": "t", "roles": ["viewer"]}),
             "POST /v1/tokens" => json!({"sub": "t", "roles": ["*:viewer"]}),
+            "POST P/subscriptions" => {
+                json!({"name": "e", "channel": "webhook", "address": endpoint["url"]})
+            }
+            "POST P/github" => json!({"repository": "acme/data"}),
+            "POST /v1/github/users" => json!({"login": "a", "sub": "a", "roles": []}),
             "POST /v1/revocations" => json!({"sub": "t"}),
             _ => json!({}),
         };
@@ -176,7 +204,8 @@ fn each_route_admits_exactly_its_roles() {
         };
         // These refusals come only after the caller has been let in. The service has no issuer.
         let is_admitted = |status| match status {
-            404 => template.ends_with("{id}") && id == NO_SUCH_ID,
+            404 if method == "DELETE" && template.contains("subscriptions") => true,
+            404 => template.contains("github") || (template.ends_with("{id}") && id == NO_SUCH_ID),
             422 => template.ends_with("/bindings"),
             status => matches!(status, 200..=204 | 409),
         };

@@ -39,15 +39,7 @@ impl Agent {
                 tokio::task::spawn_blocking(move || Sql::connect(&url).run(&sql)).await.unwrap();
             Ok(axum::Json(json!({"answer": format!("Sales come to ${sum}.")})))
         };
-        let url = block_on(async {
-            let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-            let url = format!("http://{}/", listener.local_addr().unwrap());
-            tokio::spawn(
-                axum::serve(listener, axum::Router::new().route("/", axum::routing::post(answer)))
-                    .into_future(),
-            );
-            url
-        });
+        let url = listen(axum::Router::new().route("/", axum::routing::post(answer)));
         Self { url, asked }
     }
 }

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use super::*;
 
-fn files(folder: &std::path::Path) -> std::collections::BTreeMap<String, String> {
+pub fn files(folder: &std::path::Path) -> std::collections::BTreeMap<String, String> {
     let entries = walkdir::WalkDir::new(folder).into_iter().map(|entry| entry.unwrap().into_path());
     let read = |path: std::path::PathBuf| {
         (

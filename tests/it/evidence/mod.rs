@@ -2,7 +2,7 @@
 
 mod contracts;
 mod evals;
-mod example;
+pub mod example;
 mod freshness;
 mod grading;
 mod metrics;

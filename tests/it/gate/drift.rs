@@ -69,3 +69,21 @@ fn it_is_noticed_reported_and_restored() {
     world.model("s.by_hand", "kind VIEW, owner b", "SELECT 2 AS id");
     world.release();
 }
+
+#[test]
+fn a_right_to_write_and_a_column_grant_are_drift() {
+    let mut world = World::new();
+    let [role, other] =
+        ["low", "other"].map(|name| format!("{name}_{}", world.databases.warehouse));
+    world.sql(&format!("CREATE ROLE {role}; CREATE ROLE {other}"));
+    world.model("s.a", &format!("kind FULL, grants ('select' = ['{role}'])"), "SELECT 1 AS id");
+    world.release();
+    world.sql(&format!(
+        "GRANT UPDATE (id), DELETE ON s.a TO {role}; GRANT SELECT (id) ON s.a TO {other}"
+    ));
+    let found = world.ci().get("environments/prod/drift").expect(200);
+    assert_eq!(drift(&found), ["s.a extra_grant", "s.a write_grant"]);
+    let restored =
+        world.ci().post("environments/prod/restore", json!({"revoke": true})).expect(200);
+    assert_eq!(drift(&restored), [""; 0]);
+}

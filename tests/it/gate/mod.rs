@@ -1,6 +1,7 @@
 //! The gate and what stands round it: reviews, rebases, emergencies, rollbacks, status and the log.
 
 mod carry_over;
+mod detours;
 mod drift;
 mod emergency;
 mod inbox;

@@ -64,3 +64,27 @@ fn an_owner_holds_it_and_releases_go_on() {
     let lifted = world.ci().send("DELETE", "products/a/hold", String::new()).expect(200);
     assert_eq!(lifted["safe_to_use"], true);
 }
+
+#[test]
+fn it_takes_account_of_what_lies_upstream() {
+    let mut world = two_teams();
+    world.model("s.c", "kind FULL, owner c", "SELECT id FROM s.a");
+    world.release();
+    let causes = || ["a", "b", "c"].map(|product| status_of(&world, product)["causes"].clone());
+    world.ci().post("products/a/hold", json!({"reason": "Wrong rows."})).expect(200);
+    assert_eq!(causes(), [json!(["hold"]), json!([]), json!(["upstream"])]);
+    world.ci().send("DELETE", "products/a/hold", String::new()).expect(200);
+    assert_eq!(
+        ["b", "c"].map(|it| status_of(&world, it)["last_release"]["number"].clone()),
+        [1, 2]
+    );
+
+    let mut world = World::new();
+    world.sql("CREATE SCHEMA raw; CREATE TABLE raw.t AS SELECT 1 AS id");
+    world.model("s.a", "kind FULL, owner a", "SELECT 10 / id AS id FROM raw.t");
+    world.model("s.c", "kind FULL, owner c", "SELECT id FROM s.a");
+    world.release_at("2024-01-02T00:30:00Z");
+    world.sql("UPDATE raw.t SET id = 0");
+    world.run_with("prod", json!({"execution_time": "2024-01-03T00:30:00Z", "select": ["s.a"]}));
+    assert_eq!(status_of(&world, "c")["reasons"], json!(["upstream, a run failed for `s.a`"]));
+}

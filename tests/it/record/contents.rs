@@ -95,5 +95,12 @@ fn a_viewer_shows_that_a_packet_is_the_one_that_was_released() {
     };
     assert_eq!(with(&lines, copy.to_string()), "verified");
     assert_eq!(with(&lines, copy.to_string().replace("zq-south", "zq-east")), "other_packet 2");
+    for pointer in
+        ["/submitter/sub", "/source/commit", "/reviews/0/reviewer/sub", "/approvals/0/product"]
+    {
+        let mut altered = copy.clone();
+        *altered.pointer_mut(pointer).unwrap() = json!("other");
+        assert_eq!(with(&lines, altered.to_string()), "other_packet 2", "{pointer}");
+    }
     assert_eq!(with(&lines[..1], copy.to_string()), "other_packet null");
 }

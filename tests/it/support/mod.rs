@@ -3,6 +3,8 @@
 mod cluster;
 mod http;
 mod process;
+mod receiver;
+mod repo;
 mod sql;
 mod world;
 
@@ -14,6 +16,8 @@ pub use serde_json::{Value, json};
 pub use self::cluster::{CLUSTER, Databases, read_env};
 pub use self::http::{Api, Reply, SECRET, token};
 pub use self::process::{Process, assent};
+pub use self::receiver::{Received, Receiver};
+pub use self::repo::Repo;
 pub use self::sql::Sql;
 pub use self::world::{World, change, counts, findings};
 
@@ -21,6 +25,16 @@ pub fn block_on<T>(future: impl Future<Output = T>) -> T {
     static RUNTIME: LazyLock<tokio::runtime::Runtime> =
         LazyLock::new(|| tokio::runtime::Runtime::new().unwrap());
     RUNTIME.block_on(future)
+}
+
+/// Serves a stand-in on loopback for the rest of the run, and gives its URL.
+pub fn listen(router: axum::Router) -> String {
+    block_on(async {
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        tokio::spawn(axum::serve(listener, router).into_future());
+        url
+    })
 }
 
 /// Polls until `found` gives something. The limit only turns a hang into a failure.

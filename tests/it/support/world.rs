@@ -36,6 +36,52 @@ impl World {
         world
     }
 
+    /// One that may send to subscribers on loopback, with a shop of three owners, not yet released.
+    /// Customers' addresses are restricted, and all start with `zq`.
+    pub fn shop(settings: &[(&str, &str)]) -> Self {
+        let mut world =
+            Self::with(&[&[("ASSENT_PRIVATE_NETWORKS", "127.0.0.1/32")], settings].concat());
+        world.sql(
+            "CREATE SCHEMA raw;
+             CREATE TABLE raw.orders AS
+             SELECT n AS id, 'zq' || n || '@example.com' AS email, n * 1000 AS total FROM generate_series(1, 9) n",
+        );
+        world.orders("total");
+        world.model(
+            "s.valid",
+            "kind EMBEDDED, owner sales",
+            "SELECT id, email, total FROM raw.orders WHERE id > 0",
+        );
+        world.model(
+            "f.revenue",
+            "kind FULL, owner finance",
+            "SELECT SUM(total) AS revenue FROM s.orders",
+        );
+        world.model("h.staff", "kind FULL, owner people", "SELECT 1 AS id");
+        world.file(
+            "governance.yaml",
+            "products: {orders: {models: [s.*], owners: [sales], version: 1.0.0}}
+tags: {pii: {columns: [raw.orders.email], restricted: true}}
+metrics: {sales: {model: s.orders, expression: SUM(total), owners: [sales]}}
+consumers: {helper: {type: agent, owners: [support], reads: [s.orders.total]}}
+",
+        );
+        world
+    }
+
+    /// Computes the shop's `s.orders.total` in another way.
+    pub fn orders(&mut self, total: &str) {
+        let header = "kind FULL, grain id, description 'One row for each order', audits (not_null(columns := (total)))";
+        self.model("s.orders", header, &format!("SELECT id, email, {total} AS total FROM s.valid"));
+    }
+
+    /// Gives the subscription.
+    pub fn subscribe(&self, name: &str, channel: &str, address: &str, more: Value) -> Value {
+        let mut body = json!({"name": name, "channel": channel, "address": address});
+        body.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        self.ci().post("subscriptions", body).expect(201)
+    }
+
     pub fn restart(&mut self, signal: Signal) {
         self.server.end(signal);
         let (server, url) = Process::serve(&self.settings);
