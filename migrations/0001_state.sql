@@ -81,6 +81,7 @@ CREATE TABLE plans (
 );
 CREATE INDEX ON plans (project_id, position);
 CREATE INDEX ON plans (project_id, status);
+CREATE INDEX ON plans (position);
 CREATE INDEX ON plans (project_id, line);
 CREATE INDEX ON plans (project_id) WHERE break_glass IS NOT NULL;
 CREATE INDEX ON plans (project_id) WHERE auto_promote AND status = 'approved';

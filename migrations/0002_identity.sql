@@ -48,3 +48,12 @@ CREATE TABLE signing_keys (
 );
 
 CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON signing_keys EXECUTE FUNCTION append_only();
+
+-- Browsers that are signed in, and the one-time links that sign one in. Only a secret's digest is kept.
+CREATE TABLE sessions (
+    digest text PRIMARY KEY,
+    is_link boolean NOT NULL,
+    credential jsonb NOT NULL,
+    expires_at timestamptz NOT NULL
+);
+CREATE INDEX ON sessions (expires_at);

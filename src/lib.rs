@@ -9,5 +9,6 @@ pub mod integrations;
 pub mod mcp;
 pub mod service;
 pub mod store;
+pub mod ui;
 pub mod warehouse;
 pub mod worker;

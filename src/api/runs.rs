@@ -34,7 +34,7 @@ pub async fn list(
     Path(project): Path<String>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Page<Run>>> {
-    service.runs(&caller, &project, paging.into()).await.map(Json)
+    service.runs(&caller, &project, None, paging.into()).await.map(Json)
 }
 
 /// Read a run

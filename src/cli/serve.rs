@@ -22,7 +22,7 @@ use crate::service::identity::Identity;
 use crate::service::{self, Service};
 use crate::store::Store;
 use crate::warehouse::postgres::{self, Postgres};
-use crate::{api, mcp, worker};
+use crate::{api, mcp, ui, worker};
 
 /// How long requests that are under way get to finish.
 const GRACE: Duration = Duration::from_secs(10);
@@ -168,7 +168,7 @@ pub fn on_signal() -> Result<CancellationToken> {
 
 pub struct Server {
     pub store: Store,
-    service: Arc<Service>,
+    pub service: Arc<Service>,
     worker: worker::Settings,
     stopping: CancellationToken,
 }
@@ -232,7 +232,8 @@ impl Server {
         let Self { service, worker, stopping, .. } = self;
         tracing::info!(address = %listener.local_addr()?, "listening");
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let others = mcp::routes(&service, api::MAX_BODY_MEBIBYTES << 20);
+        let others =
+            mcp::routes(&service, api::MAX_BODY_MEBIBYTES << 20).merge(ui::routes(&service));
         let http = axum::serve(listener, api::router(service.clone(), others));
         let http = http.with_graceful_shutdown(stopping.clone().cancelled_owned());
         let both = async {

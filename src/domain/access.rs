@@ -195,7 +195,7 @@ impl fmt::Display for Person {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Actor {
     pub person: Person,
     pub grants: Vec<Grant>,

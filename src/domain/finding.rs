@@ -74,6 +74,12 @@ impl Finding {
         }
     }
 
+    /// As a sentence, with its place.
+    pub fn said(&self) -> String {
+        let place = String::from_iter(self.model.iter().map(|model| format!("in `{model}`, ")));
+        format!("{place}{}.", self.message.trim_end_matches('.'))
+    }
+
     /// `subject` tells it from the check's other findings on that model.
     pub fn new(
         check: Check,

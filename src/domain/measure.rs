@@ -131,6 +131,12 @@ pub struct Segment {
 }
 
 impl MetricResult {
+    /// As far as it was measured, in total or in any segment.
+    pub fn moves(&self) -> bool {
+        self.total.as_ref().is_some_and(|total| total.exceeds(0.0))
+            || self.by.iter().any(|by| by.moved > 0)
+    }
+
     pub fn redact(&mut self) {
         self.total
             .iter_mut()

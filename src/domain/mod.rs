@@ -1,6 +1,7 @@
 //! Plans, findings, the gate and releases. Pure: values in, values out.
 
 pub mod access;
+pub mod allowed;
 pub mod break_glass;
 pub mod candidate;
 pub mod change;
@@ -20,6 +21,7 @@ pub mod governance;
 pub mod housekeeping;
 pub mod id;
 pub mod identity;
+pub mod impact;
 pub mod inbox;
 pub mod inquiry;
 pub mod interval;
@@ -50,6 +52,7 @@ pub mod schema;
 pub mod seal;
 pub mod secrets;
 pub mod selection;
+pub mod since;
 pub mod snapshot;
 pub mod source;
 pub mod spread;
@@ -57,6 +60,7 @@ pub mod status;
 pub mod subscription;
 pub mod suggestion;
 pub mod swap;
+pub mod timeline;
 pub mod unit_test;
 pub mod words;
 

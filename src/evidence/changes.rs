@@ -150,7 +150,7 @@ fn other_files(subject: &Subject) -> Vec<FileDiff> {
     diffs.collect()
 }
 
-fn unified(path: &str, old: &str, new: &str) -> Option<String> {
+pub fn unified(path: &str, old: &str, new: &str) -> Option<String> {
     let [old, new] = [old, new].map(str::trim_end);
     if old == new {
         return None;

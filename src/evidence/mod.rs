@@ -34,6 +34,7 @@ mod version;
 
 use futures_util::{StreamExt as _, TryStreamExt as _, stream};
 
+pub use self::changes::unified;
 pub use self::obstacle::finding as obstacle_finding;
 pub use self::subject::Subject;
 use self::subject::{rowset, unrendered};

@@ -5,9 +5,23 @@ use super::{Caller, Result, Service, find_project};
 use crate::domain::access::Action;
 use crate::domain::inbox::InboxItem;
 use crate::domain::page::{Page, Window};
-use crate::domain::plan::Status;
+use crate::domain::plan::{Plan, Status};
+
+/// How many of the caller's plans, and of the latest releases, are recalled.
+const RECENT: u16 = 8;
 
 impl Service {
+    /// The latest plans that the caller submitted or wrote, and the latest that anyone released, in
+    /// the protected environments that the caller may read.
+    pub async fn recent(&self, caller: &Caller) -> Result<(Vec<Plan>, Vec<Plan>)> {
+        let (actor, mut db) = (&caller.actor, self.store.read().await?);
+        let reading =
+            actor.grants.iter().filter(|grant| Action::Read.roles().contains(&grant.role));
+        let projects: Option<Vec<_>> = reading.map(|grant| grant.project.clone()).collect();
+        let own = db.plans_by(&projects, &actor.person, RECENT).await?;
+        Ok((own, db.released_plans(&projects, RECENT).await?))
+    }
+
     pub async fn inbox(&self, caller: &Caller, window: Window) -> Result<Page<InboxItem>> {
         let (actor, mut db) = (&caller.actor, self.store.read().await?);
         let kept = self.settings.retention.rollback;

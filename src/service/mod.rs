@@ -2,6 +2,7 @@
 
 mod acts;
 mod break_glass;
+mod briefing;
 mod builder;
 mod choose;
 mod code;
@@ -52,6 +53,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
+pub use self::briefing::Briefing;
 pub use self::error::{Error, Result};
 use self::identity::Identity;
 pub use self::inspect::Released;

@@ -76,9 +76,15 @@ impl Service {
         ))
     }
 
-    pub async fn runs(&self, caller: &Caller, project: &str, window: Window) -> Result<Page<Run>> {
+    pub async fn runs(
+        &self,
+        caller: &Caller,
+        project: &str,
+        environment: Option<&str>,
+        window: Window,
+    ) -> Result<Page<Run>> {
         let project = self.enter(caller, project, Action::Read).await?;
-        let page = self.store.read().await?.runs(project.id, window).await?;
+        let page = self.store.read().await?.runs(project.id, environment, window).await?;
         Ok(page.map(|run| shown(caller, run)))
     }
 

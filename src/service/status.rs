@@ -13,6 +13,7 @@ use crate::domain::log::Act;
 use crate::domain::page::Window;
 use crate::domain::review::Standing;
 use crate::domain::status::{Facts, NewHold, ProductStatus};
+use crate::domain::timeline::{self, Track};
 use crate::store::Db;
 
 impl Service {
@@ -24,6 +25,19 @@ impl Service {
     ) -> Result<ProductStatus> {
         let served = self.visit(caller, of, Action::ReadRecords).await?;
         self.status_of(&served, &served.product(product)?).await
+    }
+
+    /// How far each of an environment's tables is built.
+    pub async fn timeline(
+        &self,
+        caller: &Caller,
+        of: Released<'_>,
+    ) -> Result<(Environment, Vec<Track>)> {
+        let Served { environment, lineup, .. } = self.visit(caller, of, Action::Read).await?;
+        let failures = self.store.read().await?.failures(environment.id).await?;
+        let relations = Vec::from_iter(lineup.snapshots.values().map(|it| &it.relation));
+        let tables = self.warehouse.published(&relations).await?;
+        Ok((environment, timeline::tracks(&lineup, &tables, &failures, now())))
     }
 
     /// Puts a hold on a product, or with `None` lifts it. Releases go on, so that a fix can ship.

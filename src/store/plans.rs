@@ -9,6 +9,7 @@ use uuid::Uuid;
 use super::encode::labels;
 use super::{Db, Result};
 use crate::compiler::{Catalog, Digest};
+use crate::domain::access::Person;
 use crate::domain::id::{EnvironmentId, PlanId, ProjectId};
 use crate::domain::packet::Packet;
 use crate::domain::page::{Page, Window};
@@ -132,6 +133,37 @@ impl Db {
         ));
         let query = query.bind(projects).bind(labels(&Status::AT_THE_GATE));
         self.all(query.bind(stale_for.as_secs_f64()).bind(before)).await
+    }
+
+    /// Among the service's latest few thousand. `None` is every project.
+    pub async fn plans_by(
+        &mut self,
+        projects: &Option<Vec<String>>,
+        person: &Person,
+        limit: u16,
+    ) -> Result<Vec<Plan>> {
+        let query = query_scalar(plans!(
+            "to_json(plan)",
+            "WHERE ($1::text[] IS NULL OR project = ANY($1)) AND protected AND status <> 'superseded'
+               AND position > (SELECT max(position) - 5000 FROM plans)
+               AND (submitter->>'sub' = ANY($2) OR source->'authors' ?| $2)
+             ORDER BY position DESC LIMIT $3"
+        ));
+        self.all(query.bind(projects).bind(Vec::from_iter(person.names())).bind(i64::from(limit)))
+            .await
+    }
+
+    pub async fn released_plans(
+        &mut self,
+        projects: &Option<Vec<String>>,
+        limit: u16,
+    ) -> Result<Vec<Plan>> {
+        let query = query_scalar(plans!(
+            "to_json(plan)",
+            "WHERE ($1::text[] IS NULL OR project = ANY($1)) AND protected AND status = 'released'
+             ORDER BY position DESC LIMIT $2"
+        ));
+        self.all(query.bind(projects).bind(i64::from(limit))).await
     }
 
     /// The plans that went live by break-glass, oldest first.

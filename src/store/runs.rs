@@ -87,11 +87,17 @@ impl Db {
         self.optional(query_scalar(runs!("to_json(run)", "WHERE id = $1")).bind(id)).await
     }
 
-    pub async fn runs(&mut self, project: ProjectId, window: Window) -> Result<Page<Run>> {
+    pub async fn runs(
+        &mut self,
+        project: ProjectId,
+        environment: Option<&str>,
+        window: Window,
+    ) -> Result<Page<Run>> {
         let sql = runs!(
             "position, to_json(run)",
-            "WHERE project_id = $1 AND position < $2 ORDER BY position DESC LIMIT $3"
+            "WHERE project_id = $1 AND ($2::text IS NULL OR environment = $2) AND position < $3
+             ORDER BY position DESC LIMIT $4"
         );
-        self.page(query_as(sql).bind(project), window).await
+        self.page(query_as(sql).bind(project).bind(environment), window).await
     }
 }

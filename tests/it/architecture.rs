@@ -5,7 +5,7 @@ use crate::support::repository;
 /// A module may use only those in lower layers.
 const LAYERS: [&[&str]; 7] = [
     &["cli"],
-    &["api", "mcp", "worker"],
+    &["api", "mcp", "ui", "worker"],
     &["service"],
     &["evidence"],
     &["store", "warehouse", "integrations"],

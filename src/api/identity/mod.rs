@@ -10,6 +10,7 @@ use utoipa_axum::routes;
 use super::extract::Bearer;
 use super::{App, Routes};
 use crate::domain::identity::credential::Profile;
+use crate::domain::identity::session::SignInLink;
 use crate::domain::identity::workflow::Exchanged;
 use crate::service::Result;
 
@@ -17,6 +18,7 @@ pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(me))
         .routes(routes!(exchange))
+        .routes(routes!(sign_in_link))
         .routes(routes!(bindings::list, bindings::create))
         .routes(routes!(bindings::remove))
         .routes(routes!(bindings::list_global, bindings::create_global))
@@ -42,6 +44,18 @@ async fn me(service: App, Bearer(token): Bearer) -> Result<Json<Profile>> {
     responses((status = 201, body = Exchanged)))]
 async fn exchange(service: App, Bearer(token): Bearer) -> Result<(StatusCode, Json<Exchanged>)> {
     service.exchange_token(&token).await.map(created)
+}
+
+/// Make a link that signs a browser in as this token
+///
+/// It works once, for at most 24 hours. Each call makes a new one, whatever the `Idempotency-Key`.
+#[utoipa::path(post, path = "/v1/sign-in-links", tag = "identity", operation_id = "make_sign_in_link",
+    responses((status = 201, body = SignInLink)))]
+async fn sign_in_link(
+    service: App,
+    Bearer(token): Bearer,
+) -> Result<(StatusCode, Json<SignInLink>)> {
+    service.sign_in_link(&token).await.map(created)
 }
 
 fn created<T>(body: T) -> (StatusCode, Json<T>) {

@@ -99,9 +99,16 @@ impl Dev {
         let key = secrets.public_key()?;
         write_private(&folder.join(PUBLIC_KEY_FILE), &format!("{key}\n"))?;
         let env = format!("{}ASSENT_PUBLIC_KEY={key}\n", local.to_env()?);
+        let mut links = String::new();
+        for (who, persona) in
+            [("you", None), ("a reviewer", Some("reviewer")), ("the steward", Some("steward"))]
+        {
+            let link = server.service.sign_in_link(&local.token_for(persona)?).await?;
+            links += &format!("  as {who:<12} {}\n", link.url);
+        }
         write_private(&folder.join(ENV_FILE), &env)?;
         Text::of(format!(
-            "Assent is running at {0}, with its API docs at {0}/docs/.\nIts addresses and secrets are in {1}. Ctrl-C stops it.",
+            "Assent is running at {0}, with its API docs at {0}/docs/.\nEach of these links signs in to its pages once; `assent sign-in --as NAME` makes more.\n{links}Its addresses and secrets are in {1}. Ctrl-C stops it.",
             local.url,
             folder.join(ENV_FILE).display()
         ))

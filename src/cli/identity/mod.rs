@@ -1,4 +1,4 @@
-//! `assent whoami`, `binding`, `tokens` and `token`.
+//! `assent whoami`, `sign-in`, `binding`, `tokens` and `token`.
 
 mod bindings;
 mod print;
@@ -6,17 +6,21 @@ mod tokens;
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
+use reqwest::Method;
 use serde::de::DeserializeOwned;
 
 use super::Globals;
 use super::client::Client;
 use super::exit::Exit;
+use crate::domain::identity::session::SignInLink;
 use crate::domain::page::Page;
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Say who your token is, and which roles it has
     Whoami,
+    /// Print a link that signs a browser in as you, once
+    SignIn,
     /// List, add or remove the roles of an issuer's people and workflows
     #[command(subcommand)]
     Binding(bindings::Command),
@@ -33,6 +37,12 @@ impl Command {
             Self::Whoami => {
                 let profile = Client::new(globals)?.get_global(&["me"], &[]).await?;
                 globals.print(&profile, print::profile);
+                Ok(Exit::Passed)
+            }
+            Self::SignIn => {
+                let client = Client::new(globals)?;
+                let link: SignInLink = client.change(Method::POST, &["sign-in-links"], &()).await?;
+                globals.print(&link, |link| super::print::Text::of(&link.url));
                 Ok(Exit::Passed)
             }
             Self::Binding(command) => command.run(globals).await,

@@ -12,6 +12,7 @@ use std::fmt::Display;
 
 pub use self::notes::Notes;
 pub use self::packet::{Detail, status_tone};
+pub use self::rows::whole;
 pub use self::summary::summary;
 
 /// Emphasis. It never carries meaning alone.

@@ -113,6 +113,20 @@ impl Document {
             self.heading(&file.path);
             self.0.push(Block::Diff(file.diff.clone()));
         }
+        self.checks(packet);
+        self.section("Consumers", |page| page.consumers(&packet.consumers));
+        self.section("Evals", |page| page.evals(&packet.evals, &packet.attached));
+        self.section("Other environments", |page| {
+            packet
+                .environments
+                .iter()
+                .for_each(|other| page.item(Plain, format!("{}: {}", other.name, other.effect)));
+        });
+        self.backfills(&packet.backfills);
+    }
+
+    /// Those that pass or fail.
+    pub fn checks(&mut self, packet: &Packet) {
         self.section("Audits", |page| {
             let passed = packet
                 .audits
@@ -130,18 +144,9 @@ impl Document {
         self.section("Contracts", |page| page.contracts(&packet.contracts));
         self.section("Freshness", |page| page.freshness(&packet.freshness));
         self.section("Row policies", |page| page.policies(&packet.policies));
-        self.section("Consumers", |page| page.consumers(&packet.consumers));
-        self.section("Evals", |page| page.evals(&packet.evals, &packet.attached));
-        self.section("Other environments", |page| {
-            packet
-                .environments
-                .iter()
-                .for_each(|other| page.item(Plain, format!("{}: {}", other.name, other.effect)));
-        });
-        self.backfills(&packet.backfills);
     }
 
-    fn intent(&mut self, intent: &Intent) {
+    pub fn intent(&mut self, intent: &Intent) {
         intent.summary.iter().for_each(|summary| self.line(Plain, summary));
         for expected in &intent.expect {
             let model =

@@ -135,6 +135,7 @@ fn values(tone: Tone, row: &Row) -> Vec<Cell> {
     row.iter().map(|value| cell(tone, words::brief(whole(value), VALUE_WIDTH))).collect()
 }
 
-fn whole(value: &Option<String>) -> &str {
+/// A value as it is shown, where nothing at all could not be seen.
+pub fn whole(value: &Option<String>) -> &str {
     value.as_deref().map_or("NULL", |value| if value.is_empty() { "''" } else { value })
 }

@@ -11,6 +11,7 @@ use super::workflow::Workflow;
 use crate::domain::access::{Action, Actor, Grant, Person};
 use crate::domain::{DateTime, words};
 
+#[derive(Serialize, Deserialize)]
 pub struct Credential {
     /// With the roles that the token itself names.
     pub actor: Actor,
@@ -18,6 +19,8 @@ pub struct Credential {
     pub basis: Basis,
 }
 
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Basis {
     /// Signed by someone who has the shared secret.
     Secret,

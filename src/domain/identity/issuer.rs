@@ -41,6 +41,23 @@ pub struct Issuer {
     /// Its groups are owners without its name before them.
     #[serde(default)]
     pub plain_groups: bool,
+    /// Lets its people sign in to the pages.
+    pub sign_in: Option<SignIn>,
+}
+
+/// Assent as a client of the issuer.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SignIn {
+    pub client_id: String,
+    /// The variable that holds its secret. A public client has none.
+    pub client_secret_variable: Option<String>,
+    #[serde(default = "usual_scopes")]
+    pub scopes: Vec<String>,
+}
+
+fn usual_scopes() -> Vec<String> {
+    vec!["email".into(), "profile".into()]
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -131,6 +148,11 @@ impl Issuer {
                 self.kind == Kind::GithubActions && self.claims != ClaimPaths::default(),
                 "claims",
                 "a workflow's claims are fixed",
+            ),
+            (
+                self.kind == Kind::GithubActions && self.sign_in.is_some(),
+                "sign_in",
+                "a workflow has no browser",
             ),
         ];
         faults.into_iter().find_map(|(is_wrong, key, fault)| is_wrong.then_some((key, fault)))

@@ -5,4 +5,5 @@ pub mod claims;
 pub mod credential;
 pub mod issued;
 pub mod issuer;
+pub mod session;
 pub mod workflow;

@@ -122,8 +122,7 @@ impl RecordedEvidence {
             }),
             metrics: each(&packet.metrics, |it| RecordedReach {
                 name: it.name.clone(),
-                moved: (it.total.as_ref())
-                    .map(|total| total.exceeds(0.0) || it.by.iter().any(|by| by.moved > 0)),
+                moved: it.total.is_some().then(|| it.moves()),
             }),
             consumers: each(&packet.consumers, |it| RecordedReach {
                 name: it.name.clone(),

@@ -51,6 +51,24 @@ impl Record {
         Self::new(release, &payload, key.public(), Envelope::sign(PAYLOAD_TYPE, &payload, [key]))
     }
 
+    /// What is wrong, if `envelope` is not `shown` under one of `keys`, following `previous`.
+    pub fn check(
+        envelope: &str,
+        keys: impl IntoIterator<Item = PublicKey>,
+        shown: &Release,
+        previous: Option<&Release>,
+    ) -> Result<(), &'static str> {
+        let opened = serde_json::from_str(envelope).ok().and_then(|it| Self::open(it, keys).ok());
+        let signed = opened.ok_or("no key of this service has signed it")?.release;
+        if json!(signed) != json!(shown) {
+            return Err("what is stored differs from what was signed");
+        }
+        match signed.previous == previous.and_then(|it| it.record_digest) {
+            true => Ok(()),
+            false => Err("it does not follow the release before it"),
+        }
+    }
+
     pub(super) fn open(
         envelope: Envelope,
         keys: impl IntoIterator<Item = PublicKey>,

@@ -1,4 +1,4 @@
-//! Fetches an issuer's keys. The operator chose where from, so a private address will do.
+//! Fetches an issuer's description and keys. The operator chose where from, so a private address will do.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -23,9 +23,12 @@ pub struct Key {
 }
 
 #[derive(Deserialize)]
-struct Discovery {
+pub struct Discovery {
     issuer: String,
     jwks_uri: String,
+    pub authorization_endpoint: Option<String>,
+    pub token_endpoint: Option<String>,
+    pub userinfo_endpoint: Option<String>,
 }
 
 /// Read key by key, so that one of an unknown type does not spoil the rest.
@@ -37,24 +40,36 @@ struct KeySet {
 pub async fn keys(issuer: &Issuer) -> Result<Vec<Key>, String> {
     let url = match &issuer.jwks_uri {
         Some(uri) => source(uri)?,
-        None => discover(&issuer.issuer).await?,
+        None => {
+            let discovery = discover(&issuer.issuer).await?;
+            discovery.endpoint(Some(&discovery.jwks_uri))?
+        }
     };
     let KeySet { keys } = get(&url).await?;
     Ok(keys.into_iter().filter_map(signing_key).collect())
 }
 
-async fn discover(issuer: &str) -> Result<Url, String> {
+pub async fn discover(issuer: &str) -> Result<Discovery, String> {
     let url =
         source(&format!("{}/.well-known/openid-configuration", issuer.trim_end_matches('/')))?;
     let discovery: Discovery = get(&url).await?;
     if discovery.issuer != issuer {
         return Err(format!("{url} describes another issuer, `{}`", discovery.issuer));
     }
-    let keys = source(&discovery.jwks_uri)?;
-    if is_loopback(&keys) && !is_loopback(&url) {
-        return Err(format!("{url} says that its keys are on this machine"));
+    Ok(discovery)
+}
+
+impl Discovery {
+    /// One of its addresses, if it has that one and it is safe to call.
+    pub fn endpoint(&self, address: Option<&String>) -> Result<Url, String> {
+        let issuer = &self.issuer;
+        let url =
+            source(address.ok_or_else(|| format!("{issuer} lacks an endpoint that is needed"))?)?;
+        if is_loopback(&url) && !is_loopback(&source(issuer)?) {
+            return Err(format!("{issuer} says that a part of it is on this machine"));
+        }
+        Ok(url)
     }
-    Ok(keys)
 }
 
 fn source(url: &str) -> Result<Url, String> {
@@ -77,8 +92,15 @@ fn signing_key(value: Value) -> Option<Key> {
 }
 
 async fn get<T: DeserializeOwned>(url: &Url) -> Result<T, String> {
+    ask(url, |client| client.get(url.clone())).await
+}
+
+pub async fn ask<T: DeserializeOwned>(
+    url: &Url,
+    request: impl FnOnce(reqwest::Client) -> reqwest::RequestBuilder,
+) -> Result<T, String> {
     let fault = |error: reqwest::Error| format!("{url}: {}", root_cause(&error));
-    let mut response = client(url).map_err(fault)?.get(url.clone()).send().await.map_err(fault)?;
+    let mut response = request(client(url).map_err(fault)?).send().await.map_err(fault)?;
     if !response.status().is_success() {
         return Err(format!("{url} answered {}", response.status()));
     }

@@ -2,6 +2,7 @@
 
 mod fetch;
 mod keys;
+mod sign_in;
 
 use std::sync::Arc;
 
@@ -18,6 +19,7 @@ const LEEWAY_SECONDS: u64 = 30;
 pub struct Provider {
     pub issuer: Issuer,
     keys: Arc<Keys>,
+    client_secret: Option<String>,
 }
 
 pub enum Error {
@@ -29,11 +31,19 @@ pub enum Error {
 
 impl Provider {
     /// It fetches nothing until a token needs it, so the service starts while an issuer is down.
-    pub fn new(issuer: Issuer) -> Self {
-        Self { keys: Arc::new(Keys::new(issuer.clone())), issuer }
+    pub fn new(issuer: Issuer) -> Result<Self, String> {
+        let variable = issuer.sign_in.as_ref().and_then(|it| it.client_secret_variable.as_ref());
+        let unset = |name| format!("{name}, the client secret for `{}`, is not set", issuer.name);
+        let client_secret =
+            variable.map(|name| std::env::var(name).map_err(|_| unset(name))).transpose()?;
+        Ok(Self { keys: Arc::new(Keys::new(issuer.clone())), issuer, client_secret })
     }
 
     pub async fn verify(&self, token: &str) -> Result<Claims, Error> {
+        self.verify_for(&self.issuer.audience, token).await
+    }
+
+    async fn verify_for(&self, audience: &str, token: &str) -> Result<Claims, Error> {
         let refused = |why: &str| Error::Refused(why.into());
         let header = jsonwebtoken::decode_header(token).ok().filter(|header| self.allows(header));
         let header = header.ok_or_else(|| refused("the token's algorithm is not its issuer's"))?;
@@ -45,13 +55,13 @@ impl Provider {
 
         let mut validation = Validation::new(header.alg);
         validation.set_issuer(&[&self.issuer.issuer]);
-        validation.set_audience(&[&self.issuer.audience]);
+        validation.set_audience(&[audience]);
         // Unless they are required, a token without `iss` or `aud` would pass their checks.
         validation.set_required_spec_claims(&["iss", "aud", "exp"]);
         validation.validate_nbf = true;
         validation.leeway = LEEWAY_SECONDS;
         let decoded = jsonwebtoken::decode(token, &key, &validation);
-        Ok(Claims(decoded.map_err(|error| Error::Refused(self.explain(error.kind())))?.claims))
+        Ok(Claims(decoded.map_err(|error| Error::Refused(explain(audience, error.kind())))?.claims))
     }
 
     fn allows(&self, header: &Header) -> bool {
@@ -62,17 +72,17 @@ impl Provider {
         };
         self.issuer.algorithms.contains(&algorithm)
     }
+}
 
-    fn explain(&self, error: &ErrorKind) -> String {
-        match error {
-            ErrorKind::ExpiredSignature => "the token has expired".into(),
-            ErrorKind::ImmatureSignature => "the token is not valid yet".into(),
-            ErrorKind::InvalidSignature => "the token is not signed with its issuer's key".into(),
-            ErrorKind::InvalidAudience => {
-                format!("the token's `aud` must be `{}`", self.issuer.audience)
-            }
-            ErrorKind::MissingRequiredClaim(claim) => format!("the token has no `{claim}`"),
-            _ => "the token is not a JWT with the expected claims".into(),
+fn explain(audience: &str, error: &ErrorKind) -> String {
+    match error {
+        ErrorKind::ExpiredSignature => "the token has expired".into(),
+        ErrorKind::ImmatureSignature => "the token is not valid yet".into(),
+        ErrorKind::InvalidSignature => "the token is not signed with its issuer's key".into(),
+        ErrorKind::InvalidAudience => {
+            format!("the token's `aud` must be `{audience}`")
         }
+        ErrorKind::MissingRequiredClaim(claim) => format!("the token has no `{claim}`"),
+        _ => "the token is not a JWT with the expected claims".into(),
     }
 }

@@ -3,6 +3,7 @@
 mod bindings;
 mod exchange;
 mod issued;
+mod sessions;
 pub mod token;
 
 use serde::Deserialize;
@@ -27,7 +28,8 @@ impl Identity {
     pub fn new(secret: &str, issuers: Option<&str>) -> Result<Self, String> {
         let issuers = issuers.map(Issuer::read_all).transpose();
         let issuers = issuers.map_err(|error| format!("the file of issuers: {error}"))?;
-        let providers = issuers.into_iter().flatten().map(Provider::new).collect();
+        let providers =
+            issuers.into_iter().flatten().map(Provider::new).collect::<Result<_, _>>()?;
         Ok(Self { tokens: Tokens::new(secret)?, providers })
     }
 

@@ -47,6 +47,27 @@ impl Service {
         Ok(record.release)
     }
 
+    /// A release, and what is wrong with its signature. This is the service checking itself, and so
+    /// no substitute for verifying an export.
+    pub async fn checked_release(
+        &self,
+        caller: &Caller,
+        project: &str,
+        number: ReleaseNumber,
+    ) -> Result<(Release, Result<(), &'static str>)> {
+        let release = self.release(caller, project, number).await?;
+        let (project, mut db) = (release.project.id, self.store.read().await?);
+        let envelope = db.envelopes(project, number, number).await?.concat();
+        let keys = db.keys().await?.into_iter().map(|term| term.public_key);
+        let checked = Record::check(
+            &envelope,
+            keys,
+            &release,
+            db.release(project, number - 1).await?.as_ref(),
+        );
+        Ok((release, checked))
+    }
+
     /// JSON Lines: the keys' endorsements, then the project's records, each oldest first.
     pub async fn export_record(
         &self,

@@ -1,6 +1,7 @@
 //! Role bindings, issued tokens and revocations.
 
 mod bindings;
+mod sessions;
 mod tokens;
 
 use sqlx::query_scalar;

@@ -78,6 +78,7 @@ const GRID: &[(&str, &str)] = &[
     ("GET P/provenance/{model}", ROLES),
     ("GET P/provenance/{model}/{column}", ROLES),
     ("GET /v1/me", ANY_TOKEN),
+    ("POST /v1/sign-in-links", ANY_TOKEN),
     ("POST /v1/exchange", OWN_PROOF),
     ("GET P/bindings", "admin"),
     ("POST P/bindings", "admin"),
@@ -220,7 +221,7 @@ fn each_route_admits_exactly_its_roles() {
             continue;
         }
         if [PUBLIC, ANY_TOKEN].contains(allowed) {
-            assert_eq!(with(vec![]), 200, "{route}");
+            assert!(matches!(with(vec![]), 200 | 201), "{route}");
             continue;
         }
         assert_eq!(

@@ -1,0 +1,91 @@
+//! What one person may do with a plan, and why not. It only foretells: each use case decides for itself.
+
+use super::access::{Action, Actor};
+use super::plan::{PlanReport, Status};
+use super::requirement::Requirement;
+use super::review::{Decision, Review, Standing, standing};
+
+/// `None` where the action has no meaning for the plan as it stands, and an error where it is refused.
+pub type Leave = Option<Result<(), String>>;
+
+pub struct Allowed {
+    pub decide: Leave,
+    pub comment: Leave,
+    pub promote: Leave,
+    pub rebase: Leave,
+    pub withdraw: Leave,
+    pub roll_back: Leave,
+    /// The requirements that their approval would count for.
+    pub theirs: Vec<Requirement>,
+    /// Their approval or rejection, if one stands.
+    pub decision: Option<Review>,
+}
+
+impl Allowed {
+    pub fn of(
+        report: &PlanReport,
+        actor: &Actor,
+        protected: bool,
+        allow_self_approval: bool,
+    ) -> Self {
+        let PlanReport { plan, packet, reviews, missing, .. } = report;
+        let (person, status) = (&actor.person, plan.status);
+        let needs = |action| may(actor, &plan.project, action);
+        let glass = plan.break_glass.as_ref().filter(|_| status == Status::Released);
+        let asked = glass.map_or(&packet.requirements, |glass| &glass.requirements);
+        let roles = Standing::of(actor, &plan.project);
+        let theirs: Vec<_> =
+            asked.iter().filter(|it| roles.owns(person, &it.owners)).cloned().collect();
+        let current: Vec<_> =
+            reviews.iter().filter(|it| it.afterwards == glass.is_some()).cloned().collect();
+        let mut decisions =
+            theirs.iter().flat_map(|it| standing(it, &current, allow_self_approval));
+        let decision =
+            decisions.find(|it| it.reviewer.is(person) && it.decision != Decision::Withdraw);
+
+        let reviewing = match plan.is_insider(person) && !allow_self_approval {
+            true => {
+                Err("You submitted or wrote this change, so someone else must review it.".into())
+            }
+            false => needs(Action::Review),
+        };
+        let is_at_gate = Status::AT_THE_GATE.contains(&status);
+        let deciding = reviewing.clone().and_then(|()| match (status, theirs.is_empty()) {
+            (Status::Blocked, _) => {
+                Err("No approval can pass a blocked plan. Its author must submit a new one.".into())
+            }
+            (_, true) => Err(
+                "It asks nothing of the products that you own, so your approval would not count."
+                    .into(),
+            ),
+            _ => Ok(()),
+        });
+        let promoting =
+            needs(if protected { Action::Release } else { Action::Develop }).and_then(|()| {
+                missing.first().map_or(Ok(()), |lack| Err(format!("The gate is closed: {lack}.")))
+            });
+        let as_maker = if plan.is_by(person) { Action::Develop } else { Action::Release };
+        let rebasing = if plan.rollback_of.is_some() { Action::Release } else { Action::Develop };
+        Self {
+            decide: (!asked.is_empty() && (is_at_gate || glass.is_some())).then_some(deciding),
+            comment: plan.digest.map(|_| reviewing),
+            promote: is_at_gate.then_some(promoting),
+            rebase: (status == Status::Stale).then(|| needs(rebasing)),
+            withdraw: (Status::OPEN.contains(&status) || status == Status::Stale)
+                .then(|| needs(as_maker)),
+            roll_back: plan.release.and(plan.base_release).map(|_| needs(Action::Release)),
+            decision: decision.cloned(),
+            theirs,
+        }
+    }
+}
+
+pub fn may(actor: &Actor, project: &str, action: Action) -> Result<(), String> {
+    let role = action.roles().first().map(ToString::to_string).unwrap_or_default();
+    match actor.may(project, action) {
+        true => Ok(()),
+        false => {
+            Err(format!("This needs the role `{role}` in {project}, which an admin can give you."))
+        }
+    }
+}
