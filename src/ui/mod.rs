@@ -65,7 +65,7 @@ pub fn routes(service: &Arc<Service>) -> Router<Arc<Service>> {
 
 /// Why there is no page. [`finish`] tells it, since that knows the request.
 #[derive(Clone)]
-struct Failure(StatusCode, String);
+pub struct Failure(StatusCode, String);
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {

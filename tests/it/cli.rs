@@ -147,6 +147,7 @@ fn the_demo_plays_its_story() {
         "1800 | 184944.00",
         "Verified 3 releases of `shop`",
         "release 2 was removed",
+        "finance (reviewer)   http://127.0.0.1:",
     ] {
         assert_contains(&story, part);
     }

@@ -3,6 +3,10 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use axum::http::{HeaderMap, Method, StatusCode, Uri};
 
 use crate::cli::run;
 use crate::support::*;
@@ -189,8 +193,22 @@ fn datacontract_lints_and_tests_the_examples_contracts() {
 fn the_airflow_dag_runs_once_waits_and_fails_with_the_run() {
     let (world, home) = (World::shop(&[]), tempfile::tempdir().unwrap());
     world.release_at("2024-01-02T00:30:00Z");
+    // Between the two, the answer to the first start is lost, so that Airflow tries it again.
+    let (service, starts) = (world.api.url.clone(), Arc::new(AtomicUsize::new(0)));
+    let counted = starts.clone();
+    let relay = async move |method: Method, uri: Uri, headers: HeaderMap| {
+        let is_lost = method == Method::POST && counted.fetch_add(1, Ordering::SeqCst) == 0;
+        let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
+        let answer =
+            http.request(method, format!("{service}{uri}")).headers(headers).send().await.unwrap();
+        (
+            if is_lost { StatusCode::BAD_GATEWAY } else { answer.status() },
+            answer.text().await.unwrap(),
+        )
+    };
+    let relay = listen(axum::Router::new().fallback(relay));
     let bearer = token(SECRET, json!({"sub": "airflow", "roles": ["shop:releaser"]}));
-    let connection = json!({"conn_type": "http", "host": world.api.url, "extra": {"Authorization": format!("Bearer {bearer}")}});
+    let connection = json!({"conn_type": "http", "host": relay, "extra": {"Authorization": format!("Bearer {bearer}")}});
     let airflow = |line: &str| {
         let mut command = tool("airflow");
         command.env("AIRFLOW_HOME", home.path()).env("AIRFLOW_CONN_ASSENT", connection.to_string());
@@ -204,13 +222,10 @@ fn the_airflow_dag_runs_once_waits_and_fails_with_the_run() {
     let (code, output) = airflow("dags test assent_run 2024-01-03");
     assert_eq!((code, runs()), (1, json!(["failed"])), "{output}");
     assert_contains(output, "not_null");
+    assert_eq!(starts.load(Ordering::SeqCst), 2);
 
     world.sql("UPDATE raw.orders SET total = 5");
     let (code, output) = airflow("dags test assent_run 2024-01-04");
     assert_eq!((code, runs()), (0, json!(["succeeded", "failed"])), "{output}");
     assert_eq!(world.sql("SELECT revenue FROM f.revenue"), "45");
-    // A second try of the task that starts the run, in the same DAG run.
-    let id = output.split("run_id=").nth(1).unwrap().split([',', ' ']).next().unwrap();
-    let (code, output) = airflow(&format!("tasks test assent_run start {id}"));
-    assert_eq!((code, runs()), (0, json!(["succeeded", "failed"])), "{output}");
 }

@@ -28,6 +28,7 @@ mod isolation;
 mod kinds;
 mod lineage;
 mod mcp;
+mod pages;
 mod patches;
 mod plans;
 mod properties;

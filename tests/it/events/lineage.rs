@@ -38,7 +38,7 @@ fn a_release_describes_each_dataset_and_names_its_approvers() {
     );
     assert_eq!(facets["documentation"]["description"], "One row for each order");
     assert_eq!(facets["assent_product"]["version"], "1.0.0");
-    assert_contains(&facets["assent_release"]["approvers"], "orders 0");
+    assert_contains(pluck(&facets["assent_release"]["approvers"], "products"), r#""orders""#);
 
     // The embedded model between them is no dataset, but its filter counts.
     let uses = |field: &Value| {

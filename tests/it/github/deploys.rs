@@ -145,5 +145,6 @@ fn two_projects_each_have_their_own_check_and_comment_and_the_merge_waits_for_bo
     scene.review("fay", "APPROVED", "");
     ledger("is live in prod");
     scene.says("The pull request is merged.");
-    assert_eq!((scene.github.state().merges.len(), scene.github.state().comments.len()), (1, 2));
+    let state = scene.github.state();
+    assert_eq!((state.merges.len(), state.comments.len()), (1, 2));
 }

@@ -2,6 +2,7 @@
 
 use jsonwebtoken::{EncodingKey, Header};
 use reqwest::header::HeaderMap;
+use reqwest::redirect::Policy;
 use serde_json::{Value, json};
 
 use super::block_on;
@@ -50,7 +51,12 @@ impl Reply {
 
 impl Api {
     pub fn new(url: &str) -> Self {
-        let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
+        let http = reqwest::Client::builder()
+            .no_proxy()
+            .tls_certs_only([])
+            .redirect(Policy::none())
+            .build()
+            .unwrap();
         Self { http, url: url.into(), headers: vec![] }
     }
 
