@@ -107,7 +107,7 @@ fn detail(change: &Change) -> String {
         (ChangeKind::Added, _) => "new".into(),
         (ChangeKind::Removed, _) => "removed".into(),
         (_, Some(moved)) if !moved.columns.is_empty() => words::list(&moved.columns, ", "),
-        (_, Some(moved)) => format!("{} move", words::count(moved.size(), "row")),
+        (_, Some(moved)) => format!("{} moved", words::count(moved.size(), "row")),
         _ if change.schema.is_some() => "its columns change".into(),
         _ => "no row moves".into(),
     }

@@ -24,11 +24,13 @@ pub fn draw(document: &Document, level: u8) -> Markup {
         Block::Item(..) => ul { @for item in run { @if let Block::Item(tone, text) = item {
             li class=(class(*tone)) { (prose(text)) }
         } } },
-        Block::Table { header, rows } => (wide("Table", html! { table {
+        Block::Table { header, rows, is_data } => (wide("Table", html! { table.listing {
             thead { tr { @for title in header {
                 @if title.is_empty() { td {} } @else { th scope="col" { (verbatim(title)) } }
             } } }
-            tbody { @for row in rows { tr { @for (tone, text) in row { td class=(class(*tone)) { (verbatim(text)) } } } } }
+            tbody { @for row in rows { tr { @for (tone, text) in row {
+                td class=(class(*tone)) { @if *is_data { (verbatim(text)) } @else { (prose(text)) } }
+            } } } }
         } })),
         Block::Diff(text) => (diff(text)),
     } } }

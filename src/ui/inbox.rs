@@ -157,8 +157,7 @@ fn row(href: &str, plan: &Plan, state: Markup, why: Option<&str>) -> Markup {
             @if let Some(why) = why { p { (prose(why)) } }
             p.meta {
                 span { (plan.project) @if plan.environment != PRODUCTION { " / " (plan.environment) } }
-                span { (parts::person(&plan.submitter)) }
-                span { (time(plan.created_at)) }
+                span { "by " (parts::person(&plan.submitter)) ", " (time(plan.created_at)) }
             }
         }
         (state)

@@ -39,7 +39,7 @@ fn label((model, column): &Spot) -> String {
 
 fn search_form(project: &str, text: &str) -> Markup {
     html! { form.search role="search" action=(at(project, &["lineage"])) {
-        input type="search" name="q" value=(text) aria-label="Model or column" placeholder="A model or a column, such as revenue";
+        input type="search" name="q" value=(text) aria-label="Model or column" placeholder="A model or a column";
         button { "Search" }
     } }
 }

@@ -24,8 +24,9 @@ fn title(release: &Release) -> String {
     let said =
         release.summary.as_deref().and_then(|it| it.lines().next()).map(|it| words::brief(it, 120));
     verbatim(format!(
-        "Release {}{}",
+        "Release {}{}{}",
         release.number,
+        release.rollback_of.map(|it| format!(", undoing {it}")).unwrap_or_default(),
         said.map(|it| format!(": {it}")).unwrap_or_default()
     ))
 }
@@ -60,7 +61,6 @@ pub async fn list(
                 }
             }
             @if release.break_glass.is_some() { (pill(Tone::Bad, "broke glass")) }
-            @else if let Some(undone) = release.rollback_of { (pill(Tone::Faint, format!("undoes {undone}"))) }
         } } } }
         (older(releases.next.as_ref(), &[("environment", environment)]))
     };

@@ -171,7 +171,7 @@ test("a run that failed is found, and tried again with live progress", async () 
   await page.getByRole("status").getByText("Running").waitFor();
   await sees(page, "readers still see the rows from before");
   await inspect(page, "run");
-  await follow(page, "prod");
+  await page.getByRole("link", { name: "prod", exact: true }).click();
   await inspect(page, "environment");
 
   await stage.assent("psql", "-Xc", "UPDATE raw.checked SET id = 2");

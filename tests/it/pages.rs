@@ -168,9 +168,8 @@ fn a_plan_with_many_models_shows_a_few_and_leads_to_the_rest() {
     let path = format!("/ui/shop/plans/{}", world.plan()["id"].as_str().unwrap());
     let page = text(world.ci().get(&path), 200);
     assert_eq!(page.matches("class=\"samples\"").count(), 6);
-    assert!(
-        page.contains("Show all 37 models") && page.contains("more are left out of the picture")
-    );
+    assert_contains(&page, "Show all 36 models");
+    assert_contains(&page, "more are left out of the picture");
     assert_contains(text(world.ci().get(&format!("{path}?all=true")), 200), "/changes/m.m9\"");
     assert_contains(text(world.ci().get(&format!("{path}/changes/m.m9")), 200), "<ins>1001</ins>");
 }

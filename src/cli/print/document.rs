@@ -42,7 +42,7 @@ impl From<&Document> for Text {
                     style(*tone),
                     format!("- {}", line.replace('\n', "\n  ")),
                 ),
-                Block::Table { header, rows } => {
+                Block::Table { header, rows, .. } => {
                     let rows = rows.iter().map(|row| {
                         row.iter().map(|(tone, value)| cell(style(*tone), value)).collect()
                     });

@@ -40,7 +40,7 @@ impl Document {
                 }
             }
         }
-        self.table(&["metric", "before", "after", "change"], rows);
+        self.data(&["metric", "before", "after", "change"], rows);
     }
 
     pub(super) fn contracts(&mut self, contracts: &[ContractResult]) {
@@ -161,7 +161,7 @@ impl Document {
                     cell(if old == new { Plain } else { Notable }, new),
                 ]
             });
-            self.table(&["", "before", "after"], rows);
+            self.data(&["", "before", "after"], rows);
         }
     }
 

@@ -18,9 +18,12 @@ impl Document {
                 room = left;
                 continue;
             }
-            if let Block::Table { header, rows } = block {
-                let first =
-                    |count| Block::Table { header: header.clone(), rows: rows[..count].to_vec() };
+            if let Block::Table { header, rows, is_data } = block {
+                let first = |count| Block::Table {
+                    header: header.clone(),
+                    rows: rows[..count].to_vec(),
+                    is_data: *is_data,
+                };
                 let fitting =
                     Vec::from_iter(1..rows.len()).partition_point(|it| size(&first(*it)) <= room);
                 kept.0.extend((fitting > 0).then(|| first(fitting)));
@@ -43,7 +46,7 @@ impl Document {
                 Block::Heading(title) => format!("## {}\n", inline(title)),
                 Block::Line(tone, line) => format!("{}\n", toned(*tone, line)),
                 Block::Item(tone, line) => format!("- {}\n", toned(*tone, line)),
-                Block::Table { header, rows } => {
+                Block::Table { header, rows, .. } => {
                     let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
                     let body = rows.iter().map(|row| {
                         line(row.iter().map(|(tone, cell)| toned(*tone, cell)).collect())

@@ -1,4 +1,4 @@
-//! What people read, laid out once. The terminal and Markdown each draw the same blocks.
+//! What people read, laid out once. The terminal, Markdown and the pages each draw the same blocks.
 
 mod checks;
 mod markdown;
@@ -46,6 +46,8 @@ pub enum Block {
     Table {
         header: Vec<String>,
         rows: Vec<Vec<Cell>>,
+        /// Its cells are from the warehouse, so a backtick there marks nothing.
+        is_data: bool,
     },
     /// A unified diff.
     Diff(String),
@@ -69,7 +71,15 @@ impl Document {
 
     /// Leaves out a table without rows, and a column without values.
     pub fn table(&mut self, header: &[&str], rows: impl IntoIterator<Item = Vec<Cell>>) {
-        let rows: Vec<_> = rows.into_iter().collect();
+        self.grid(header, rows.into_iter().collect(), false);
+    }
+
+    /// A [`table`](Self::table) of values from the warehouse.
+    pub fn data(&mut self, header: &[&str], rows: impl IntoIterator<Item = Vec<Cell>>) {
+        self.grid(header, rows.into_iter().collect(), true);
+    }
+
+    fn grid(&mut self, header: &[&str], rows: Vec<Vec<Cell>>, is_data: bool) {
         let used: Vec<_> = (0..header.len())
             .map(|at| rows.iter().any(|row| row.get(at).is_some_and(|it| !it.1.is_empty())))
             .collect();
@@ -89,6 +99,7 @@ impl Document {
             self.0.push(Block::Table {
                 header: header.collect(),
                 rows: rows.into_iter().map(trim).collect(),
+                is_data,
             });
         }
     }

@@ -28,7 +28,7 @@ impl Notes<'_> {
         let commit =
             self.release.source.commit.iter().map(|it| format!(", from commit `{it:.12}`"));
         let (when, commit) = (words::minute(*released_at), String::from_iter(commit));
-        page.line(Faint, format!("Live in {environment} since {when}{commit}."));
+        page.line(Faint, format!("Went live in {environment} on {when}{commit}."));
         self.release.summary.iter().for_each(|summary| page.line(Plain, summary));
         self.release
             .rollback_of

@@ -73,6 +73,7 @@ impl Document {
         let header =
             [String::new()].into_iter().chain(columns.iter().map(|column| column.name.clone()));
         self.0.push(Block::Table {
+            is_data: true,
             header: header.collect(),
             rows: changed.chain(added).chain(removed).collect(),
         });
@@ -96,7 +97,7 @@ impl Document {
                         format!("{name} fails on {}:", words::count(failing.rows, "row")),
                     );
                     let header: Vec<_> = failing.columns.iter().map(String::as_str).collect();
-                    self.table(&header, failing.samples.iter().map(|row| values(Plain, row)));
+                    self.data(&header, failing.samples.iter().map(|row| values(Plain, row)));
                 }
             }
         }

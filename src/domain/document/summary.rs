@@ -122,9 +122,12 @@ fn people(packet: &Packet) -> Vec<String> {
     let affected = words::some_names(
         packet.consumers.iter().filter(|it| !it.moved.is_empty()).map(|it| &it.name),
     );
-    let approval = match asked.is_empty() {
-        true => "It needs no approval.".into(),
-        false => format!("It needs approval from {}.", words::list(asked, ", and from ")),
+    let approval = match Vec::from_iter(asked).as_slice() {
+        [] => "It needs no approval.".into(),
+        [one] => format!("It needs approval from {one}."),
+        [some @ .., last] => {
+            format!("It needs approval from {}, and from {last}.", words::list(some, ", from "))
+        }
     };
     vec![if affected.is_empty() {
         approval

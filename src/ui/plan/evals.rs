@@ -11,6 +11,8 @@ use crate::ui::parts::{outside, person, pill, sentence, verbatim};
 const LISTED: usize = 20;
 
 pub fn draw(evals: &[EvalResult], attached: &[AttachedEval]) -> Markup {
+    let mut evals: Vec<_> = evals.iter().collect();
+    evals.sort_by_key(|eval| (eval.passed == Some(true), eval.before == eval.after));
     html! {
         @for eval in evals { (card(eval)) }
         @for AttachedEval { result, attached_by, .. } in attached { .card {
@@ -34,7 +36,9 @@ fn card(eval: &EvalResult) -> Markup {
     let is_same = eval.before == eval.after && eval.passed == Some(true);
     let comparison = html! { .sides { @for (title, rows, other) in sides { @if let Some(rows) = rows { div {
         h4 { (title) }
-        @if eval.ranking.is_some() { (ranking(rows, other.as_deref(), title == "After")) } @else { (answers(rows)) }
+        @if eval.ranking.is_some() { (ranking(rows, other.as_deref(), title == "After")) }
+        @else if eval.pass_rate.is_some() { (answers(rows)) }
+        @else { blockquote { @for row in rows.iter().take(LISTED) { .words { (text(row)) } } } }
     } } } } };
     html! { .card {
         .heading {
@@ -59,7 +63,7 @@ fn ranking(rows: &[Row], other: Option<&[Row]>, is_after: bool) -> Markup {
     html! { ol.ranking { @for (place, row) in rows.iter().enumerate().take(LISTED) { li {
         span { (text(row)) }
         @match other.map(|other| other.iter().position(|it| it == row)) {
-            Some(None) if is_after => span.good { "＋ new" },
+            Some(None) if is_after => span.good { "+ new" },
             Some(None) => span.bad { "✕ drops out" },
             Some(Some(was)) if is_after && was > place => span.notable { "↑ up " (was - place) },
             Some(Some(was)) if is_after && was < place => span.notable { "↓ down " (place - was) },
@@ -71,6 +75,6 @@ fn ranking(rows: &[Row], other: Option<&[Row]>, is_after: bool) -> Markup {
 /// An answer that was given several times is shown once.
 fn answers(rows: &[Row]) -> Markup {
     html! { @for same in rows.chunk_by(|a, b| a == b).take(LISTED) {
-        blockquote.words { (text(&same[0])) @if same.len() > 1 { span.quiet { " (" (same.len()) " times)" } } }
+        blockquote { .words { (text(&same[0])) } @if same.len() > 1 { small.quiet { "Answered so " (same.len()) " times" } } }
     } }
 }

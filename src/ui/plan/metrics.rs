@@ -30,7 +30,7 @@ pub fn card(metric: &MetricResult) -> Markup {
             dl.figures {
                 @if !is_new { div { dt { "Before" } dd { (value(&total.before)) } } }
                 div { dt { "After" } dd { (value(&total.after)) } }
-                @if !total.share().is_empty() { div { dt { "Change" } dd.notable { (share(total)) } } }
+                @if !total.share().is_empty() { div { dt { "Change" } dd { (share(total)) } } }
             }
         }
         @if metric.moves_later { p { "It moves from the next run on." } }
@@ -72,11 +72,16 @@ fn breakdown(by: &Breakdown) -> Markup {
         .map(size)
         .fold(f64::MIN_POSITIVE, f64::max);
     let width = |value| format!("{:.1}%", size(value) / largest * 100.0);
-    let rows = html! { @for segment in &by.segments { tr {
+    // They were chosen by how far they move, but dates are read in order.
+    let mut segments: Vec<_> = by.segments.iter().collect();
+    segments.sort_by_key(|it| {
+        it.value.as_ref().filter(|it| chrono::NaiveDate::parse_and_remainder(it, "%F").is_ok())
+    });
+    let rows = html! { @for segment in segments { tr {
         th scope="row" { (value(&segment.value)) }
         td.number { (value(&segment.shift.before)) }
         td.number { (value(&segment.shift.after)) }
-        td.number.notable { (share(&segment.shift)) }
+        td.number.strong { (share(&segment.shift)) }
         td.picture { svg.pair height="16" aria-hidden="true" {
             rect.before width=(width(&segment.shift.before)) height="6" rx="2" {}
             rect.after y="9" width=(width(&segment.shift.after)) height="6" rx="2" {}

@@ -58,7 +58,7 @@ pub(super) fn draw(visitor: &Visitor, briefing: &Briefing, draft: &Draft) -> Mar
         @if !report.approvals.is_empty() {
             section.card aria-labelledby="approvals" {
                 h2 #approvals { "Approvals" }
-                ul.approvals { @for approval in &report.approvals { (line(approval)) } }
+                ul.approvals { @for approval in &report.approvals { (line(approval, plan.status)) } }
                 @if !report.packet.told.is_empty() {
                     p.quiet { (prose(&format!("Told, and not asked: {}.", words::some_names(report.packet.told.iter().map(|it| &it.name))))) }
                 }
@@ -132,13 +132,13 @@ fn outlook(PlanReport { plan, approvals, .. }: &PlanReport, allowed: &Allowed) -
     let others = words::some_names(approvals.iter().filter(|it| !is_met(it)).map(|it| &it.product));
     prose(&match (plan.release, others.is_empty(), plan.auto_promote) {
         (Some(_), ..) => "It is live already. If you approve, the break-glass no longer marks your products as unsafe.".into(),
-        (_, false, _) => format!("If you approve, it still waits for {others}."),
+        (_, false, _) => format!("If you approve, it still waits for the owners of {others}."),
         (_, true, true) => format!("Yours is the last approval. If you give it, this goes live in {} at once.", plan.environment),
         (_, true, false) => format!("Yours is the last approval. If you give it, this can be put live in {}.", plan.environment),
     })
 }
 
-fn line(approval: &Approval) -> Markup {
+fn line(approval: &Approval, status: Status) -> Markup {
     let Approval { product, owners, needed, approved_by, rejected_by, .. } = approval;
     let asked = anyone_of(owners).replace(STEWARDS, "a steward");
     let (tone, word, who) = match approval.waived_by {
@@ -149,10 +149,13 @@ fn line(approval: &Approval) -> Markup {
         None if approval.satisfied => {
             (Tone::Good, "approved", format!("by {}", words::list(approved_by, ", ")))
         }
+        None if matches!(status, Status::Superseded | Status::Withdrawn | Status::Failed) => {
+            (Tone::Faint, "not given", format!("asked of {asked}"))
+        }
         None if *needed > 1 => {
             (Tone::Notable, "waiting", format!("{} of {needed} from {asked}", approved_by.len()))
         }
-        None => (Tone::Notable, "waiting", format!("for {asked}")),
+        None => (Tone::Notable, "waiting", format!("asked of {asked}")),
     };
-    html! { li { div { strong { (verbatim(product)) } p.quiet { (verbatim(who)) } } (pill(tone, word)) } }
+    html! { li { div { strong { (verbatim(product.trim_start_matches("consumer:"))) } p.quiet { (verbatim(who)) } } (pill(tone, word)) } }
 }

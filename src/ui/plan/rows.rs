@@ -87,7 +87,7 @@ fn shifts(columns: &[ColumnDiff]) -> Markup {
             it.changed > 0 || old.null_share != new.null_share || old.numbers != new.numbers
         })
         .collect();
-    let shift = |old: String, new: String| html! { @if old == new { span.quiet { (new) } } @else { (old) " → " strong { (new) } } };
+    let shift = |old: String, new: String| html! { @if old == new { span.quiet { (new) } } @else { span.old { (old) " →" } " " strong { (new) } } };
     let rounded = |text: &String| {
         text.parse::<f64>().map_or(text.clone(), |it| {
             if it.abs() < 1.0 { format!("{it:.4}") } else { format!("{it:.2}") }
@@ -135,21 +135,24 @@ fn samples(RowDiff { columns, samples, .. }: &RowDiff) -> Markup {
             span.quiet[value.is_none()] { (verbatim(words::brief(whole(value), 60))) }
         }
     };
+    // The first column names the row. What changed comes next, so that it is seen without scrolling.
+    let mut order = Vec::from_iter(0..columns.len());
+    order.sort_by_key(|at| *at > 0 && columns[*at].changed == 0);
     let plain = |what: &str, sign: &str, rows: &[Row]| {
         html! { @for row in rows { tr class=(what) {
-            th scope="row" { (sign) " " (what) }
-            @for cell in row { td { (value(cell)) } }
+            th scope="row" { (sign) span.word { " " (what) } }
+            @for cell in order.iter().filter_map(|at| row.get(*at)) { td { (value(cell)) } }
         } } }
     };
     let full = |value: &Option<String>| verbatim(whole(value));
     let is_empty =
         samples.changed.is_empty() && samples.added.is_empty() && samples.removed.is_empty();
     html! { @if !is_empty { (wide("Sample rows", html! { table.samples {
-        thead { tr { th scope="col" { "Sample" } @for column in columns { th scope="col" { (verbatim(&column.name)) } } } }
+        thead { tr { th scope="col" { span.word { "Sample" } } @for at in &order { th scope="col" { (verbatim(&columns[*at].name)) } } } }
         tbody {
             @for row in &samples.changed { tr {
-                th scope="row" { "~ changed" }
-                @for (old, new) in row.before.iter().zip(&row.after) {
+                th scope="row" { "~" span.word { " changed" } }
+                @for (old, new) in order.iter().filter_map(|at| row.before.get(*at).zip(row.after.get(*at))) {
                     @if old == new { td { (value(new)) } } @else { td.changed { del { (full(old)) } " → " ins { (full(new)) } } }
                 }
             } }

@@ -29,7 +29,7 @@ fn every_reference_in_it_resolves() {
 fn the_binary_serves_it_and_its_docs_without_a_token() {
     let world = World::new();
     assert_eq!(world.api.get("/openapi.json").expect(200), json!(assent::api::openapi()));
-    assert_contains(world.api.get("/docs").expect(200), "swagger-ui-bundle.js");
+    assert_contains(world.api.get("/docs/").expect(200), "swagger-ui-bundle.js");
     assert_contains(world.api.get("/docs/swagger-initializer.js").expect(200), "/openapi.json");
     assert_eq!(world.api.get("/docs/swagger-ui-bundle.js").status, 200);
 }
