@@ -17,7 +17,8 @@
     reports:
       junit: assent.xml
 
-# It fails while an approval is missing. Retry it afterwards: the approvals carry over.
+# It fails while an approval is missing. Its author retries it afterwards, and the approvals carry over.
+# An owner should not: whoever starts it counts as an author.
 assent:plan:
   extends: .assent
   rules:

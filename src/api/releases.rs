@@ -57,7 +57,7 @@ pub async fn notes(
     caller: Caller,
     Path((project, number)): Path<(String, i32)>,
 ) -> Result<Response> {
-    Ok(text(MARKDOWN, service.release_notes(&caller, &project, number).await?.markdown()))
+    Ok(text(MARKDOWN, service.release_notes(&caller, &project, number, None).await?.markdown()))
 }
 
 /// Make a plan that undoes a release

@@ -14,10 +14,9 @@ pub struct Allowed {
     pub promote: Leave,
     pub rebase: Leave,
     pub withdraw: Leave,
-    pub roll_back: Leave,
     /// The requirements that their approval would count for.
     pub theirs: Vec<Requirement>,
-    /// Their approval or rejection, if one stands.
+    /// Their approval or rejection, if one stands for all that is asked of them.
     pub decision: Option<Review>,
 }
 
@@ -38,10 +37,12 @@ impl Allowed {
             asked.iter().filter(|it| roles.owns(person, &it.owners)).cloned().collect();
         let current: Vec<_> =
             reviews.iter().filter(|it| it.afterwards == glass.is_some()).cloned().collect();
-        let mut decisions =
-            theirs.iter().flat_map(|it| standing(it, &current, allow_self_approval));
-        let decision =
-            decisions.find(|it| it.reviewer.is(person) && it.decision != Decision::Withdraw);
+        let given = |requirement| {
+            let mut decisions = standing(requirement, &current, allow_self_approval).into_iter();
+            decisions.find(|it| it.reviewer.is(person) && it.decision != Decision::Withdraw)
+        };
+        let is_asked = theirs.iter().any(|it| it.waived_by.is_none() && given(it).is_none());
+        let decision = theirs.iter().find_map(given).filter(|_| !is_asked);
 
         let reviewing = match plan.is_insider(person) && !allow_self_approval {
             true => {
@@ -73,7 +74,6 @@ impl Allowed {
             rebase: (status == Status::Stale).then(|| needs(rebasing)),
             withdraw: (Status::OPEN.contains(&status) || status == Status::Stale)
                 .then(|| needs(as_maker)),
-            roll_back: plan.release.and(plan.base_release).map(|_| needs(Action::Release)),
             decision: decision.cloned(),
             theirs,
         }

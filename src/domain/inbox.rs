@@ -41,6 +41,7 @@ impl InboxItem {
         let (person, standing) = (&actor.person, Standing::of(actor, &plan.project));
         let is_theirs = plan.is_by(person);
         let may_review = allow_self_approval || !plan.is_insider(person);
+        let owed;
         let asked: Vec<_> = match (plan.status, &plan.break_glass) {
             (Status::InReview, _) => {
                 let decided = |subs: &[String]| {
@@ -52,8 +53,8 @@ impl InboxItem {
                 open.map(|it| (&it.product, &it.owners)).collect()
             }
             (Status::Released, Some(glass)) => {
-                let owed = glass.unreviewed(&reviews, allow_self_approval).into_iter();
-                owed.map(|it| (&it.product, &it.owners)).collect()
+                owed = glass.unreviewed(&reviews, allow_self_approval);
+                owed.iter().map(|it| (&it.requirement.product, &it.requirement.owners)).collect()
             }
             _ => vec![],
         };

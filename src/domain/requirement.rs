@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use super::change::Change;
 use super::code::Code;
 use super::finding::{Finding, Grade};
-use super::governance::{Harmless, Product, anyone_of};
+use super::governance::{Harmless, Product};
 use super::packet::Packet;
 use super::seal::Edits;
 use crate::compiler::{ChangeKind, Digest, Name};
@@ -35,12 +35,7 @@ pub struct Requirement {
     pub evidence: Digest,
 }
 
-impl Requirement {
-    /// What is lacking after a break-glass.
-    pub fn owed(&self) -> String {
-        format!("`{}` needs a review from {}", self.product, anyone_of(&self.owners))
-    }
-}
+impl Requirement {}
 
 /// The product whose owners answer for `model`. A new model is judged by the rules that it brings,
 /// unless a released product already claims its name.

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::break_glass::Owed;
 use super::drift::DriftedView;
 use super::id::RunId;
 use super::lineup::Lineup;
 use super::reason::{Declaration, Reason};
 use super::release::ReleaseNumber;
-use super::requirement::Requirement;
 use super::snapshot::Tables;
 use super::{DateTime, due, words};
 use crate::compiler::{Kind, Model, Name};
@@ -49,7 +49,7 @@ pub enum Cause {
     Hold,
     BreakGlass,
     FailedRun,
-    /// Something that it is computed from has failed, or is on hold.
+    /// Something that it is computed from has failed, is on hold, or had its break-glass rejected.
     Upstream,
     Freshness,
     Drift,
@@ -77,7 +77,7 @@ pub struct Facts<'a> {
     /// By product.
     pub holds: &'a BTreeMap<String, Declaration>,
     /// The reviews that each break-glass release still lacks.
-    pub unreviewed: &'a [(ReleaseNumber, Requirement)],
+    pub unreviewed: &'a [(ReleaseNumber, Owed)],
     pub drift: &'a [DriftedView],
     pub now: DateTime,
 }
@@ -92,8 +92,8 @@ impl Facts<'_> {
         let mut reasons = Vec::from_iter(held);
 
         for (release, owed) in self.unreviewed {
-            if owed.product == product || owed.models.iter().any(has) {
-                let message = format!("release {release} was a break-glass: {}", owed.owed());
+            if owed.requirement.product == product || owed.requirement.models.iter().any(has) {
+                let message = format!("release {release} was a break-glass: {owed}");
                 reasons.push((Cause::BreakGlass, message));
             }
         }
@@ -144,7 +144,7 @@ impl Facts<'_> {
         models: &[&Model],
         told: impl Fn(&Name) -> bool,
     ) -> Vec<String> {
-        if self.failures.is_empty() && self.holds.is_empty() {
+        if self.failures.is_empty() && self.holds.is_empty() && self.unreviewed.is_empty() {
             return vec![];
         }
         let code = &self.lineup.code;
@@ -157,7 +157,15 @@ impl Facts<'_> {
             *other != product && code.models_of(other).any(|model| above.contains(&model.name))
         });
         let held = held.map(|(other, hold)| format!("upstream, `{other}` is on hold {hold}"));
-        failed.into_iter().chain(held).collect()
+        let rejected = self.unreviewed.iter().filter(|(_, Owed { requirement, rejected_by })| {
+            !rejected_by.is_empty()
+                && requirement.product != product
+                && requirement.models.iter().any(|model| above.contains(model))
+        });
+        let rejected = rejected.map(|(release, owed)| {
+            format!("upstream, release {release} was a break-glass: {owed}")
+        });
+        failed.into_iter().chain(held).chain(rejected).collect()
     }
 
     /// No model is more recent than its parents.

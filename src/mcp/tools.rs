@@ -217,10 +217,10 @@ impl Call<'_> {
 
     async fn notes(&self, OfNotes { place, release, product }: OfNotes) -> Result<Document> {
         let Self { service, caller, .. } = self;
-        let number = match (release, product) {
+        let number = match (release, &product) {
             (Some(number), _) => number,
             (None, Some(product)) => {
-                return service.product_notes(caller, place.of(), &product, Window::first(5)).await;
+                return service.product_notes(caller, place.of(), product, Window::first(5)).await;
             }
             (None, None) => {
                 let environment = place.environment.as_deref().or(Some(PRODUCTION));
@@ -230,7 +230,7 @@ impl Call<'_> {
                 latest.ok_or_else(|| Error::NotFound("nothing has been released there".into()))?
             }
         };
-        service.release_notes(caller, &place.project, number).await
+        service.release_notes(caller, &place.project, number, product.as_deref()).await
     }
 
     async fn submit(&self, proposal: Proposal) -> Result<CallToolResult> {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::plans::find_plan;
-use super::{Caller, Result, Service};
+use super::{Caller, Fate, Result, Service, now};
 use crate::domain::access::Action;
 use crate::domain::allowed::Allowed;
 use crate::domain::code::Code;
@@ -24,6 +24,10 @@ pub struct Briefing {
     pub since: Option<Since>,
     /// The newest plan of its line, if that is another.
     pub successor: Option<Plan>,
+    /// Why its environment takes no release now.
+    pub frozen: Option<String>,
+    /// Of its release, if it has one.
+    pub fate: Option<Fate>,
 }
 
 impl Service {
@@ -38,8 +42,9 @@ impl Service {
         let report = self.plan(caller, project, id, Duration::ZERO).await?;
         let (project, plan) = (self.enter(caller, project, Action::Read).await?, &report.plan);
         let mut db = self.store.read().await?;
-        let protected =
-            db.environment(project.id, &plan.environment).await?.is_some_and(|it| it.protected);
+        let environment = db.environment(project.id, &plan.environment).await?;
+        let protected = environment.as_ref().is_some_and(|it| it.protected);
+        let frozen = environment.and_then(|it| it.frozen(now()));
         let (successor, reviews) = (db.successor(id).await?, db.reviews(id).await?);
         drop(db);
         let allowed = Allowed::of(&report, &caller.actor, protected, project.allow_self_approval);
@@ -48,16 +53,22 @@ impl Service {
             let released = self.released_code(project.id, plan.base_release).await?;
             let proposed = self.code_of(project.id, plan).await?;
             impact = Impact::of(&report.packet, &released, &proposed);
-            let last = reviews.iter().rfind(|it| {
-                it.decision != Decision::Withdraw && it.reviewer.is(&caller.actor.person)
-            });
+            // A question about new evidence must not cost an owner the view of what is new.
+            let own = || reviews.iter().rev().filter(|it| it.reviewer.is(&caller.actor.person));
+            let last = own()
+                .find(|it| matches!(it.decision, Decision::Approve | Decision::Reject))
+                .or_else(|| own().find(|it| it.decision == Decision::Comment));
             let last = last.filter(|review| Some(review.digest) != plan.digest);
             if let Some(seen) = seen.or(last.map(|it| Seen { plan: it.plan_id, at: it.created_at }))
             {
                 since = Some(self.since(&project, seen, &report, &proposed).await?);
             }
         }
-        Ok(Briefing { report, allowed, impact, since, successor })
+        let fate = match plan.release {
+            Some(number) => Some(self.fate(caller, &project.name, number).await?),
+            None => None,
+        };
+        Ok(Briefing { report, allowed, impact, since, successor, frozen, fate })
     }
 
     async fn since(

@@ -40,7 +40,7 @@ pub async fn judged(
         (Some(number), Some(glass)) => {
             let owed = glass.unreviewed(&reviews, project.allow_self_approval);
             let is_moot = db.is_undone(project.id, number).await?;
-            missing = owed.iter().filter(|_| !is_moot).map(|it| it.owed()).collect();
+            missing = owed.iter().filter(|_| !is_moot).map(ToString::to_string).collect();
         }
         (Some(_), None) => {}
         (None, _) => {

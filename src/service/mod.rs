@@ -57,6 +57,7 @@ pub use self::briefing::Briefing;
 pub use self::error::{Error, Result};
 use self::identity::Identity;
 pub use self::inspect::Released;
+pub use self::rollback::Fate;
 pub use self::snapshots::SnapshotFilter;
 use crate::domain::DateTime;
 use crate::domain::access::{Action, Actor};

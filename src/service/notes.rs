@@ -1,7 +1,7 @@
 //! Release notes. Only a caller who may read packets gets the values in them.
 
 use super::code::find_release;
-use super::{Caller, Released, Result, Service};
+use super::{Caller, Error, Released, Result, Service};
 use crate::domain::access::Action;
 use crate::domain::document::{Block, Document, Notes};
 use crate::domain::page::{Page, Window};
@@ -18,9 +18,10 @@ impl Service {
         caller: &Caller,
         project: &str,
         number: ReleaseNumber,
+        product: Option<&str>,
     ) -> Result<Document> {
         let project = self.enter(caller, project, Action::ReadRecords).await?;
-        self.notes(caller, &project, number, None).await
+        self.notes(caller, &project, number, product).await
     }
 
     /// The releases that changed a product, newest first.
@@ -73,6 +74,11 @@ impl Service {
         drop(db);
         let before = &*self.released_code(project.id, release.base_release).await?;
         let after = &*self.released_code(project.id, Some(number)).await?;
+        if let Some(name) = product
+            && [before, after].iter().all(|code| code.models_of(name).next().is_none())
+        {
+            return Err(Error::NotFound(format!("release {number} has no product `{name}`")));
+        }
         Ok(Notes { release, packet: packet.as_ref(), before, after, product }.document())
     }
 }

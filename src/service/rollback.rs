@@ -8,12 +8,20 @@ use super::submit::{Descent, Prepared, propose};
 use super::{Caller, Error, Result, Service, now};
 use crate::compiler::{ChangeKind, Name};
 use crate::domain::access::Action;
+use crate::domain::allowed::may;
 use crate::domain::log::Act;
 use crate::domain::plan::{Intent, NewPlan, PlanReport};
 use crate::domain::project::Project;
-use crate::domain::release::{NewRollback, ReleaseNumber};
+use crate::domain::release::{NewRollback, Release, ReleaseNumber};
 use crate::domain::{merge, words};
 use crate::store::Db;
+
+/// What has become of a release.
+pub struct Fate {
+    pub is_undone: bool,
+    /// Why the caller cannot roll it back. Planning that may still meet a later edit.
+    pub roll_back: Result<(), String>,
+}
 
 impl Service {
     pub async fn roll_back(
@@ -34,6 +42,56 @@ impl Service {
         .await
     }
 
+    pub async fn fate(
+        &self,
+        caller: &Caller,
+        project: &str,
+        number: ReleaseNumber,
+    ) -> Result<Fate> {
+        let project = self.enter(caller, project, Action::ReadRecords).await?;
+        let mut db = self.store.read().await?;
+        let release = find_release(&mut db, project.id, number).await?;
+        let way_back = self.way_back(&mut db, &project, &release).await?;
+        let roll_back = way_back.map_err(|why| format!("It cannot be undone: {why}.")).and(may(
+            &caller.actor,
+            &project.name,
+            Action::Release,
+        ));
+        Ok(Fate { is_undone: db.is_undone(project.id, number).await?, roll_back })
+    }
+
+    /// The release that undoing this one returns to, or why there is none.
+    async fn way_back(
+        &self,
+        db: &mut Db,
+        project: &Project,
+        release: &Release,
+    ) -> Result<Result<ReleaseNumber, String>> {
+        let (number, window) = (release.number, self.settings.retention.rollback);
+        let Some(previous) = release.base_release else {
+            return Ok(Err(format!("there is no release before {number} to return to")));
+        };
+        Ok(Err(if db.environment(project.id, &release.environment).await?.is_none() {
+            format!("the environment `{}` no longer exists", release.environment)
+        } else if release.released_at + window < now() {
+            let window = words::duration(window);
+            format!(
+                "release {number} is more than {window} old; submit the earlier files as a plan"
+            )
+        } else if db.is_undone(project.id, number).await? {
+            format!("release {number} has been rolled back already")
+        } else if let Some(forced) = release.rollback_of
+            && is_unreviewed_glass(db, project, forced).await?
+        {
+            format!(
+                "that would bring back release {forced}, a break-glass that its owners have not \
+                 approved; submit its files as a plan"
+            )
+        } else {
+            return Ok(Ok(previous));
+        }))
+    }
+
     pub(super) async fn prepare_rollback(
         &self,
         project: &Project,
@@ -43,27 +101,7 @@ impl Service {
         let refuse = |why: String| Err(Error::Conflict(why));
         let mut db = self.store.read().await?;
         let release = find_release(&mut db, project.id, number).await?;
-        let Some(previous) = release.base_release else {
-            return refuse(format!("there is no release before {number} to return to"));
-        };
-        let window = self.settings.retention.rollback;
-        if release.released_at + window < now() {
-            let window = words::duration(window);
-            return refuse(format!(
-                "release {number} is more than {window} old; submit the earlier files as a plan"
-            ));
-        }
-        if db.is_undone(project.id, number).await? {
-            return refuse(format!("release {number} has been rolled back already"));
-        }
-        if let Some(forced) = release.rollback_of
-            && is_unreviewed_glass(&mut db, project, forced).await?
-        {
-            return refuse(format!(
-                "that would bring back release {forced}, a break-glass that its owners have not \
-                 approved; submit its files as a plan"
-            ));
-        }
+        let previous = self.way_back(&mut db, project, &release).await?.map_err(Error::Conflict)?;
         let environment = find_environment(&mut db, project, &release.environment).await?;
         let touched = changed_since(&mut db, project, number, environment.release).await?;
         let patches = db.choices(release.plan_id).await?.unwrap_or_default().patches;

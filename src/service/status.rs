@@ -91,7 +91,7 @@ impl Service {
             let (Some(number), Some(glass)) = (plan.release, &plan.break_glass) else { continue };
             let owed = glass.unreviewed(&db.reviews(plan.id).await?, project.allow_self_approval);
             if !owed.is_empty() && !db.is_undone(project.id, number).await? {
-                unreviewed.extend(owed.into_iter().map(|it| (number, it.clone())));
+                unreviewed.extend(owed.into_iter().map(|it| (number, it)));
             }
         }
         drop(db);

@@ -82,7 +82,7 @@ impl Db {
         window: Window,
     ) -> Result<Page<Delivery>> {
         let sql = "SELECT d.position, to_jsonb(d) || jsonb_build_object('event_id', e.event->'id', 'type', e.type,
-                       'next_attempt_at', CASE d.status WHEN 'pending' THEN d.available_at END)
+                       'next_attempt_at', CASE d.status WHEN 'pending' THEN greatest(d.available_at, s.free_at) END)
                    FROM deliveries d JOIN subscriptions s ON s.id = d.subscription_id
                    JOIN events e ON (e.project_id, e.sequence) = (s.project_id, d.sequence)
                    WHERE s.id = $1 AND d.position < $2 ORDER BY d.position DESC LIMIT $3";

@@ -124,7 +124,7 @@ fn line(project: &str, track: &Track, window: Interval) -> Markup {
         th scope="row" { (verbatim(&track.model)) }
         td { @match track.failed_in {
             Some(run) => a href=(at(project, &["runs", &run.to_string()])) { (pill(Tone::Bad, "failed")) },
-            None if !track.missing.is_empty() => (pill(Tone::Notable, "behind")),
+            None if track.is_behind => (pill(Tone::Notable, "behind")),
             None => (pill(Tone::Good, "built")),
         } }
         td.track {

@@ -127,7 +127,10 @@ fn waiting_row(InboxItem { part, products, missing, plan }: &InboxItem) -> Marku
         Part::ReviewAfterwards => {
             (Tone::Bad, "review afterwards", format!("It went live past the gate of {products}."))
         }
-        Part::Promote => (Tone::Good, "promote", "It has its approvals.".into()),
+        Part::Promote => match missing.first() {
+            None => (Tone::Good, "promote", "It has its approvals.".into()),
+            Some(lack) => (Tone::Faint, "held up", format!("It has its approvals, but {lack}")),
+        },
         Part::Mend => {
             (Tone::Bad, "mend", words::brief(missing.first().map_or("", String::as_str), 200))
         }

@@ -71,7 +71,9 @@ pub async fn search(
     let main = html! {
         h1 { "Lineage" }
         (search_form(&project, &text))
-        @if found.is_empty() {
+        @if found.is_empty() && text.trim().is_empty() {
+            (empty("Production has no model yet.", html! { "Lineage appears with the first release." }))
+        } @else if found.is_empty() {
             (empty("Nothing in production has such a name.", html! { "Try a part of the name." }))
         } @else { ul.rows { @for (node, spot) in found.iter().take(MAX_FOUND) { li {
             a.title href=(address(&project, spot)) { (label(spot)) }

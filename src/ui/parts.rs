@@ -75,7 +75,8 @@ pub fn prose(text: &str) -> Markup {
 
 /// A message, which is written to follow other words, made to stand alone.
 pub fn sentence(message: &str) -> Markup {
-    prose(&format!("{}.", capital(message.trim_end_matches('.'))))
+    let stop = if message.ends_with(['.', '!', '?', '…']) { "" } else { "." };
+    prose(&format!("{}{stop}", capital(message)))
 }
 
 pub fn capital(text: &str) -> String {

@@ -12,13 +12,13 @@ use super::parts::{self, action, at, empty, older, person, pill, sentence, time,
 use super::visitor::{Posted, Visitor};
 use super::{App, Page, document};
 use crate::domain::access::Action;
-use crate::domain::allowed::may;
 use crate::domain::document::{Detail, Document, Tone};
 use crate::domain::environment::PRODUCTION;
 use crate::domain::log::Act;
 use crate::domain::plan::PlanReport;
 use crate::domain::release::{NewRollback, Release, ReleaseNumber};
 use crate::domain::words;
+use crate::service::Fate;
 
 fn title(release: &Release) -> String {
     let said =
@@ -73,10 +73,14 @@ pub async fn page(
     Path((project, number)): Path<(String, ReleaseNumber)>,
 ) -> Page {
     let (release, signature) = service.checked_release(&visitor.caller, &project, number).await?;
-    let (notes, actor) =
-        (service.release_notes(&visitor.caller, &project, number).await?, &visitor.caller.actor);
+    let (notes, actor) = (
+        service.release_notes(&visitor.caller, &project, number, None).await?,
+        &visitor.caller.actor,
+    );
+    let fate = service.fate(&visitor.caller, &project, number).await?;
     let main = html! {
         .heading { h1 { (title(&release)) } }
+        (undone(&fate))
         .split {
             .card.document { (document::draw(&notes, 2)) }
             aside.card aria-labelledby="record" {
@@ -86,7 +90,7 @@ pub async fn page(
                     p { a href=(at(&project, &["plans", &release.plan_id.to_string()])) { "Open its plan" } }
                     p { a href=(at(&project, &["releases", &number.to_string(), "packet"])) { "The packet for an auditor" } }
                 }
-                @if release.base_release.is_some() { (roll_back_form(&visitor, &project, number, &may(actor, &project, Action::Release))) }
+                @if release.base_release.is_some() { (roll_back_form(&visitor, &project, number, &fate.roll_back)) }
             }
         }
     };
@@ -102,14 +106,20 @@ pub async fn packet(
     let (release, signature) = service.checked_release(&visitor.caller, &project, number).await?;
     let report = service.plan(&visitor.caller, &project, release.plan_id, Duration::ZERO).await?;
     let report = PlanReport { packet: report.packet.redacted(), ..report };
+    let fate = service.fate(&visitor.caller, &project, number).await?;
     let main = html! { .document.paper {
         .heading { h1 { (project) ", " (title(&release)) } button hidden data-print { "Print" } }
+        (undone(&fate))
         h2 { "The record" }
         (record(&release, signature, usize::MAX))
         p { "To check it without this service: " code { "assent export >record.jsonl; assent verify record.jsonl --key KEY" } }
         (document::draw(&Document::of_plan(&report, Detail::Everything), 2))
     } };
     Ok(visitor.page(&title(&release), Some((&project, Tab::Releases)), main))
+}
+
+pub fn undone(fate: &Fate) -> Markup {
+    html! { @if fate.is_undone { p.notice.odd { "It has since been rolled back, and is no longer live." } } }
 }
 
 /// Digests are cut to `width`.

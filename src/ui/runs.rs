@@ -39,7 +39,7 @@ fn step(run: &Run) -> String {
 
 pub fn list(runs: &[Run]) -> Markup {
     html! { @if runs.is_empty() {
-        (empty("There has been no run.", html! { "The scheduler starts one when a model comes due." }))
+        (empty("There has been no run.", html! { "“Run now” builds what has come due. So does the scheduler, where it is on." }))
     } @else { ul.rows { @for run in runs { li {
         div {
             a.title href=(at(&run.project, &["runs", &run.id.to_string()])) { "Run for " (words::minute(run.execution_time)) }

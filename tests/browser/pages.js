@@ -78,7 +78,7 @@ test("someone without the role is told why, and a releaser promotes and rolls ba
   people.ops = page;
   await follow(page, TAX);
   await press(page, "Promote to prod");
-  await sees(page, "It is live in prod as release 4");
+  await sees(page, "It went live in prod as release 4");
   assert.ok(Number(await revenue()) < Number(original));
   await follow(page, "release 4");
   await sees(page, "Signature valid");
@@ -88,8 +88,11 @@ test("someone without the role is told why, and a releaser promotes and rolls ba
   await page.getByLabel("Why should it be undone?").fill("Not before the year's end");
   await press(page, "Plan the rollback");
   await press(page, "Promote to prod");
-  await sees(page, "It is live in prod as release 5");
+  await sees(page, "It went live in prod as release 5");
   assert.equal(await revenue(), original);
+  await page.goto("/ui/shop/releases/4");
+  await sees(page, "It has since been rolled back");
+  assert.ok(await page.getByRole("button", { name: "Roll back" }).isDisabled());
 });
 
 test("an approval of evidence that has changed is refused, and what is new is shown", async () => {
@@ -98,8 +101,15 @@ test("an approval of evidence that has changed is refused, and what is new is sh
   await page.goto((await stage.plan("--key", "rate", "-m", "Use the reduced rate")).path);
   await page.getByRole("textbox").first().fill("Eight per cent is right.");
   await stage.edit("models/sales/orders.sql", "108.0", "180.0");
-  const newer = await stage.plan("--key", "rate", "-m", "Use the reduced rate");
+  // The newer plan is still building when they press.
+  const release = await stage.lock("raw.orders");
+  const planning = stage.plan("--key", "rate", "-m", "Use the reduced rate");
+  while (!(await stage.assent("plans", "--limit", "1")).includes("building"));
   await press(page, "Approve");
+  await page.getByRole("progressbar").waitFor();
+  release();
+  const newer = await planning;
+  await page.locator(".since").waitFor();
   await sees(page, "The evidence changed while your page was open");
   assert.match(await page.locator(".since ins").innerText(), /180\.0/);
   assert.equal(await page.getByRole("textbox").first().inputValue(), "Eight per cent is right.");

@@ -1,7 +1,7 @@
 // The demo, with a real OpenID provider beside it and a browser in front.
 
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
@@ -78,6 +78,14 @@ export class Stage {
     const ran = run(process.env.ASSENT, line, { cwd: join(this.folder, "shop"), env: this.env });
     return (await ran.catch((error) => (error.stdout && error.code !== 2 ? error : Promise.reject(error))))
       .stdout;
+  }
+
+  // Keeps everyone from reading a table, until the function that it returns is called.
+  async lock(table) {
+    const psql = spawn(process.env.ASSENT, ["psql", "-XAtq"], { env: this.env });
+    psql.stdin.write(`BEGIN; LOCK ${table}; SELECT 'locked';\n`);
+    await once(psql.stdout, "data");
+    return () => psql.stdin.end();
   }
 
   write(file, text) {

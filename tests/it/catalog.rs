@@ -84,15 +84,16 @@ fn undeclared_readers_are_suggested_until_they_are_declared() {
     world.release();
     let role = format!("bi_{}", world.databases.warehouse);
     world.sql(&format!(
-        "CREATE ROLE {role}; GRANT SELECT ON f.revenue TO {role}; GRANT SELECT (id) ON s.orders TO {role};
-         CREATE SCHEMA board; CREATE MATERIALIZED VIEW board.top AS SELECT max(total) FROM s.orders"
+        "CREATE ROLE {role}; GRANT SELECT, SELECT (revenue) ON f.revenue TO {role}; GRANT SELECT (id) ON s.orders TO {role};
+         CREATE SCHEMA board; CREATE MATERIALIZED VIEW board.top AS SELECT max(total) FROM s.orders;
+         CREATE VIEW board.whole AS SELECT id, to_jsonb(o) FROM s.orders o"
     ));
     let suggested =
         |world: &World| world.ci().get("consumers/suggested").expect(200)["items"].take();
-    assert_eq!(pluck(&suggested(&world), "name"), json!(["board_top", role]));
+    assert_eq!(pluck(&suggested(&world), "name"), json!(["board_top", "board_whole", role]));
     assert_eq!(
         pluck(&suggested(&world), "reads"),
-        json!([["s.orders.total"], ["f.revenue", "s.orders.id"]])
+        json!([["s.orders.total"], ["s.orders"], ["f.revenue", "s.orders.id"]])
     );
 
     let yaml = run(Repo::new().assent(&world), "consumers --suggest", 0);

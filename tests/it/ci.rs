@@ -94,3 +94,36 @@ fn it_follows_the_settings_of_sqlmeshs_bot() {
         (&json!("released"), &json!("1 week ago"))
     );
 }
+
+#[test]
+fn an_owner_who_merges_keeps_their_approval_and_a_stewards_job_shows_nothing_restricted() {
+    let (mut world, repo) = (World::shop(&[]), Repo::new());
+    world.release();
+    let base = repo.commit(&world, "earlier@example.com", "Start");
+    let query = "SELECT id, upper(email) AS email, total FROM s.valid";
+    world.model("s.orders", "kind FULL, grain id", query);
+    let head = repo.commit(&world, "ana@example.com", "Shout");
+    let mut job = merge_request(&world, &repo, &base, "fee");
+    let roles = json!({"sub": "pipeline", "roles": ["shop:submitter", "shop:steward"]});
+    job.env("ASSENT_TOKEN", token(SECRET, roles));
+    let plan = run(job, "ci --no-preview --json --markdown packet.md", 3);
+    let packet = std::fs::read_to_string(repo.path().join("packet.md")).unwrap();
+    assert!(packet.contains("email") && !(packet + &plan).to_lowercase().contains("zq1"));
+    world.approve(&plan.parse().unwrap());
+
+    let fay = ["-c", "user.name=f", "-c", "user.email=fay@example.com"];
+    repo.git(&["checkout", "-q", &base]);
+    repo.git(&[&fay[..], &["merge", "--no-ff", "-m", "Merge", &head]].concat());
+    let merged = || {
+        let mut job = repo.assent(&world);
+        job.envs([("GITLAB_CI", "true"), ("GITLAB_USER_EMAIL", "fay@example.com")]);
+        job.env("CI_COMMIT_MESSAGE", "Merge\n\nSee merge request acme/data!7");
+        job.env("CI_COMMIT_BEFORE_SHA", &base);
+        job
+    };
+    let plan: Value = run(merged(), "ci --json", 0).parse().unwrap();
+    assert_eq!(plan["source"]["authors"], json!(["ana@example.com"]));
+    world.ci().post("environments/prod/freeze", json!({"reason": "Year end."})).expect(200);
+    run(merged(), "ci", 4);
+    run(merged(), "ci --allow-waiting", 0);
+}

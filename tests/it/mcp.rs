@@ -53,6 +53,11 @@ fn its_tools_keep_to_the_roles_and_none_approves() {
         call(&catalog, "lineage", json!({"model": "f.revenue", "colum": "revenue"})),
         "takes no `colum`",
     );
+    let notes =
+        |product| call(&catalog, "release_notes", json!({"release": 1, "product": product}));
+    assert!(!notes("finance").to_string().contains("s.orders"));
+    assert_contains(notes("finance"), "f.revenue");
+    assert_contains(notes("nope"), "has no product `nope`");
 
     world.orders("total + 1");
     let proposal = json!({"files": world.files, "summary": "Add one"});

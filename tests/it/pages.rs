@@ -171,5 +171,75 @@ fn a_plan_with_many_models_shows_a_few_and_leads_to_the_rest() {
     assert_contains(&page, "Show all 36 models");
     assert_contains(&page, "more are left out of the picture");
     assert_contains(text(world.ci().get(&format!("{path}?all=true")), 200), "/changes/m.m9\"");
-    assert_contains(text(world.ci().get(&format!("{path}/changes/m.m9")), 200), "<ins>1001</ins>");
+    assert_contains(
+        text(world.ci().get(&format!("{path}/changes/m.m9")), 200),
+        "<strong>45,009</strong>",
+    );
+}
+
+#[test]
+fn an_owner_of_two_products_is_asked_again_for_the_one_that_changed() {
+    let mut world = World::new();
+    let write = |world: &mut World, a: u8, b: u8| {
+        world.model("w.a", "kind FULL, grain id", &format!("SELECT 1 AS id, {a} AS n"));
+        world.model("w.b", "kind FULL, grain id", &format!("SELECT 1 AS id, {b} AS n"));
+        world.model("w.c", "kind FULL", "SELECT id FROM w.b");
+        let plan = world.plan_with(json!({"key": "k"}));
+        (format!("/ui/shop/plans/{}", plan["id"].as_str().unwrap()), plan)
+    };
+    world.file(
+        "governance.yaml",
+        "products: {a: {models: [w.a], owners: [finance]}, b: {models: [w.b], owners: [finance]},
+                    c: {models: [w.c], owners: [other]}}",
+    );
+    let first = write(&mut world, 1, 1).1;
+    world.ship(&first);
+    let owner = world.reviewer("fin", &["finance"]);
+    let (path, plan) = write(&mut world, 2, 2);
+    world.review(&owner, &plan, "approve").expect(201);
+    assert_contains(text(owner.get(&path), 200), "You approved this");
+
+    let (path, plan) = write(&mut world, 2, 3);
+    world.review_with(&owner, &plan, json!({"decision": "comment", "note": "Why?"})).expect(201);
+    world.ci().post("environments/prod/freeze", json!({"reason": "Year end."})).expect(200);
+    let page = text(owner.get(&path), 200);
+    for part in ["value=\"approve\"", "New since you saw it", "Year end.", "only for the freeze"] {
+        assert_contains(&page, part);
+    }
+
+    let oncall = world.with_claims(json!({"sub": "oncall", "roles": ["shop:emergency"]}));
+    let glass = format!("plans/{}/break-glass", plan["id"].as_str().unwrap());
+    let plan = world.settled(&oncall.post(&glass, json!({"reason": "Now."})).expect(202));
+    world.review(&owner, &plan, "reject").expect(201);
+    assert_contains(text(owner.get(&path), 200), "was rejected afterwards by fin");
+    assert_contains(world.ci().get("products/b/status").expect(200), "rejected afterwards by fin");
+    assert_contains(world.ci().get("products/c/status").expect(200), "upstream, release 2 was");
+}
+
+#[test]
+fn a_review_of_a_plan_that_was_submitted_again_is_not_told_that_anything_changed() {
+    let mut world = World::shop(&[]);
+    world.release_at("2024-01-02T00:00:00Z");
+    world.orders("total + 1");
+    let same = json!({"key": "k", "execution_time": "2024-01-02T00:00:00Z"});
+    let [old, new] = [(); 2].map(|()| world.plan_with(same.clone()));
+    let form = format!(
+        "action=approve&note=Mine&opened_at=2024-01-02T00:00:00Z&digest={}",
+        old["digest"].as_str().unwrap()
+    );
+    let path = format!("/ui/shop/plans/{}", old["id"].as_str().unwrap());
+    let page = text(world.reviewer("s", &["sales"]).send("POST", &path, form), 409);
+    for part in ["with the same evidence", ">Mine</textarea>", new["id"].as_str().unwrap()] {
+        assert_contains(&page, part);
+    }
+}
+
+#[test]
+fn a_table_that_is_computed_whole_is_behind_only_if_a_source_feeds_it() {
+    let world = World::shop(&[]);
+    world.release_at("2024-01-02T00:00:00Z");
+    let page = text(world.ci().get("/ui/shop/environments/prod"), 200);
+    let row = |model: &str| page.split("<tr>").find(|row| row.contains(model)).unwrap();
+    assert_contains(row("f.revenue"), "Behind");
+    assert_contains(row("h.staff"), "Built");
 }

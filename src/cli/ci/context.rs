@@ -119,7 +119,11 @@ impl Context {
             Some(format!("gitlab:{}", request.trim().replace('!', "#")))
         });
         let context = context.keyed(system.name);
-        Ok(Self { key: merged.or(context.key), ..context })
+        Ok(match merged {
+            // Whoever merged it started this job, and may well be the owner who approved.
+            Some(key) => Self { key: Some(key), authors: vec![], ..context },
+            None => context,
+        })
     }
 
     /// For a pull request, `GITHUB_SHA` is a trial merge, which no review names.
@@ -207,10 +211,12 @@ mod tests {
         }
         let merged = |name: &str| match name {
             "GITLAB_CI" => Some("true".into()),
+            "GITLAB_USER_EMAIL" => Some("merger@example.com".into()),
             "CI_COMMIT_MESSAGE" => Some("Merge branch 'x'\n\nSee merge request a/b!7".into()),
             _ => None,
         };
-        assert_eq!(Context::read(&merged).unwrap().key.unwrap(), "gitlab:a/b#7");
+        let merged = Context::read(&merged).unwrap();
+        assert_eq!((merged.key.unwrap().as_str(), merged.authors), ("gitlab:a/b#7", vec![]));
         assert_eq!(read("CI=true"), Context::default());
     }
 }

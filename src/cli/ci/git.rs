@@ -20,7 +20,7 @@ impl<'a> History<'a> {
         self.log("%s", &["-1"], "HEAD")
     }
 
-    /// The addresses of the authors and co-authors of the commits since `base`.
+    /// The addresses of the authors and co-authors of the commits since `base`. Merging is not writing.
     pub fn authors(&self, base: Option<&str>, commit: Option<&str>) -> Vec<String> {
         const FORMAT: &str = "%ae%n%(trailers:key=Co-authored-by,valueonly)";
         let commit = commit.unwrap_or("HEAD");
@@ -29,8 +29,9 @@ impl<'a> History<'a> {
         let bases = base.map_or(["origin/HEAD".into(), "origin/main".into()], |it| {
             [format!("origin/{it}"), it.into()]
         });
-        let since =
-            bases.iter().find_map(|base| self.log(FORMAT, &[], &format!("{base}..{commit}")));
+        let since = bases
+            .iter()
+            .find_map(|base| self.log(FORMAT, &["--no-merges"], &format!("{base}..{commit}")));
         if since.is_none() && base.is_some() {
             print::note(
                 "The clone lacks the change's history, so some of its authors may be missing.",

@@ -46,7 +46,7 @@ pub struct Ci {
     /// Promote it as soon as its gate opens
     #[arg(long)]
     auto_promote: bool,
-    /// Exit 0 where it only waits for review, as when the bot's check guards the merge
+    /// Exit 0 where it only waits for review or for a freeze to end, as when the bot's check guards the merge
     #[arg(long)]
     allow_waiting: bool,
 }
@@ -82,15 +82,14 @@ impl Ci {
         }
         let (_, report, _) = ended?;
         globals.print(&report, |report| print::packet(report, Detail::Changes));
+        let is_frozen = report.plan.status == Status::Approved && !report.missing.is_empty();
         let exit = match self.auto_promote {
             true => Exit::of_promotion(&report.plan),
-            // A freeze closes the gate of an approved plan.
-            false if report.plan.status == Status::Approved && !report.missing.is_empty() => {
-                Exit::WaitingForReview
-            }
+            false if is_frozen => Exit::Blocked,
             false => report.plan.status.into(),
         };
-        Ok(if self.allow_waiting && exit == Exit::WaitingForReview { Exit::Passed } else { exit })
+        let is_waiting = is_frozen || exit == Exit::WaitingForReview;
+        Ok(if self.allow_waiting && is_waiting { Exit::Passed } else { exit })
     }
 }
 
@@ -117,7 +116,8 @@ async fn examine(
     }
     let report = follow::plan(&client, client.post(&["plans"], &new).await?).await?;
     let url = client.links().plan(&client.project, report.plan.id);
-    Ok((tests, report, url))
+    // Even where the token is a steward's, those who read a job's output are not.
+    Ok((tests, PlanReport { packet: report.packet.redacted(), ..report }, url))
 }
 
 /// Fills in what the flags left out. Authors only ever add up, since each is barred from approving.

@@ -84,11 +84,16 @@ fn inline(text: &str) -> String {
     if !is_paired {
         return escaped(&text);
     }
-    let parts = parts.iter().enumerate().map(|(at, part)| match at % 2 {
-        1 if !part.contains('|') => format!("`{part}`"),
-        _ => escaped(part),
-    });
-    parts.collect()
+    // Text that ends up side by side is escaped as one, or its halves could make a link.
+    let (mut out, mut plain) = (String::new(), String::new());
+    for (at, part) in parts.iter().enumerate() {
+        if at % 2 == 1 && !part.contains('|') {
+            out += &format!("{}`{part}`", escaped(&std::mem::take(&mut plain)));
+        } else {
+            plain += part;
+        }
+    }
+    out + &escaped(&plain)
 }
 
 fn escaped(text: &str) -> String {
@@ -148,6 +153,11 @@ mod tests {
             "| a |\n| --- |\n| 表 |\n| 表 |\n\nMore.\n"
         );
         assert_eq!(document.markdown_within(1000, "More."), document.markdown());
+    }
+
+    #[test]
+    fn no_link_is_put_together_across_backticks() {
+        assert_eq!(inline("http:`//a.example |` b"), "http:\u{200b}//a.example \\| b");
     }
 
     #[test]

@@ -10,6 +10,7 @@ use crate::domain::packet::Packet;
 use crate::domain::words;
 
 const METRICS_NAMED: usize = 3;
+const OWNERS_NAMED: usize = 5;
 
 /// What moves and by how much, who is affected, what is risky, and how to undo it.
 pub fn summary(packet: &Packet) -> Vec<String> {
@@ -125,6 +126,11 @@ fn people(packet: &Packet) -> Vec<String> {
     let approval = match Vec::from_iter(asked).as_slice() {
         [] => "It needs no approval.".into(),
         [one] => format!("It needs approval from {one}."),
+        many if many.len() > OWNERS_NAMED + 1 => format!(
+            "It needs approval from {}, and from {} more.",
+            words::list(&many[..OWNERS_NAMED], ", from "),
+            many.len() - OWNERS_NAMED
+        ),
         [some @ .., last] => {
             format!("It needs approval from {}, and from {last}.", words::list(some, ", from "))
         }

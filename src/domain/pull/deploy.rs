@@ -13,6 +13,8 @@ pub struct Situation<'a> {
     pub decisions: &'a [(&'a Account, &'a PullReview)],
     /// The plan of the head commit, once CI has submitted it.
     pub report: Option<&'a PlanReport>,
+    /// That plan went live, and was rolled back.
+    pub is_undone: bool,
 }
 
 /// GitHub lets `neutral` and `skipped` satisfy a required check, so neither can be said here.
@@ -33,6 +35,7 @@ impl Situation<'_> {
         let lack = self.lacking_approver().or(missing.first().cloned());
         match (plan.status, lack) {
             (Status::Building, _) => (Pending, "Building the plan".into()),
+            (Status::Released, _) if self.is_undone => (Failure, "Rolled back".into()),
             (Status::Released, _) => (Success, format!("Live in {}", plan.environment)),
             (Status::Approved | Status::Promoting, None) => (Success, "The gate is open".into()),
             (Status::Blocked, _) => (Failure, "Blocked".into()),
@@ -49,7 +52,6 @@ impl Situation<'_> {
     /// Every true reason not to deploy now, apart from those that the gate gives itself.
     pub fn obstacles(&self) -> Vec<String> {
         let (Self { link, settings, pull, .. }, base) = (self, &self.pull.base);
-        let branch = settings.prod_branch_name.as_ref().unwrap_or(&base.repo.default_branch);
         let is_blocked = settings.check_if_blocked_on_deploy_to_prod
             && pull.mergeable_state == "blocked"
             // Until then, it may be this very check that blocks it.
@@ -58,10 +60,6 @@ impl Situation<'_> {
             (
                 !link.deploy,
                 "the bot may not deploy this project, so a releaser promotes the plan".into(),
-            ),
-            (
-                base.branch != *branch,
-                format!("the pull request is for `{}`, and not `{branch}`", base.branch),
             ),
             (pull.draft, "the pull request is a draft".into()),
             (pull.mergeable == Some(false), format!("the branch conflicts with `{}`", base.branch)),
@@ -72,7 +70,20 @@ impl Situation<'_> {
             (is_blocked, "GitHub's branch protection blocks the merge".into()),
         ];
         let obstacles = obstacles.into_iter().filter(|(holds, _)| *holds).map(|(_, why)| why);
-        obstacles.chain(self.lacking_approver()).collect()
+        self.other_base().into_iter().chain(obstacles).chain(self.lacking_approver()).collect()
+    }
+
+    /// Why a pull request whose plan went live is not to be merged.
+    pub fn against_merging(&self) -> Option<String> {
+        let undone = "its release was rolled back";
+        self.is_undone.then(|| undone.into()).or_else(|| self.other_base())
+    }
+
+    fn other_base(&self) -> Option<String> {
+        let base = &self.pull.base;
+        let branch = self.settings.prod_branch_name.as_ref().unwrap_or(&base.repo.default_branch);
+        (base.branch != *branch)
+            .then(|| format!("the pull request is for `{}`, and not `{branch}`", base.branch))
     }
 
     fn lacking_approver(&self) -> Option<String> {

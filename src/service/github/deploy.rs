@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Look, SOON, refusal};
 use crate::domain::access::Action;
 use crate::domain::plan::{NewPromotion, NewRebase, NewWithdrawal, Plan, Status};
-use crate::domain::pull::{Situation, Taken, latest_decisions, preview_key};
+use crate::domain::pull::{Taken, latest_decisions, preview_key};
 use crate::domain::run::NewRun;
 use crate::domain::words;
 use crate::integrations::github;
@@ -47,10 +47,7 @@ impl Look<'_> {
             return Ok(());
         }
 
-        let Self { turn, settings, pull, .. } = &*self;
-        let (link, decisions) = (&turn.link, &decisions[..]);
-        let mut obstacles =
-            Situation { link, settings, pull, decisions, report: Some(&report) }.obstacles();
+        let mut obstacles = self.situation(&decisions).obstacles();
         if is_open && obstacles.is_empty() {
             let (command, caller) = commander.unzip();
             let caller = caller.unwrap_or_else(|| self.bot());
@@ -122,6 +119,10 @@ impl Look<'_> {
     }
 
     async fn follow_up(&mut self, plan: &Plan) -> Result<()> {
+        if let Some(why) = self.situation(&[]).against_merging() {
+            self.remarks.push(format!("The pull request should not be merged: {why}."));
+            return Ok(());
+        }
         if self.turn.memory.followed_up != Some(plan.id) {
             if self.settings.invalidate_environment_after_deploy {
                 self.drop_preview().await?;

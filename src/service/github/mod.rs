@@ -18,7 +18,7 @@ use crate::domain::access::{Actor, Grant, Person, Role};
 use crate::domain::page::Window;
 use crate::domain::plan::{Plan, PlanReport};
 use crate::domain::project::Project;
-use crate::domain::pull::{Comment, Pull, PullReview, Turn};
+use crate::domain::pull::{Account, Comment, Pull, PullReview, Situation, Turn};
 use crate::integrations::github::{self, App, Repository};
 use crate::store::Topic;
 
@@ -41,6 +41,8 @@ struct Look<'a> {
     comments: Vec<Comment>,
     /// The plan of the head commit.
     report: Option<PlanReport>,
+    /// That plan's release was rolled back.
+    is_undone: bool,
     /// What the bot has to say, beside the plan.
     remarks: Vec<String>,
     again: Duration,
@@ -123,6 +125,7 @@ impl Service {
             service: self,
             settings: BotSettings::default(),
             report: None,
+            is_undone: false,
             remarks: vec![],
             again: IDLE,
             app,
@@ -163,7 +166,19 @@ impl Look<'_> {
             }
             None => None,
         };
+        self.is_undone = match self.report.as_ref().and_then(|it| it.plan.release) {
+            Some(number) => {
+                self.service.store.read().await?.is_undone(self.project.id, number).await?
+            }
+            None => false,
+        };
         Ok(())
+    }
+
+    fn situation<'s>(&'s self, decisions: &'s [(&'s Account, &'s PullReview)]) -> Situation<'s> {
+        let Self { turn, settings, pull, report, is_undone, .. } = self;
+        let (link, report) = (&turn.link, report.as_ref());
+        Situation { link, settings, pull, decisions, report, is_undone: *is_undone }
     }
 
     /// From the code that the plan is compared with, so that a pull request cannot choose how it is deployed.

@@ -4,7 +4,7 @@ use super::Look;
 use crate::compiler::Digest;
 use crate::domain::document::{Document, Tone};
 use crate::domain::environment::Environment;
-use crate::domain::pull::{Comment, Posted, Situation, latest_decisions, preview_key};
+use crate::domain::pull::{Comment, Posted, latest_decisions, preview_key};
 use crate::integrations::github::{CheckRun, MAX_TEXT_BYTES};
 use crate::service::Result;
 
@@ -92,10 +92,8 @@ impl Look<'_> {
     }
 
     pub(super) async fn post_check(&mut self) -> Result<()> {
-        let Self { turn, settings, pull, report, project, .. } = &*self;
-        let (link, decisions) = (&turn.link, &latest_decisions(&self.reviews)[..]);
-        let (conclusion, title) =
-            Situation { link, settings, pull, decisions, report: report.as_ref() }.conclusion();
+        let Self { turn, pull, report, project, .. } = &*self;
+        let (conclusion, title) = self.situation(&latest_decisions(&self.reviews)).conclusion();
         let url = report.as_ref().map(|it| self.service.links().plan(&project.name, it.plan.id));
         let said = Digest::of(format!("{conclusion:?} {title} {url:?}"));
         if turn.memory.check == Some(said) {

@@ -11,8 +11,15 @@ impl Look<'_> {
     pub(super) async fn take_reviews(&mut self) -> Result<()> {
         let reviews = self.reviews.clone();
         for (user, review) in latest_decisions(&reviews) {
-            if review.state != ReviewState::Approved {
-                self.take_back(user, review).await?;
+            let is_counted = |it: &&PullReview| {
+                it.user.as_ref().is_some_and(|it| it.id == user.id)
+                    && self.turn.memory.reviews.get(&it.id).is_some_and(|it| it.refusal.is_none())
+            };
+            // A later approval that was refused does not keep a dismissed one alive.
+            let counted = reviews.iter().rfind(is_counted);
+            let mut ends = [review].into_iter().chain(counted);
+            if let Some(end) = ends.find(|it| it.state != ReviewState::Approved) {
+                self.take_back(user, end).await?;
             }
             let is_new = !self.turn.memory.reviews.contains_key(&review.id);
             let at_gate =

@@ -28,6 +28,8 @@ async function follow(panel) {
       await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
     }
   }
+  const then = document.querySelector("form#then");
+  if (then instanceof HTMLFormElement) return then.submit();
   // Not a reload, which would send again the form that this page may be the answer to.
   location.replace(panel.dataset.progress?.replace(/\/progress$/, "") ?? "/ui");
 }

@@ -26,7 +26,7 @@ use super::{App, Page, document};
 use crate::compiler::Name;
 use crate::domain::document::Document;
 use crate::domain::plan::{Plan, PlanReport, Progress, Status};
-use crate::domain::since::Since;
+use crate::domain::since::{Seen, Since};
 use crate::service::{Briefing, Error};
 
 #[derive(Deserialize)]
@@ -42,6 +42,8 @@ struct Draft {
     refusal: Option<String>,
     note: Option<String>,
     accept: Vec<String>,
+    /// The plan that it was for, if that has given way to this one.
+    seen: Option<Seen>,
 }
 
 pub async fn page(
@@ -109,7 +111,18 @@ fn draw(visitor: &Visitor, briefing: &Briefing, draft: &Draft, all: bool) -> Res
         }
         @if let Some(refusal) = &draft.refusal { p.notice.bad role="alert" { (sentence(refusal)) } }
         (notices(briefing))
-        @if plan.status.is_working() { (working(&address(plan, &["progress"]), &step(plan))) }
+        @if plan.status.is_working() {
+            (working(&address(plan, &["progress"]), &step(plan)))
+            @if let Some(seen) = draft.seen {
+                form #then method="post" action=(at(&plan.project, &["plans", &seen.plan.to_string()])) {
+                    (visitor.seal())
+                    input type="hidden" name="action" value=(acts::RECALL);
+                    input type="hidden" name="opened_at" value=(seen.at.to_rfc3339());
+                    input type="hidden" name="note" value=[&draft.note];
+                    noscript { button { "See what is new, once it is built" } }
+                }
+            }
+        }
         @if let Some(since) = &briefing.since { (news(since)) }
         .plan {
             @if plan.digest.is_some() {
@@ -138,12 +151,14 @@ fn intent(plan: &Plan) -> Markup {
     } }
 }
 
-fn notices(Briefing { report, successor, .. }: &Briefing) -> Markup {
+fn notices(Briefing { report, successor, frozen, fate, .. }: &Briefing) -> Markup {
     let plan = &report.plan;
     html! {
         @if let Some(newer) = successor {
             p.notice.notable { "A newer plan has taken this one's place. " a href=(address(newer, &[])) { "Open the newer plan" } }
         }
+        @if let Some(fate) = fate { (super::releases::undone(fate)) }
+        @if let Some(frozen) = frozen.as_ref().filter(|_| Status::OPEN.contains(&plan.status)) { p.notice.odd { (sentence(frozen)) } }
         @if let Some(glass) = &plan.break_glass {
             .notice.bad {
                 p { strong { "Glass was broken " } (verbatim(&glass.declared)) }

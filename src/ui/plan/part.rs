@@ -18,7 +18,7 @@ use crate::ui::releases;
 use crate::ui::visitor::Visitor;
 
 pub(super) fn draw(visitor: &Visitor, briefing: &Briefing, draft: &Draft) -> Markup {
-    let Briefing { report, allowed, .. } = briefing;
+    let Briefing { report, allowed, fate, .. } = briefing;
     let (plan, environment) = (&report.plan, &report.plan.environment);
     let button = |action: &str, label: &str, is_primary: bool| {
         html! {
@@ -45,8 +45,8 @@ pub(super) fn draw(visitor: &Visitor, briefing: &Briefing, draft: &Draft) -> Mar
             @if let Some(leave) = allowed.promote.as_ref().filter(|_| plan.status == Status::Approved || allowed.decide != Some(Ok(()))) {
                 (action(leave, &promote, button("promote", &promote, true)))
             }
-            @if let Some((leave, number)) = allowed.roll_back.as_ref().zip(plan.release) {
-                (releases::roll_back_form(visitor, &plan.project, number, leave))
+            @if let Some((fate, number)) = fate.as_ref().zip(plan.base_release.and(plan.release)) {
+                (releases::roll_back_form(visitor, &plan.project, number, &fate.roll_back))
             }
             @if allowed.withdraw == Some(Ok(())) {
                 details { summary { "More" } (button("withdraw", "Withdraw this plan", false)) }
@@ -72,7 +72,7 @@ fn lead(PlanReport { plan, missing, .. }: &PlanReport, allowed: &Allowed) -> Mar
     html! {
         @match (plan.status, plan.release) {
             (_, Some(number)) => {
-                p { "It is live in " (environment) " as " a href=(at(&plan.project, &["releases", &number.to_string()])) { "release " (number) } "." }
+                p { "It went live in " (environment) " as " a href=(at(&plan.project, &["releases", &number.to_string()])) { "release " (number) } "." }
                 @for owed in missing { p { (sentence(owed)) } }
             }
             (Status::Building, _) => p { "Nothing yet. It is being built beside " (environment) ", which it does not touch." },
@@ -91,7 +91,7 @@ fn lead(PlanReport { plan, missing, .. }: &PlanReport, allowed: &Allowed) -> Mar
 
 fn review_form(
     visitor: &Visitor,
-    Briefing { report, allowed, .. }: &Briefing,
+    Briefing { report, allowed, frozen, .. }: &Briefing,
     draft: &Draft,
 ) -> Markup {
     let PlanReport { plan, packet, .. } = report;
@@ -116,12 +116,16 @@ fn review_form(
             button.primary name="action" value="approve" { "Approve" }
             button.danger name="action" value="reject" formnovalidate { "Reject" }
         }
-        p.quiet { (outlook(report, allowed)) }
+        p.quiet { (outlook(report, allowed, frozen.is_some())) }
     } }
 }
 
 /// What their approval would do.
-fn outlook(PlanReport { plan, approvals, .. }: &PlanReport, allowed: &Allowed) -> Markup {
+fn outlook(
+    PlanReport { plan, approvals, .. }: &PlanReport,
+    allowed: &Allowed,
+    is_frozen: bool,
+) -> Markup {
     let is_met = |it: &&Approval| {
         let is_theirs = allowed.theirs.iter().any(|own| own.evidence == it.evidence);
         it.satisfied
@@ -133,6 +137,7 @@ fn outlook(PlanReport { plan, approvals, .. }: &PlanReport, allowed: &Allowed) -
     prose(&match (plan.release, others.is_empty(), plan.auto_promote) {
         (Some(_), ..) => "It is live already. If you approve, the break-glass no longer marks your products as unsafe.".into(),
         (_, false, _) => format!("If you approve, it still waits for the owners of {others}."),
+        _ if is_frozen => format!("Yours is the last approval. If you give it, this waits only for the freeze of {} to end.", plan.environment),
         (_, true, true) => format!("Yours is the last approval. If you give it, this goes live in {} at once.", plan.environment),
         (_, true, false) => format!("Yours is the last approval. If you give it, this can be put live in {}.", plan.environment),
     })
@@ -148,6 +153,9 @@ fn line(approval: &Approval, status: Status) -> Markup {
         Some(_) => (Tone::Good, "approved", "by its own rule, as nothing moves".into()),
         None if approval.satisfied => {
             (Tone::Good, "approved", format!("by {}", words::list(approved_by, ", ")))
+        }
+        None if status == Status::Released => {
+            (Tone::Bad, "passed over", format!("asked of {asked}"))
         }
         None if matches!(status, Status::Superseded | Status::Withdrawn | Status::Failed) => {
             (Tone::Faint, "not given", format!("asked of {asked}"))

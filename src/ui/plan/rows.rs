@@ -89,8 +89,10 @@ fn shifts(columns: &[ColumnDiff]) -> Markup {
         .collect();
     let shift = |old: String, new: String| html! { @if old == new { span.quiet { (new) } } @else { span.old { (old) " →" } " " strong { (new) } } };
     let rounded = |text: &String| {
-        text.parse::<f64>().map_or(text.clone(), |it| {
-            if it.abs() < 1.0 { format!("{it:.4}") } else { format!("{it:.2}") }
+        text.parse::<f64>().map_or(text.clone(), |it| match it.abs() {
+            0.0 | 1.0.. => format!("{it:.2}"),
+            0.01.. => format!("{it:.4}"),
+            _ => format!("{it:.2e}"),
         })
     };
     let rows = html! { @for (column, old, new) in &moved { tr {
@@ -144,7 +146,11 @@ fn samples(RowDiff { columns, samples, .. }: &RowDiff) -> Markup {
             @for cell in order.iter().filter_map(|at| row.get(*at)) { td { (value(cell)) } }
         } } }
     };
-    let full = |value: &Option<String>| verbatim(whole(value));
+    // Without quotes, a space at either end could not be seen.
+    let full = |value: &Option<String>| match verbatim(whole(value)) {
+        text if text.trim() == text => text,
+        text => format!("“{text}”"),
+    };
     let is_empty =
         samples.changed.is_empty() && samples.added.is_empty() && samples.removed.is_empty();
     html! { @if !is_empty { (wide("Sample rows", html! { table.samples {

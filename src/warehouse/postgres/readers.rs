@@ -14,7 +14,10 @@ const READERS: &str = "
         FROM jsonb_array_elements($1->'views') WITH ORDINALITY w (site, place)
         JOIN pg_namespace n ON n.nspname = (site->>'schema')::name
         JOIN pg_class c ON (c.relnamespace, c.relname) = (n.oid, (site->>'name')::name))
-    SELECT json_build_object('view', a.view, 'columns', array_remove(array_agg(t.attname), NULL),
+    SELECT json_build_object('view', a.view,
+        -- A reference to a whole row leaves no dependency, and shows only in the view's tree.
+        'columns', CASE WHEN bool_or(r.ev_action::text ~ ':varattno 0 ') THEN '{}'
+                        ELSE array_remove(array_agg(t.attname), NULL) END,
         'found', json_build_object('type', 'view', 'schema', n.nspname, 'name', c.relname,
                                    'owner', pg_get_userbyid(c.relowner)))
     FROM asked a
@@ -25,7 +28,8 @@ const READERS: &str = "
     LEFT JOIN pg_attribute t ON (t.attrelid, t.attnum) = (a.oid, d.refobjsubid)
     GROUP BY a.view, n.nspname, c.relname, c.relowner
     UNION ALL
-    SELECT json_build_object('view', a.view, 'columns', array_remove(array_agg(g.attname), NULL),
+    SELECT json_build_object('view', a.view,
+        'columns', CASE WHEN bool_or(g.attname IS NULL) THEN '{}' ELSE array_agg(g.attname) END,
         'found', json_build_object('type', 'role', 'name', r.rolname))
     FROM asked a,
     LATERAL (SELECT NULL::name, a.relacl UNION ALL

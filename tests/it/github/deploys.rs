@@ -148,3 +148,23 @@ fn two_projects_each_have_their_own_check_and_comment_and_the_merge_waits_for_bo
     let state = scene.github.state();
     assert_eq!((state.merges.len(), state.comments.len()), (1, 2));
 }
+
+#[test]
+fn a_release_is_merged_neither_into_another_branch_nor_once_it_is_rolled_back() {
+    let mut scene = Scene::new("cicd_bot: {type: github, merge_method: squash}");
+    let plan = scene.push_staff(2);
+    scene.change(|state| state.pull["base"]["ref"] = json!("trial"));
+    scene.review("sam", "APPROVED", "");
+    scene.says("held back: the pull request is for `trial`");
+    let number = scene.world.promote(&plan)["release"].take();
+    scene.change(|_| ());
+    scene.says("should not be merged: the pull request is for `trial`");
+
+    let undoing = scene.world.ci().post(&format!("releases/{number}/rollback"), json!({}));
+    scene.world.promote(&scene.world.settled(&undoing.expect(202)));
+    scene.change(|state| state.pull["base"]["ref"] = json!("main"));
+    scene.says("should not be merged: its release was rolled back");
+    scene.settle();
+    assert_eq!(scene.check("shop"), "failure");
+    assert!(scene.github.state().merges.is_empty());
+}

@@ -149,3 +149,22 @@ fn a_packet_that_is_too_long_for_a_comment_is_cut() {
     scene.push();
     scene.says("too long for a comment");
 }
+
+#[test]
+fn a_later_approval_that_was_refused_does_not_outlast_a_dismissal() {
+    let mut scene = Scene::new("");
+    scene.change(|state| state.pull["draft"] = json!(true));
+    scene.push_staff(2);
+    scene.review("sam", "APPROVED", "");
+    scene.says("the pull request is a draft");
+    scene.world.file("README.md", "Words.");
+    scene.commit("author");
+    scene.review("sam", "APPROVED", "");
+    let plan = scene.shown(scene.workflow("shop").0);
+    scene.says("The review by `sam` does not count");
+    assert_eq!(scene.status(&plan), "approved");
+
+    scene.change(|state| state.reviews[0]["state"] = json!("DISMISSED"));
+    scene.says("is in review");
+    assert_eq!(scene.check("shop"), "failure");
+}

@@ -53,7 +53,7 @@ impl Repo {
         command
     }
 
-    fn git(&self, arguments: &[&str]) -> String {
+    pub fn git(&self, arguments: &[&str]) -> String {
         let mut git = Command::new("git");
         git.current_dir(self.path()).env("GIT_CONFIG_GLOBAL", "/dev/null");
         let output = git.args(arguments).output().unwrap();
