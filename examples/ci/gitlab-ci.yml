@@ -27,6 +27,7 @@ assent:plan:
     - assent ci --markdown packet.md --junit assent.xml
 
 # Under the merge request's key, the merged code has its approvals wherever the evidence is the same.
+# Put %{description} in the merge commit's template, so that its /expect lines come along.
 # Anything else waits for review, and goes live when it has that.
 assent:release:
   extends: .assent

@@ -117,7 +117,10 @@ fn an_owner_who_merges_keeps_their_approval_and_a_stewards_job_shows_nothing_res
     let merged = || {
         let mut job = repo.assent(&world);
         job.envs([("GITLAB_CI", "true"), ("GITLAB_USER_EMAIL", "fay@example.com")]);
-        job.env("CI_COMMIT_MESSAGE", "Merge\n\nSee merge request acme/data!7");
+        job.env(
+            "CI_COMMIT_MESSAGE",
+            "Merge\n\n/expect s.orders:total\n\nSee merge request acme/data!7",
+        );
         job.env("CI_COMMIT_BEFORE_SHA", &base);
         job
     };

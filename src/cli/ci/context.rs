@@ -121,7 +121,12 @@ impl Context {
         let context = context.keyed(system.name);
         Ok(match merged {
             // Whoever merged it started this job, and may well be the owner who approved.
-            Some(key) => Self { key: Some(key), authors: vec![], ..context },
+            Some(key) => Self {
+                key: Some(key),
+                authors: vec![],
+                description: variables("CI_COMMIT_MESSAGE"),
+                ..context
+            },
             None => context,
         })
     }

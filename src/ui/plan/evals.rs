@@ -75,6 +75,6 @@ fn ranking(rows: &[Row], other: Option<&[Row]>, is_after: bool) -> Markup {
 /// An answer that was given several times is shown once.
 fn answers(rows: &[Row]) -> Markup {
     html! { @for same in rows.chunk_by(|a, b| a == b).take(LISTED) {
-        blockquote { .words { (text(&same[0])) } @if same.len() > 1 { small.quiet { "Answered so " (same.len()) " times" } } }
+        blockquote { .words { (text(&same[0])) } @if same.len() > 1 { small.quiet { "Given " (same.len()) " times" } } }
     } }
 }

@@ -65,11 +65,14 @@ fn a_rollback_settles_it_and_an_open_gate_needs_none() {
     world.promote(&rollback);
     assert_eq!(status_of(&world, "a")["safe_to_use"], true);
 
-    // Undoing that rollback asks nobody; forced through a freeze, it is owed a review of its own.
+    world.ci().post("releases/3/rollback", json!({})).expect(409);
+
+    // A rollback asks nobody; forced through a freeze, it is owed a review of its own.
+    world.release();
     world.ci().post("environments/prod/freeze", json!({"reason": "Year end."})).expect(200);
-    let again = world.settled(&world.ci().post("releases/3/rollback", json!({})).expect(202));
+    let again = world.settled(&world.ci().post("releases/4/rollback", json!({})).expect(202));
     assert_eq!(force(&world, &again)["missing"], json!(["`a` needs a review from a"]));
-    assert_eq!(status_of(&world, "a")["causes"], json!(["break_glass", "break_glass"]));
+    assert_eq!(status_of(&world, "a")["causes"], json!(["break_glass"]));
 }
 
 #[test]
