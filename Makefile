@@ -1,5 +1,8 @@
 .PHONY: demo stop test lint openapi setup
 
+# The tests spend much of their time waiting for servers. They share one PostgreSQL's connections.
+THREADS ?= 4
+
 # Plays a change from edit to release on the example project, and leaves the service running.
 demo: setup
 	cargo build --locked
@@ -9,7 +12,7 @@ stop:
 	@scripts/demo --stop
 
 test: setup
-	cargo test --locked
+	cargo test --locked -- --test-threads $(THREADS)
 
 lint:
 	cargo fmt --check

@@ -2,6 +2,8 @@
 //!
 //! Reads shape a row as JSON and let serde make the domain's type of it, so the domain needs to
 //! know nothing of sqlx.
+//!
+//! Taking a connection is boxed: that future is huge, and the compiler would walk it for every route.
 
 mod bundles;
 mod deliveries;
@@ -31,6 +33,7 @@ mod subscriptions;
 
 use std::time::Duration;
 
+use futures_util::future::BoxFuture;
 use serde::de::DeserializeOwned;
 use sqlx::pool::PoolConnection;
 use sqlx::postgres::{PgArguments, PgConnectOptions, PgConnection, PgPoolOptions};
@@ -95,13 +98,13 @@ impl Store {
     }
 
     /// A connection on which each statement stands alone.
-    pub async fn read(&self) -> Result<Db> {
-        Ok(Db(Link::Plain(self.pool.acquire().await?)))
+    pub fn read(&self) -> BoxFuture<'_, Result<Db>> {
+        Box::pin(async { Ok(Db(Link::Plain(self.pool.acquire().await?))) })
     }
 
     /// A transaction. It rolls back unless it is committed.
-    pub async fn begin(&self) -> Result<Db> {
-        Ok(Db(Link::Transaction(self.pool.begin().await?)))
+    pub fn begin(&self) -> BoxFuture<'_, Result<Db>> {
+        Box::pin(async { Ok(Db(Link::Transaction(self.pool.begin().await?))) })
     }
 
     /// The instant at which its server started, which tells one server from another, and its name.

@@ -59,7 +59,7 @@ pub fn routes(service: &Arc<Service>) -> Router<Arc<Service>> {
         .route("/ui/{project}/runs/{id}", get(runs::page))
         .route("/ui/{project}/runs/{id}/progress", get(runs::progress))
         .route("/ui/{project}/{*rest}", get(async || StatusCode::NOT_FOUND))
-        .layer(from_fn_with_state(service.clone(), finish))
+        .route_layer(from_fn_with_state(service.clone(), finish))
         .route("/assets/{name}", get(layout::asset))
 }
 

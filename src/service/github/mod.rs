@@ -113,15 +113,21 @@ impl Service {
     async fn look(&self, project: &Project, turn: &mut Turn) -> Result<Option<Duration>> {
         let (app, link, number) = (self.github()?, turn.link.clone(), turn.number);
         let repository = app.repository(&link);
-        let pull = match repository.pull(number).await {
-            Ok(pull) if pull.base.repo.id == link.repository_id => pull,
+        // The pull request last, so that no approval is acted on under what it was before that approval.
+        let read = async {
+            let (reviews, comments) =
+                (repository.reviews(number).await?, repository.comments(number).await?);
+            Ok((reviews, comments, repository.pull(number).await?))
+        };
+        let (reviews, comments, pull) = match read.await {
+            Ok(read) if read.2.base.repo.id == link.repository_id => read,
             Ok(_) | Err(github::Error::Refused(404, _)) => return Ok(None),
             Err(error) => return Err(error.into()),
         };
         turn.memory.move_to(&pull.head.sha);
         let mut look = Look {
-            reviews: repository.reviews(number).await?,
-            comments: repository.comments(number).await?,
+            reviews,
+            comments,
             service: self,
             settings: BotSettings::default(),
             report: None,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::FutureExt as _;
 use serde::de::DeserializeOwned;
 use sqlx::pool::PoolConnection;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
@@ -48,7 +49,7 @@ impl Pool {
 
     pub async fn session(&self) -> Result<Session> {
         let turn = self.turns.clone().acquire_owned().await.ok();
-        let connection = Some(self.pool.acquire().await?);
+        let connection = Some(self.pool.acquire().boxed().await?);
         Ok(Session {
             connection,
             busy: false,

@@ -6,6 +6,8 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{LazyLock, Mutex};
 
 use assent::warehouse::postgres::{ROLES_SQL, SANDBOX_SQL};
+use aws_lc_rs::{digest, hmac};
+use base64::prelude::*;
 use serde_json::Value;
 use url::Url;
 
@@ -46,14 +48,14 @@ impl Cluster {
         let mut admin = Sql::connect(&env["WAREHOUSE_URL"]);
         admin.run("ALTER SYSTEM SET fsync = off");
         admin.run("SELECT pg_reload_conf()");
-        let passwords =
+        let passwords: Value =
             serde_json::from_slice(&std::fs::read(folder.join("secrets.json")).unwrap()).unwrap();
-        Self {
-            superuser: env["WAREHOUSE_URL"].parse().unwrap(),
-            passwords,
-            folder,
-            _keeper: keeper,
+        let superuser: Url = env["WAREHOUSE_URL"].parse().unwrap();
+        hash_once(&mut admin, superuser.username(), superuser.password().unwrap());
+        for login in ["state", "publisher", "builder", "runner"] {
+            hash_once(&mut admin, &format!("assent_{login}"), passwords[login].as_str().unwrap());
         }
+        Self { superuser, passwords, folder, _keeper: keeper }
     }
 
     /// `login` is `superuser`, `state`, `publisher`, `builder` or `runner`.
@@ -70,6 +72,18 @@ impl Cluster {
     fn admin(&self) -> Sql {
         Sql::connect(&self.url("superuser", "postgres"))
     }
+}
+
+/// Stores the password for SCRAM with one round. The usual 4,096, in a debug build, would be the
+/// greatest cost of most tests.
+fn hash_once(admin: &mut Sql, role: &str, password: &str) {
+    let mac = |key: &[u8], text: &[u8]| hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, key), text);
+    let salted = mac(password.as_bytes(), b"salt\0\0\0\x01");
+    let [client, server] = [b"Client Key", b"Server Key"].map(|it| mac(salted.as_ref(), it));
+    let stored = digest::digest(&digest::SHA256, client.as_ref());
+    let [salt, stored, server] =
+        [b"salt", stored.as_ref(), server.as_ref()].map(|it| BASE64_STANDARD.encode(it));
+    admin.run(&format!("ALTER ROLE {role} PASSWORD 'SCRAM-SHA-256$1:{salt}${stored}:{server}'"));
 }
 
 pub fn read_env(data_dir: &Path) -> Option<BTreeMap<String, String>> {
