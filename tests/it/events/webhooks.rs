@@ -64,6 +64,24 @@ fn a_webhook_is_signed_retried_under_one_id_and_outlives_a_kill() {
 }
 
 #[test]
+fn what_is_queued_behind_a_busy_receiver_is_due_when_it_asked() {
+    let world = World::shop(&[]);
+    world.release();
+    let busy = async || (axum::http::StatusCode::TOO_MANY_REQUESTS, [("retry-after", "600")]);
+    world.subscribe("hook", "webhook", &listen(axum::Router::new().fallback(busy)), json!({}));
+    hold(&world, "orders", "One.");
+    eventually("the first attempt", || {
+        log(&world, "hook", &["pending"])[0]["attempts"].get(0).map(drop)
+    });
+    hold(&world, "orders", "Two.");
+    let second = &log(&world, "hook", &["pending", "pending"])[0];
+    let due: chrono::DateTime<chrono::Utc> =
+        second["next_attempt_at"].as_str().unwrap().parse().unwrap();
+    assert!(due > chrono::Utc::now() + chrono::Duration::minutes(5), "{second}");
+    assert_eq!(second["attempts"], json!([]));
+}
+
+#[test]
 fn gone_disables_it_and_a_replay_sends_what_it_missed() {
     let (world, receiver) = (World::shop(&[]), Receiver::start());
     world.release();

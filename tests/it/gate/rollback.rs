@@ -67,6 +67,7 @@ fn undo(amount: &str, options: Value, unmoved: &str) {
     write(&mut world, amount);
     let plan = world.plan_with(json!({"execution_time": day(5), "options": options}));
     assert_eq!(plan["rollback"]["restores"], 1);
+    assert_contains(&plan["rollback"]["limits"][0], "not its old rows: `s.managed`");
     world.ship(&plan);
     let after = rows(&world);
     let kept = before.iter().zip(&after).filter(|(before, after)| before == after);
