@@ -221,7 +221,8 @@ fn each_route_admits_exactly_its_roles() {
             continue;
         }
         if [PUBLIC, ANY_TOKEN].contains(allowed) {
-            assert!(matches!(with(vec![]), 200 | 201), "{route}");
+            let answer = if route.ends_with("/sign-in-links") { 201 } else { 200 };
+            assert_eq!(with(vec![]), answer, "{route}");
             continue;
         }
         assert_eq!(
