@@ -97,6 +97,11 @@ pub enum Action {
 }
 
 impl Action {
+    /// What it takes to promote or run an environment.
+    pub fn in_environment(protected: bool) -> Self {
+        if protected { Self::Release } else { Self::Develop }
+    }
+
     /// Any one of these allows it.
     pub fn roles(self) -> &'static [Role] {
         use Role::*;
@@ -169,6 +174,11 @@ impl Person {
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
         [&self.sub].into_iter().chain(self.address()).chain(&self.aliases).map(String::as_str)
+    }
+
+    /// An issuer's subjects mean nothing to a reader, so an address is preferred.
+    pub fn short_name(&self) -> &str {
+        self.email.as_ref().unwrap_or(&self.sub)
     }
 
     fn address(&self) -> Option<&String> {

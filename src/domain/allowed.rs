@@ -1,6 +1,7 @@
-//! What one person may do with a plan, and why not. It only foretells: each use case decides for itself.
+//! What one person may do, and why not.
 
 use super::access::{Action, Actor};
+use super::governance::Product;
 use super::plan::{PlanReport, Status};
 use super::requirement::Requirement;
 use super::review::{Decision, Review, Standing, standing};
@@ -8,6 +9,7 @@ use super::review::{Decision, Review, Standing, standing};
 /// `None` where the action has no meaning for the plan as it stands, and an error where it is refused.
 pub type Leave = Option<Result<(), String>>;
 
+/// With a plan. It only foretells: each use case decides for itself.
 pub struct Allowed {
     pub decide: Leave,
     pub comment: Leave,
@@ -61,10 +63,9 @@ impl Allowed {
             ),
             _ => Ok(()),
         });
-        let promoting =
-            needs(if protected { Action::Release } else { Action::Develop }).and_then(|()| {
-                missing.first().map_or(Ok(()), |lack| Err(format!("The gate is closed: {lack}.")))
-            });
+        let promoting = needs(Action::in_environment(protected)).and_then(|()| {
+            missing.first().map_or(Ok(()), |lack| Err(format!("The gate is closed: {lack}.")))
+        });
         let as_maker = if plan.is_by(person) { Action::Develop } else { Action::Release };
         let rebasing = if plan.rollback_of.is_some() { Action::Release } else { Action::Develop };
         Self {
@@ -78,6 +79,12 @@ impl Allowed {
             theirs,
         }
     }
+}
+
+/// Whether they may put a hold on the product, or lift one.
+pub fn may_hold(actor: &Actor, project: &str, product: &Product) -> bool {
+    actor.may(project, Action::Release)
+        || Standing::of(actor, project).owns(&actor.person, &product.owners)
 }
 
 pub fn may(actor: &Actor, project: &str, action: Action) -> Result<(), String> {

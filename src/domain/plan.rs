@@ -98,6 +98,11 @@ impl PlanReport {
             missing: vec![],
         }
     }
+
+    /// For output that others than its reader will see.
+    pub fn redacted(self) -> Self {
+        Self { packet: self.packet.redacted(), ..self }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

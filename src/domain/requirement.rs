@@ -35,8 +35,6 @@ pub struct Requirement {
     pub evidence: Digest,
 }
 
-impl Requirement {}
-
 /// The product whose owners answer for `model`. A new model is judged by the rules that it brings,
 /// unless a released product already claims its name.
 pub fn product_of(model: &Name, released: &Code, proposed: &Code) -> Product {

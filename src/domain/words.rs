@@ -107,6 +107,11 @@ pub fn label(variant: &impl serde::Serialize) -> String {
     }
 }
 
+/// Its [`label`] as it is read: `in review`.
+pub fn phrase(variant: &impl serde::Serialize) -> String {
+    label(variant).replace('_', " ")
+}
+
 /// The end of a message about a name that is not known.
 pub fn did_you_mean(written: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     nearest(written, known).map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()

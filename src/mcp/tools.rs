@@ -250,7 +250,7 @@ impl Call<'_> {
 
     /// Whatever the token's roles, restricted values stay out of a model's context.
     fn packet(&self, report: PlanReport) -> CallToolResult {
-        let report = PlanReport { packet: report.packet.redacted(), ..report };
+        let report = report.redacted();
         let PlanReport { plan, summary, missing, .. } = &report;
         let url = self.service.links().plan(&plan.project, plan.id);
         let mut result = prose(&Document::of_plan(&report, Detail::Changes));

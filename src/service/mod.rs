@@ -120,10 +120,7 @@ impl Caller {
 
     /// Whether it may promote and run this environment.
     fn authorize_in(&self, project: &Project, environment: &Environment) -> Result<()> {
-        self.authorize(
-            &project.name,
-            if environment.protected { Action::Release } else { Action::Develop },
-        )
+        self.authorize(&project.name, Action::in_environment(environment.protected))
     }
 
     fn authorize(&self, project: &str, action: Action) -> Result<()> {

@@ -8,6 +8,7 @@ use crate::domain::governance::Product;
 use crate::domain::lineup::Lineup;
 use crate::domain::listing::{ListedConsumer, ListedProduct, Listing, ProductReport};
 use crate::domain::project::Project;
+use crate::domain::status::ProductStatus;
 use crate::domain::suggestion::{SuggestedConsumer, suggest};
 use crate::domain::words;
 use crate::integrations::odcs::Export;
@@ -51,6 +52,18 @@ impl Service {
         let served = self.visit(caller, of, Action::ReadRecords).await?;
         let listing = served.listing();
         Ok(served.lineup.code.products().into_iter().map(|it| listing.product(it)).collect())
+    }
+
+    pub async fn products_with_status(
+        &self,
+        caller: &Caller,
+        of: Released<'_>,
+    ) -> Result<Vec<(ProductStatus, ListedProduct)>> {
+        let served = self.visit(caller, of, Action::ReadRecords).await?;
+        let products = Vec::from_iter(served.lineup.code.products());
+        let statuses = self.statuses_of(&served, &products).await?;
+        let listing = served.listing();
+        Ok(statuses.into_iter().zip(products.into_iter().map(|it| listing.product(it))).collect())
     }
 
     pub async fn product(

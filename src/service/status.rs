@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use super::products::Served;
 use super::{Caller, Error, Released, Result, Service, now};
 use crate::domain::access::Action;
+use crate::domain::allowed::may_hold;
 use crate::domain::code::Code;
 use crate::domain::environment::Environment;
 use crate::domain::event::News;
 use crate::domain::governance::{Product, anyone_of};
 use crate::domain::log::Act;
 use crate::domain::page::Window;
-use crate::domain::review::Standing;
 use crate::domain::status::{Facts, NewHold, ProductStatus};
 use crate::domain::timeline::{self, Track};
 use crate::store::Db;
@@ -24,7 +24,7 @@ impl Service {
         product: &str,
     ) -> Result<ProductStatus> {
         let served = self.visit(caller, of, Action::ReadRecords).await?;
-        self.status_of(&served, &served.product(product)?).await
+        self.status_of(&served, served.product(product)?).await
     }
 
     /// How far each of an environment's tables is built.
@@ -52,9 +52,7 @@ impl Service {
         let (Served { project, environment, lineup }, product) =
             (&served, served.product(product)?);
         let actor = &caller.actor;
-        if !actor.may(&project.name, Action::Release)
-            && !Standing::of(actor, &project.name).owns(&actor.person, &product.owners)
-        {
+        if !may_hold(actor, &project.name, &product) {
             return Err(Error::Forbidden(format!(
                 "this needs the role `{}:releaser`, or a reviewer who owns the product: {}",
                 project.name,
@@ -72,18 +70,26 @@ impl Service {
             Ok(db.set_hold(environment.id, &product.name, hold.as_ref()).await?)
         })
         .await?;
-        self.status_of(&served, &product).await
+        self.status_of(&served, product).await
     }
 
-    pub(super) async fn status_of(
+    async fn status_of(&self, served: &Served, product: Product) -> Result<ProductStatus> {
+        Ok(self.statuses_of(served, &[product]).await?.remove(0))
+    }
+
+    /// One for each, in order. What they share is read once.
+    pub(super) async fn statuses_of(
         &self,
         served: &Served,
-        product: &Product,
-    ) -> Result<ProductStatus> {
+        products: &[Product],
+    ) -> Result<Vec<ProductStatus>> {
         let Served { project, environment, lineup } = served;
         let mut db = self.store.read().await?;
         let holds = &db.holds(environment.id).await?;
-        let latest = db.product_releases(environment.id, &product.name, Window::first(1)).await?;
+        let mut latest = vec![];
+        for Product { name, .. } in products {
+            latest.push(db.product_releases(environment.id, name, Window::first(1)).await?);
+        }
         let failures = &db.failures(environment.id).await?;
         let mut drift = db.drift(environment.id).await?;
         let mut unreviewed = vec![];
@@ -104,22 +110,25 @@ impl Service {
 
         let (unreviewed, drift) = (&unreviewed, &drift);
         let facts = Facts { lineup, tables, failures, holds, unreviewed, drift, now: now() };
-        let (found, through) = facts.judge(&product.name);
-        let (causes, reasons): (Vec<_>, Vec<_>) = found.into_iter().unzip();
-        let declared = lineup.code.governance.named(&product.name);
-        Ok(ProductStatus {
-            product: product.name.clone(),
-            environment: environment.name.clone(),
-            release: environment.release,
-            version: declared.and_then(|it| it.promises.version).map(|it| it.to_string()),
-            safe_to_use: causes.is_empty(),
-            reasons,
-            causes,
-            through,
-            freshness_seconds: declared.and_then(|it| Some(it.promises.freshness?.as_secs())),
-            last_release: latest.items.into_iter().next(),
-            hold: holds.get(&product.name).cloned(),
-        })
+        let statuses = products.iter().zip(latest).map(|(product, latest)| {
+            let (found, through) = facts.judge(&product.name);
+            let (causes, reasons): (Vec<_>, Vec<_>) = found.into_iter().unzip();
+            let declared = lineup.code.governance.named(&product.name);
+            ProductStatus {
+                product: product.name.clone(),
+                environment: environment.name.clone(),
+                release: environment.release,
+                version: declared.and_then(|it| it.promises.version).map(|it| it.to_string()),
+                safe_to_use: causes.is_empty(),
+                reasons,
+                causes,
+                through,
+                freshness_seconds: declared.and_then(|it| Some(it.promises.freshness?.as_secs())),
+                last_release: latest.items.into_iter().next(),
+                hold: holds.get(&product.name).cloned(),
+            }
+        });
+        Ok(statuses.collect())
     }
 }
 

@@ -89,7 +89,7 @@ pub async fn plans(
             a href="?" aria-current=[chosen.is_none().then_some("true")] { "All" }
             @for status in [Status::InReview, Status::Approved, Status::Blocked, Status::Stale, Status::Released] {
                 a href=(query(&[("status", &status.to_string())])) aria-current=[(paging.status == Some(status)).then_some("true")] {
-                    (parts::capital(&status.to_string().replace('_', " ")))
+                    (parts::capital(&words::phrase(&status)))
                 }
             }
         }

@@ -67,7 +67,7 @@ impl Visitor {
                 @if let Some((project, _)) = within { span.crumb { (project) } }
                 .who {
                     a href="/ui" { "Inbox" }
-                    span.name title=(person) { (person.email.as_ref().unwrap_or(&person.sub)) }
+                    span.name title=(person) { (person.short_name()) }
                     @if self.session.is_some() {
                         form method="post" action="/sign-out" { (self.seal()) button.plain { "Sign out" } }
                     }

@@ -205,7 +205,7 @@ fn steers(project: &str, here: &Spot, edges: &[ColumnEdge]) -> Markup {
         ul.rows { @for (model, how, from, column) in near.into_iter().take(MAX_FOUND) { li {
             @let spot = (from.clone(), Some(column.clone()));
             a href=(address(project, &spot)) { (label(&spot)) }
-            span.quiet { (capital(&words::label(&how).replace('_', " "))) " in " (verbatim(model)) }
+            span.quiet { (capital(&words::phrase(&how))) " in " (verbatim(model)) }
         } } }
     } }
 }

@@ -52,7 +52,7 @@ pub fn pill(tone: Tone, word: impl Display) -> Markup {
 }
 
 pub fn status(status: Status) -> Markup {
-    pill(status_tone(status), status.to_string().replace('_', " "))
+    pill(status_tone(status), words::phrase(&status))
 }
 
 /// Someone's own words, or a value, exactly as they are.
@@ -94,9 +94,8 @@ pub fn time(instant: DateTime) -> Markup {
     html! { time datetime=(instant.to_rfc3339()) title=(words::minute(instant)) { (said) } }
 }
 
-/// An issuer's subjects mean nothing to a reader, so an address is preferred.
 pub fn person(person: &Person) -> Markup {
-    html! { span title=(verbatim(person)) { (verbatim(person.email.as_ref().unwrap_or(&person.sub))) } }
+    html! { span title=(verbatim(person)) { (verbatim(person.short_name())) } }
 }
 
 /// A link that a user gave. Any scheme but the web's could run a script.

@@ -9,12 +9,11 @@ use super::layout::Tab;
 use super::parts::{at, empty, older, pill, query, sentence, table, time, verbatim, wide};
 use super::visitor::{Posted, Visitor};
 use super::{App, Page};
-use crate::domain::access::Action;
+use crate::domain::allowed::may_hold;
 use crate::domain::document::Tone;
 use crate::domain::governance::anyone_of;
 use crate::domain::listing::ListedView;
 use crate::domain::log::Act;
-use crate::domain::review::Standing;
 use crate::domain::status::{NewHold, ProductStatus};
 use crate::domain::words;
 use crate::service::{Error, Released};
@@ -32,13 +31,7 @@ fn safety(status: &ProductStatus) -> Markup {
 
 pub async fn list(State(service): App, visitor: Visitor, Path(project): Path<String>) -> Page {
     let of = Released { project: &project, environment: None };
-    let mut products = vec![];
-    for listed in service.products(&visitor.caller, of).await? {
-        products.push((
-            service.product_status(&visitor.caller, of, &listed.product.name).await?,
-            listed,
-        ));
-    }
+    let products = service.products_with_status(&visitor.caller, of).await?;
     let main = html! {
         h1 { "Products" }
         @if products.is_empty() {
@@ -73,9 +66,7 @@ pub async fn page(
         service.contract(caller, of, &name, None).await.unwrap_or_else(|error| error.to_string());
     let mut consumers = service.consumers(caller, of).await?;
     consumers.retain(|consumer| consumer.products.contains(&name));
-    let (listed, actor) = (&report.listed, &caller.actor);
-    let may_hold = actor.may(&project, Action::Release)
-        || Standing::of(actor, &project).owns(&actor.person, &listed.product.owners);
+    let listed = &report.listed;
     let main = html! {
         .heading { h1 { (verbatim(&name)) } (safety(&status)) }
         @if !status.reasons.is_empty() { .notice.bad { @for reason in &status.reasons { p { (sentence(reason)) } } } }
@@ -89,7 +80,7 @@ pub async fn page(
                 } @else { ul.rows {
                     @for consumer in &consumers { li { div {
                         strong { (verbatim(&consumer.name)) }
-                        p.meta { span { (words::label(&consumer.kind).replace('_', " ")) } span { "owned by " (verbatim(anyone_of(&consumer.owners))) } }
+                        p.meta { span { (words::phrase(&consumer.kind)) } span { "owned by " (verbatim(anyone_of(&consumer.owners))) } }
                     } } }
                     @for metric in &listed.metrics { li { div { strong { (verbatim(metric)) } p.meta { span { "metric" } } } } }
                 } }
@@ -122,7 +113,7 @@ pub async fn page(
                             dt { "Promise" } dd { "at most " (words::duration(std::time::Duration::from_secs(seconds))) " old" }
                         }
                     }
-                    @if may_hold { (hold_form(&visitor, status.hold.is_some())) }
+                    @if may_hold(&caller.actor, &project, &listed.product) { (hold_form(&visitor, status.hold.is_some())) }
                 }
             }
         }

@@ -15,7 +15,6 @@ use crate::domain::access::Action;
 use crate::domain::document::{Detail, Document, Tone};
 use crate::domain::environment::PRODUCTION;
 use crate::domain::log::Act;
-use crate::domain::plan::PlanReport;
 use crate::domain::release::{NewRollback, Release, ReleaseNumber};
 use crate::domain::words;
 use crate::service::Fate;
@@ -56,7 +55,7 @@ pub async fn list(
                 p.meta {
                     span { (time(release.released_at)) }
                     span { (words::count(release.changes.len() as u64, "model")) }
-                    @let approvers = words::list(release.approvers().iter().map(|it| it.person.email.as_ref().unwrap_or(&it.person.sub)), ", ");
+                    @let approvers = words::list(release.approvers().iter().map(|it| it.person.short_name()), ", ");
                     @if !approvers.is_empty() { span { "approved by " (verbatim(words::brief(&approvers, 100))) } }
                 }
             }
@@ -104,8 +103,8 @@ pub async fn packet(
     Path((project, number)): Path<(String, ReleaseNumber)>,
 ) -> Page {
     let (release, signature) = service.checked_release(&visitor.caller, &project, number).await?;
-    let report = service.plan(&visitor.caller, &project, release.plan_id, Duration::ZERO).await?;
-    let report = PlanReport { packet: report.packet.redacted(), ..report };
+    let report =
+        service.plan(&visitor.caller, &project, release.plan_id, Duration::ZERO).await?.redacted();
     let fate = service.fate(&visitor.caller, &project, number).await?;
     let main = html! { .document.paper {
         .heading { h1 { (project) ", " (title(&release)) } button hidden data-print { "Print" } }

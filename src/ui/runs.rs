@@ -111,7 +111,7 @@ pub fn start_form(
     label: &str,
     select: &[String],
 ) -> Markup {
-    let needed = if environment.protected { Action::Release } else { Action::Develop };
+    let needed = Action::in_environment(environment.protected);
     action(
         &may(&visitor.caller.actor, project, needed),
         label,

@@ -12,12 +12,11 @@ use serde::Deserialize;
 use super::parts::{href, query, sentence};
 use super::visitor::{Cookies, Fields, Posted, SESSION};
 use super::{App, Failure, Page, layout};
-use crate::domain::identity::session::{Answer, Attempt};
+use crate::domain::identity::session::{Answer, Attempt, SESSION_SECONDS};
 use crate::service::Service;
 
 const ATTEMPT: &str = "assent_sign_in";
 const ATTEMPT_SECONDS: u32 = 600;
-const SESSION_SECONDS: u32 = 8 * 3600;
 
 #[derive(Deserialize)]
 pub struct Arrival {

@@ -212,6 +212,9 @@ fn an_owner_of_two_products_is_asked_again_for_the_one_that_changed() {
     let plan = world.settled(&oncall.post(&glass, json!({"reason": "Now."})).expect(202));
     world.review(&owner, &plan, "reject").expect(201);
     assert_contains(text(owner.get(&path), 200), "was rejected afterwards by fin");
+    let listed = text(world.ci().get("/ui/shop/products"), 200);
+    let upstream = listed.split("<li>").filter(|row| row.contains("Upstream, release 2"));
+    assert_eq!(Vec::from_iter(upstream.map(|row| row.contains("products/c\""))), [true]);
     assert_contains(world.ci().get("products/b/status").expect(200), "rejected afterwards by fin");
     assert_contains(world.ci().get("products/c/status").expect(200), "upstream, release 2 was");
 }

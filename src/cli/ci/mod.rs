@@ -117,7 +117,7 @@ async fn examine(
     let report = follow::plan(&client, client.post(&["plans"], &new).await?).await?;
     let url = client.links().plan(&client.project, report.plan.id);
     // Even where the token is a steward's, those who read a job's output are not.
-    Ok((tests, PlanReport { packet: report.packet.redacted(), ..report }, url))
+    Ok((tests, report.redacted(), url))
 }
 
 /// Fills in what the flags left out. Authors only ever add up, since each is barred from approving.

@@ -97,11 +97,7 @@ pub fn receipt(receipt: &ReviewReceipt) -> Text {
         (_, false) => format!("{who} {verb} for {}.", words::names(&receipt.products)),
     });
     let status = receipt.plan_status;
-    text.line(
-        0,
-        style(status_tone(status)),
-        format!("The plan is {}.", status.to_string().replace('_', " ")),
-    );
+    text.line(0, style(status_tone(status)), format!("The plan is {}.", words::phrase(&status)));
     receipt.missing.iter().for_each(|what| text.line(2, PLAIN, what));
     text
 }

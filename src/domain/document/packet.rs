@@ -74,8 +74,7 @@ impl Document {
                 tone,
                 format!("Plan {id} is live in {} as release {number}.", plan.environment),
             ),
-            None => self
-                .line(tone, format!("Plan {id} is {}.", plan.status.to_string().replace('_', " "))),
+            None => self.line(tone, format!("Plan {id} is {}.", words::phrase(&plan.status))),
         }
         plan.error.iter().for_each(|error| self.item(Removed, error));
         if let Some(glass) = &plan.break_glass {

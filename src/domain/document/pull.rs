@@ -16,11 +16,7 @@ impl Document {
         } else {
             page.line(
                 Plain,
-                format!(
-                    "Plan {} is {}.",
-                    plan.short_id(),
-                    plan.status.to_string().replace('_', " ")
-                ),
+                format!("Plan {} is {}.", plan.short_id(), words::phrase(&plan.status)),
             );
         }
         remarks.iter().for_each(|remark| page.line(Notable, remark));

@@ -7,6 +7,7 @@ use crate::domain::change::Change;
 use crate::domain::finding::Grade;
 use crate::domain::governance::anyone_of;
 use crate::domain::packet::Packet;
+use crate::domain::review::STEWARDS;
 use crate::domain::words;
 
 const METRICS_NAMED: usize = 3;
@@ -118,7 +119,7 @@ fn data(packet: &Packet) -> Vec<String> {
 fn people(packet: &Packet) -> Vec<String> {
     let asked = packet.requirements.iter().filter(|requirement| requirement.waived_by.is_none());
     let asked: BTreeSet<_> = asked
-        .map(|requirement| anyone_of(&requirement.owners).replace("role:steward", "a steward"))
+        .map(|requirement| anyone_of(&requirement.owners).replace(STEWARDS, "a steward"))
         .collect();
     let affected = words::some_names(
         packet.consumers.iter().filter(|it| !it.moved.is_empty()).map(|it| &it.name),

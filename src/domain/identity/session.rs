@@ -5,6 +5,9 @@ use utoipa::ToSchema;
 
 use crate::domain::DateTime;
 
+/// The longest that a session, and so its cookie, lasts.
+pub const SESSION_SECONDS: u32 = 8 * 3600;
+
 /// Signs one browser in, once, with the roles of the token that asked for it.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct SignInLink {

@@ -43,9 +43,7 @@ impl Situation<'_> {
                 Status::Approved | Status::Promoting | Status::InReview | Status::Rejected,
                 Some(lack),
             ) => (Failure, words::brief(&lack.replace('`', ""), 200)),
-            (status, _) => {
-                (Failure, format!("The plan is {}", status.to_string().replace('_', " ")))
-            }
+            (status, _) => (Failure, format!("The plan is {}", words::phrase(&status))),
         }
     }
 

@@ -10,12 +10,12 @@ use crate::domain::access::Person;
 use crate::domain::identity::claims::Claims;
 use crate::domain::identity::credential::{Basis, Profile};
 use crate::domain::identity::issuer::SignIn;
-use crate::domain::identity::session::{Answer, Attempt, SignInLink};
+use crate::domain::identity::session::{Answer, Attempt, SESSION_SECONDS, SignInLink};
 use crate::domain::log::Act;
 use crate::integrations::oidc::{self, Provider};
 use crate::service::{Error, Result, Service, now};
 
-const SESSION: TimeDelta = TimeDelta::hours(8);
+const SESSION: TimeDelta = TimeDelta::seconds(SESSION_SECONDS as i64);
 const LINK: TimeDelta = TimeDelta::hours(24);
 
 impl Service {
