@@ -30,6 +30,7 @@ mod releases;
 mod reviews;
 mod runs;
 mod serve;
+mod takeover;
 mod token;
 
 use std::path::PathBuf;
@@ -40,6 +41,7 @@ use clap::{Args, Parser, Subcommand};
 
 use self::exit::Exit;
 use crate::domain::review::Decision;
+use crate::domain::takeover::Mode;
 
 const EXIT_CODES: &str = "Exit codes:
   0  passed: approved, released or done
@@ -101,6 +103,10 @@ enum Command {
     Plan(Box<plans::Submit>),
     /// Submit a plan from CI, with its key, commit and authors, and exit by the gate
     Ci(Box<ci::Ci>),
+    /// Build the project beside a production that SQLMesh or dbt owns, and compare the two
+    Shadow(Box<takeover::Submit>),
+    /// Submit a plan that takes production over from SQLMesh or dbt, with its history
+    Adopt(Box<takeover::Submit>),
     /// Print a plan's packet
     Show(plans::Show),
     /// List plans
@@ -208,6 +214,8 @@ impl Command {
             Self::ExternalModels => inspect::external_models(globals).await,
             Self::Plan(submit) => submit.run(globals).await,
             Self::Ci(ci) => ci.run(globals).await,
+            Self::Shadow(submit) => submit.run(globals, Mode::Shadow).await,
+            Self::Adopt(submit) => submit.run(globals, Mode::Adopt).await,
             Self::Catalog(command) => command.run(globals).await,
             Self::Feed(follow) => follow.run(globals).await,
             Self::Subscription(command) => command.run(globals).await,

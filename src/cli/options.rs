@@ -66,6 +66,7 @@ impl From<PlanOptions> for Options {
             start,
             end,
             min_intervals,
+            takeover: None,
         }
     }
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::client::Client;
 use super::exit::Exit;
 use super::options::PlanOptions;
-use super::{Globals, files, follow, print, projects};
+use super::{Globals, files, follow, print, projects, takeover};
 use crate::domain::DateTime;
 use crate::domain::document::{Detail, Document};
 use crate::domain::environment::{Environment, PRODUCTION};
@@ -133,6 +133,9 @@ pub fn expectation(text: &str) -> Result<Expectation> {
 pub struct Show {
     /// The plan's id, or its first characters [default: the newest plan]
     plan: Option<String>,
+    /// For an adoption, print only the SQL that points the views back at the other tool's tables
+    #[arg(long, conflicts_with_all = ["json", "markdown"])]
+    way_back: bool,
     #[command(flatten)]
     layout: Layout,
 }
@@ -163,6 +166,9 @@ impl Show {
         let client = Client::new(globals)?;
         let id = resolve(&client, self.plan.as_deref().unwrap_or_default()).await?;
         let report = follow::plan(&client, client.get(&["plans", &id], &[]).await?).await?;
+        if self.way_back {
+            return takeover::way_back(&report);
+        }
         self.layout.print(globals, &report);
         Ok(report.plan.status.into())
     }

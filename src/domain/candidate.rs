@@ -17,6 +17,7 @@ use super::options::Resolved;
 use super::patch::{Cascade, Extent, Patch};
 use super::plan::Plan;
 use super::snapshot::{Origin, Snapshot, Snapshots, Tables};
+use super::takeover::Handover;
 use crate::compiler::{self, Category, ChangeKind, Column, Comparison, Kind, Model, Name};
 
 /// What was settled about a plan besides its snapshots. Like those, it is stored, so that every
@@ -29,6 +30,8 @@ pub struct Choices {
     /// Where restatement begins, and over what time.
     pub roots: BTreeMap<Name, Interval>,
     pub decisions: Vec<SchemaDecision>,
+    /// New models whose names another tool holds.
+    pub handovers: BTreeMap<Name, Handover>,
 }
 
 /// A released lineup whose snapshots a plan may use.
@@ -81,7 +84,7 @@ pub struct Chooser<'a> {
 }
 
 impl Chooser<'_> {
-    /// `choices` brings the roots of restatement, and any patches that a rollback inverts.
+    /// `choices` brings the roots of restatement, the handovers, and any patches that a rollback inverts.
     pub fn choose(&self, choices: &mut Choices) -> Snapshots {
         let cascade = Cascade::from(self.code, &choices.roots);
         let mut chosen = Snapshots::new();
@@ -96,7 +99,11 @@ impl Chooser<'_> {
                 continue;
             }
             let redo = cascade.reached.get(&model.name).copied().filter(|_| model.kind.has_table());
-            let snapshot = self.one(model, inputs, redo, &chosen, choices);
+            let snapshot =
+                match choices.handovers.get(&model.name).filter(|_| model.kind.has_table()) {
+                    Some(handover) => handover.shape(self.new_snapshot(model, inputs, &chosen)),
+                    None => self.one(model, inputs, redo, &chosen, choices),
+                };
             exposes.insert(&model.name, [snapshot.id].into());
             chosen.insert(model.name.clone(), snapshot);
         }

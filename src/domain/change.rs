@@ -31,6 +31,9 @@ pub struct Change {
     /// A unified diff of its file; or of its query, where a variable or a macro changed that.
     pub sql_diff: Option<String>,
     pub schema: Option<SchemaDiff>,
+    /// Whether another tool holds its name. `schema` and `rows` are then against that relation.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_incumbent: bool,
     /// Against the table that is served. Null where the rows cannot have changed, or could not be compared.
     pub rows: Option<RowCounts>,
     pub diff: Option<RowDiff>,
@@ -85,6 +88,11 @@ impl fmt::Display for Movement {
 }
 
 impl Change {
+    /// Whether it is new, and no different from anything that its readers have today.
+    pub fn is_only_new(&self) -> bool {
+        self.change == ChangeKind::Added && !(self.has_incumbent && self.moved())
+    }
+
     /// All that differs from the table that is served.
     pub fn measured(&self) -> Option<Movement> {
         Some(Movement::of(self.rows?, self.diff.as_ref()?))

@@ -41,6 +41,7 @@ pub enum Check {
     Rule,
     Schema,
     Tag,
+    Takeover,
     Test,
 }
 

@@ -64,6 +64,7 @@ impl InboxItem {
         let told: Vec<_> = told.map(|product| product.name.clone()).collect();
 
         let (part, products) = match plan.status {
+            _ if plan.options.is_shadow() => return None,
             Status::InReview if !asked.is_empty() => (Part::Review, asked),
             Status::Released if !asked.is_empty() => (Part::ReviewAfterwards, asked),
             Status::Approved if !plan.auto_promote && actor.may(&plan.project, Action::Release) => {

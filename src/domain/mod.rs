@@ -60,6 +60,7 @@ pub mod status;
 pub mod subscription;
 pub mod suggestion;
 pub mod swap;
+pub mod takeover;
 pub mod timeline;
 pub mod unit_test;
 pub mod words;

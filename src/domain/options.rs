@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 use super::DateTime;
 use super::code::Code;
 use super::interval::{Interval, floor};
+use super::takeover::{Mode, Takeover};
 use crate::compiler::schedule::Moment;
 use crate::compiler::{Category, Model, Name};
 
@@ -34,6 +35,9 @@ pub struct Options {
     pub end: Option<String>,
     /// Moves `start` back, for each new table, until it covers this many of its cron's ticks.
     pub min_intervals: Option<u16>,
+    /// Shadows or adopts what another tool has under the names of the new models.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub takeover: Option<Takeover>,
 }
 
 /// An option that cannot be followed: its name, and why.
@@ -52,6 +56,10 @@ pub struct Resolved {
 }
 
 impl Options {
+    pub fn is_shadow(&self) -> bool {
+        self.takeover.as_ref().is_some_and(|it| it.mode == Mode::Shadow)
+    }
+
     /// `released` is there so that a model which the plan removes can be named.
     pub fn resolve(
         &self,

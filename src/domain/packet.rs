@@ -16,6 +16,7 @@ use super::measure::{ConsumerImpact, ContractResult, Freshness, MetricResult, Po
 use super::plan::Plan;
 use super::release::ReleaseNumber;
 use super::requirement::Requirement;
+use super::takeover::TakeoverReport;
 use super::unit_test::TestResult;
 use crate::compiler::{Digest, Name};
 
@@ -28,6 +29,9 @@ pub struct Packet {
     /// Edits to the files that are not those of the models in `changes`.
     pub files: Vec<FileDiff>,
     pub backfills: Vec<Backfill>,
+    /// Set for a plan that shadows or adopts another tool's relations.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub takeover: Option<TakeoverReport>,
     /// What it does to the columns of forward-only models, and to history that cannot be recomputed.
     pub decisions: Vec<SchemaDecision>,
     /// Tables of other environments that must build the restated intervals again.
@@ -191,6 +195,8 @@ pub enum Method {
     Built,
     /// Copied from the table that development built, or the plan before its rebase.
     Adopted,
+    /// Copied from the relation that another tool has under its name.
+    TakenOver,
     /// The same code replaces some of its rows.
     Patched,
     /// It keeps its rows, but for `intervals`.

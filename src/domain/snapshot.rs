@@ -69,7 +69,7 @@ pub struct Contents {
     pub generation: i64,
     /// Raised by every write. A writer names the count that it saw, so none is ever repeated.
     pub writes: i64,
-    /// For a copy: its origin's `writes` when it was taken.
+    /// For a copy: its origin's `writes` when it was taken, or the checksum of an incumbent's rows.
     pub copied_at: Option<i64>,
 }
 

@@ -1,10 +1,12 @@
 //! A swap: the views that change when an environment moves from one lineup to another.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 
 use super::environment::Environment;
 use super::id::{EnvironmentId, PlanId, ProjectId};
 use super::lineup::Lineup;
+use super::takeover::Handover;
 use crate::compiler::{Column, Name};
 
 #[derive(Clone, Debug)]
@@ -23,6 +25,8 @@ pub struct ViewChange {
     pub after: Option<View>,
     /// Roles that lose their right to write through it.
     pub writers: BTreeSet<String>,
+    /// Set where it takes its name over from another tool.
+    pub handover: Option<Handover>,
 }
 
 /// What an environment shows of one model.
@@ -59,9 +63,40 @@ pub struct Obstacle {
     /// The object in the way, such as `view bi.report`.
     pub object: String,
     pub message: String,
+    /// SQL that takes it out of the way.
+    pub mend: Option<String>,
+}
+
+impl Obstacle {
+    pub fn new(model: &Name, object: &str, message: String) -> Self {
+        Self { model: model.clone(), object: object.into(), message, mend: None }
+    }
+
+    pub fn mend(self, sql: String) -> Self {
+        Self { mend: Some(sql), ..self }
+    }
+}
+
+impl fmt::Display for Obstacle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)?;
+        self.mend.iter().try_for_each(|sql| write!(f, "; to mend that, run `{sql}`"))
+    }
 }
 
 impl Swap {
+    pub fn taking_over(mut self, handovers: &BTreeMap<Name, Handover>) -> Self {
+        for change in &mut self.changes {
+            change.handover = handovers.get(&change.name).cloned();
+        }
+        self
+    }
+
+    /// Each with the view that takes the name.
+    pub fn handovers(&self) -> impl Iterator<Item = (&Handover, &View)> {
+        self.changes.iter().filter_map(|change| change.handover.as_ref().zip(change.after.as_ref()))
+    }
+
     /// `shown` is what the environment's own views show now: nothing, before its first release.
     pub fn between(
         project: ProjectId,
@@ -80,6 +115,7 @@ impl Swap {
                     before,
                     after: Some(after),
                     writers: BTreeSet::new(),
+                    handover: None,
                 });
             }
         }
@@ -89,6 +125,7 @@ impl Swap {
             before: Some(view),
             after: None,
             writers: BTreeSet::new(),
+            handover: None,
         }));
         Self { project, environment: environment.id, changes }
     }

@@ -34,10 +34,11 @@ fn describe_one(subject: &Subject, change: &ModelChange) -> Change {
     let name = &change.model;
     let (old, new) = (released.model(name), proposed.model(name));
     let snapshot = subject.candidate.snapshots.get(name);
-    let schema = subject.served.snapshots.get(name).zip(snapshot);
-    let schema = schema.map(|(old, new)| {
-        with_renames(subject, name, SchemaDiff::between(&old.columns, &new.columns))
-    });
+    let incumbent = subject.choices.handovers.get(name).map(|it| &it.incumbent.columns);
+    let served = subject.served.snapshots.get(name).map(|it| &it.columns).or(incumbent);
+    let schema = served
+        .zip(snapshot)
+        .map(|(old, new)| with_renames(subject, name, SchemaDiff::between(old, &new.columns)));
     let query =
         |model: Option<&Model>| model.and_then(|model| model.query.clone()).unwrap_or_default();
     let path = new.or(old).map_or("", |model| &model.file);
@@ -56,6 +57,7 @@ fn describe_one(subject: &Subject, change: &ModelChange) -> Change {
         sql_diff: unified(path, file(released, old), file(proposed, new))
             .or_else(|| unified(&format!("{path} (rendered)"), &query(old), &query(new))),
         schema: schema.filter(|schema| !schema.is_empty()),
+        has_incumbent: incumbent.is_some(),
         rows: None,
         diff: None,
         drift: None,

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::{Subject, concurrently, preview, rowset};
+use super::{Subject, concurrently, preview, rowset, takeover};
 use crate::compiler::Name;
 use crate::domain::change::Change;
 use crate::domain::diff::{self, DiffRules, RowCounts, RowDiff};
 use crate::domain::finding::{Check, Finding, Grade};
 use crate::domain::interval::Interval;
 use crate::domain::lineup::{Lineup, When};
+use crate::domain::schema::SchemaDiff;
 use crate::warehouse::{Result, Rowset, refusal};
 
 /// Fills in each change's `rows` and `diff`. A diff that cannot run is a finding.
@@ -71,6 +72,7 @@ pub async fn compare(
         None => rowset(lineup, model, When::at(subject.time)),
     };
     let (before, after) = (rows(before).await?, rows(after).await?);
+    let before = before.or(takeover::rows(subject, model)?);
     let rules = rules(subject, model, &Vec::from_iter(before.iter().chain(&after)));
     subject.warehouse.diff(subject.login, before.as_ref(), after.as_ref(), &rules).await
 }
@@ -99,11 +101,19 @@ fn rules(subject: &Subject, model: &Name, sides: &[&Rowset]) -> DiffRules {
         columns().map(|column| column.name.as_str()).filter(is_shared).collect();
     limits.ignore.retain(|column| shared.contains(column.as_str()));
     limits.tolerance.retain(|column, _| shared.contains(column.as_str()));
+    let mut restricted = subject.secrets.among(model, columns().map(|it| it.name.as_str()));
+    if let Some(handover) =
+        subject.choices.handovers.get(model).filter(|_| !subject.secrets.is_empty())
+    {
+        // No lineage tells what is in a column that only the incumbent has.
+        let unknown = SchemaDiff::between(&handover.incumbent.columns, &handover.gives).removed;
+        restricted.extend(unknown.into_iter().map(|column| column.name));
+    }
     DiffRules {
         key: diff::key(&versions, &shared),
         ignore: limits.ignore,
         tolerance: limits.tolerance,
         time_column: diff::time_column(&versions),
-        restricted: subject.secrets.among(model, columns().map(|column| column.name.as_str())),
+        restricted,
     }
 }

@@ -24,6 +24,7 @@ pub fn backfills(subject: &Subject) -> Vec<Backfill> {
                 _ if subject.choices.forward_only.contains(&model.name) => Method::ForwardOnly,
                 _ if subject.candidate.overlays.contains_key(&model.name) => Method::Patched,
                 _ if !is_own => return None,
+                _ if subject.legacies.contains_key(&model.name) => Method::TakenOver,
                 None => Method::Built,
                 Some(origin) if origin.adopted => Method::Adopted,
                 Some(_) => Method::Patched,

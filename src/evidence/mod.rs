@@ -29,6 +29,7 @@ mod spared;
 mod standalone;
 mod subject;
 mod tag;
+mod takeover;
 pub mod test;
 mod version;
 
@@ -78,12 +79,16 @@ pub async fn examine(subject: &Subject<'_>) -> Result<Packet> {
     packet.policies = keep(found, policy::check(subject, changes).await?);
     packet.consumers = keep(found, consumer::check(subject, changes));
     packet.evals = keep(found, eval::check(subject, changes, &control).await?);
+    packet.takeover = keep(found, takeover::check(subject, changes));
     packet.awaited = keep(found, require::check(subject, &packet));
     packet.add(findings);
 
     (packet.backfills, packet.decisions) =
         (history::backfills(subject), subject.choices.decisions.clone());
-    packet.rollback = rollback::describe(subject, &packet.changes);
+    packet.rollback = match &packet.takeover {
+        Some(report) => takeover::way_back(report),
+        None => rollback::describe(subject, &packet.changes),
+    };
     let (released, proposed) = (subject.released(), subject.proposed());
     if needs_review(subject, &packet.findings) {
         packet.requirements = requirement::required(released, proposed, &packet);

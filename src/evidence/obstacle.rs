@@ -10,6 +10,6 @@ pub(super) async fn check(subject: &Subject<'_>) -> Result<Vec<Finding>> {
 }
 
 pub fn finding(obstacle: &Obstacle) -> Finding {
-    let Obstacle { model, object, message } = obstacle;
+    let (Obstacle { model, object, .. }, message) = (obstacle, obstacle.to_string());
     Finding::new(Check::Consumer, Grade::Blocked, Some(model), object, message)
 }

@@ -18,6 +18,7 @@ use crate::domain::replaced::Replaced;
 use crate::domain::secrets::Secrets;
 use crate::domain::snapshot::Tables;
 use crate::domain::swap::Swap;
+use crate::domain::takeover::Legacy;
 use crate::integrations::outbound::Outbound;
 use crate::warehouse::{Error, Login, Result, RowPatch, Rowset, Warehouse, refusal};
 
@@ -37,6 +38,7 @@ pub struct Subject<'a> {
     pub choices: &'a Choices,
     pub tables: &'a Tables,
     pub patches: &'a BTreeMap<Name, RowPatch>,
+    pub legacies: &'a BTreeMap<Name, Legacy>,
     pub swap: &'a Swap,
     pub secrets: &'a Secrets,
     /// What earlier releases replaced in the models that change.
@@ -67,6 +69,9 @@ impl<'a> Subject<'a> {
     /// The intervals of `model` that the plan computes, as opposed to keeping or copying.
     pub(super) fn computed(&self, model: &Name) -> Intervals {
         match (self.patches.get(model), self.candidate.snapshots.get(model)) {
+            (_, Some(own)) if let Some(legacy) = self.legacies.get(model) => {
+                self.built(&own.relation).minus(&legacy.built)
+            }
             (Some(patch), _) => self.built(&patch.rows),
             (_, Some(own)) if own.plan_id == self.plan.id => {
                 match own.origin.as_ref().filter(|it| !it.adopted) {

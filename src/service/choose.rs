@@ -52,7 +52,10 @@ impl Service {
             None => Default::default(),
         };
         let mut donors = db.built_before(plan.id).await?;
-        if environment.protected {
+        // What development built never read the rows that a takeover keeps.
+        if plan.options.takeover.is_some() {
+            donors.clear();
+        } else if environment.protected {
             donors.extend(db.developed(project.id).await?);
         }
         drop(db);
@@ -120,6 +123,7 @@ impl Service {
 
         let mut choices = Choices {
             roots: earlier_starts(served, calendar, &lent, &tables),
+            handovers: self.handovers(case, served, &lent, secrets).await?,
             ..Choices::default()
         };
         choices.roots.extend(options.restate.clone());

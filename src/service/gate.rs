@@ -13,6 +13,8 @@ use crate::domain::project::Project;
 use crate::domain::review::bearing_on;
 use crate::store::Db;
 
+const NEVER_PROMOTED: &str = "a shadow plan is never promoted";
+
 pub async fn report(db: &mut Db, project: &Project, plan: Plan) -> Result<PlanReport> {
     Ok(judged(db, project, plan).await?.0)
 }
@@ -46,6 +48,7 @@ pub async fn judged(
         (None, _) => {
             let environment = db.environment(project.id, &plan.environment).await?;
             missing.extend(environment.and_then(|environment| environment.frozen(now())));
+            missing.extend(plan.options.is_shadow().then(|| NEVER_PROMOTED.into()));
         }
     }
     let summary = document::summary(&packet);
@@ -135,6 +138,7 @@ pub async fn promote_waiting(db: &mut Db, project: &Project) -> Result<()> {
 /// Why a plan that is not at the gate cannot be promoted.
 pub fn out_of_play(plan: &Plan) -> Option<String> {
     Some(match plan.status {
+        _ if plan.options.is_shadow() => NEVER_PROMOTED.into(),
         Status::Approved | Status::Blocked | Status::InReview | Status::Rejected => return None,
         Status::Building => "its evidence is not ready".into(),
         Status::Failed | Status::Withdrawn => plan.error.clone().unwrap_or_default(),

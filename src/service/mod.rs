@@ -44,6 +44,7 @@ mod snapshots;
 mod status;
 mod submit;
 mod subscriptions;
+mod takeover;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -48,6 +48,7 @@ impl Service {
             if new.when_open
                 && Status::OPEN.contains(&plan.status)
                 && plan.status != Status::Blocked
+                && !plan.options.is_shadow()
             {
                 plan.auto_promote = true;
                 db.save_promotion(&plan).await?;

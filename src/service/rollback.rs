@@ -68,6 +68,12 @@ impl Service {
         release: &Release,
     ) -> Result<Result<ReleaseNumber, String>> {
         let (number, window) = (release.number, self.settings.retention.rollback);
+        if db.choices(release.plan_id).await?.is_some_and(|it| !it.handovers.is_empty()) {
+            return Ok(Err(format!(
+                "release {number} is an adoption, and undoing it would leave its names empty; \
+                 its packet says how to go back"
+            )));
+        }
         let Some(previous) = release.base_release else {
             return Ok(Err(format!("there is no release before {number} to return to")));
         };

@@ -35,11 +35,13 @@ pub async fn describe<'a>(
         lineup.code.models().filter(|model| needed.contains(&model.name)).collect();
     let scratch: BTreeMap<_, _> =
         models.iter().enumerate().map(|(at, m)| (&m.name, warehouse.scratch_name(at))).collect();
-    let probes: Vec<_> = {
-        let relations = |name: &Name| scratch.get(name).or(lineup.relation(name)).map(Name::sql);
-        let context = When::at(time).context(&relations, "");
-        models.iter().map(|model| probe(lineup, model, &context)).collect()
-    };
+    let probes = models.iter().map(|model| {
+        // A model that reads itself has no scratch view yet, and so reads what has its name today.
+        let scratch = |name: &Name| scratch.get(name).filter(|_| *name != model.name);
+        let relations = |name: &Name| scratch(name).or(lineup.relation(name)).map(Name::sql);
+        probe(lineup, model, &When::at(time).context(&relations, ""))
+    });
+    let probes: Vec<_> = probes.collect();
     let described = warehouse.describe(Login::Builder, &probes).await?;
     Ok(models.iter().map(|model| &model.name).zip(described).collect())
 }

@@ -20,6 +20,7 @@ use crate::domain::replaced::Replaced;
 use crate::domain::secrets::Secrets;
 use crate::domain::snapshot::{Snapshots, Tables};
 use crate::domain::swap::{Marker, Swap};
+use crate::domain::takeover::Legacy;
 use crate::evidence::Subject;
 use crate::warehouse::{Clearing, Login, Removal, RowPatch, Slice};
 
@@ -31,6 +32,7 @@ pub struct Sides {
     /// The contents of both sides' tables and of the patches' rows.
     pub tables: Tables,
     pub patches: BTreeMap<Name, RowPatch>,
+    legacies: BTreeMap<Name, Legacy>,
     pub cleared: Vec<(Cleared, Clearing)>,
     pub secrets: Secrets,
     endpoints: Vec<Endpoint>,
@@ -78,6 +80,7 @@ impl Service {
             ..Lineup::default()
         };
         let cleared = self.cleared_elsewhere(case, &choices).await?;
+        let legacies = self.legacies(case, &candidate, &choices.handovers).await?;
         let (tables, patches, until) =
             (Tables::new(), BTreeMap::new(), options.until.filter(|_| options.restate.is_empty()));
         let mut sides = Sides {
@@ -87,6 +90,7 @@ impl Service {
             choices,
             tables,
             patches,
+            legacies,
             cleared,
             secrets,
             endpoints,
@@ -199,6 +203,7 @@ impl Service {
             choices: &sides.choices,
             tables: &sides.tables,
             patches: &sides.patches,
+            legacies: &sides.legacies,
             swap,
             secrets: &sides.secrets,
             endpoints: &sides.endpoints,
@@ -213,7 +218,10 @@ impl Sides {
         // A new environment is compared with production, but shows nothing yet.
         let nothing = Lineup::default();
         let shown = if case.environment.release.is_some() { &self.served } else { &nothing };
-        Swap::between(case.project.id, &case.environment, shown, &self.candidate)
+        // A shadow changes no view at all.
+        let next = if case.plan.options.is_shadow() { shown } else { &self.candidate };
+        Swap::between(case.project.id, &case.environment, shown, next)
+            .taking_over(&self.choices.handovers)
     }
 
     /// What must be built: the plan's own snapshots and its patches, by `login`, and the tables that
@@ -255,6 +263,7 @@ impl Sides {
             {
                 order.history = history;
             }
+            order.legacy = self.legacies.get(&model.name).cloned();
             Some((model.name.clone(), order))
         });
         orders.collect()
@@ -278,7 +287,21 @@ impl Sides {
                 restated_at: None,
             })
         });
-        overtaken.collect()
+        overtaken.chain(self.outrun(case)).collect()
+    }
+
+    /// An adoption's tables that are computed whole. The other tool may have refreshed its own since.
+    fn outrun(&self, case: &Case) -> impl Iterator<Item = Clearing> {
+        let refreshed = self.candidate.code.models().filter(|model| model.kind.is_refreshed());
+        let snapshots = refreshed.filter_map(|model| self.candidate.snapshots.get(&model.name));
+        let own = snapshots.filter(|snapshot| {
+            snapshot.plan_id == case.plan.id && !self.choices.handovers.is_empty()
+        });
+        own.map(|snapshot| Clearing {
+            table: snapshot.relation.clone(),
+            interval: Interval::ALL,
+            restated_at: None,
+        })
     }
 
     /// Adds to the comparison the models whose rows are computed again with no change to their code.

@@ -18,6 +18,7 @@ use crate::domain::plan::{NewPlan, Plan, PlanReport, Status};
 use crate::domain::project::Project;
 use crate::domain::pull::PullKey;
 use crate::domain::release::ReleaseNumber;
+use crate::domain::takeover::Mode;
 use crate::domain::{selection, words};
 use crate::store::Db;
 
@@ -71,6 +72,7 @@ impl Service {
         self.check_reads(project, &code).await?;
         check_models_named(&new, &code)?;
         let protected = environment.is_some_and(|environment| environment.protected);
+        check_takeover(&new, protected)?;
         let resolved = new.options.resolve(
             &released,
             &code,
@@ -229,6 +231,19 @@ fn check_request(new: &NewPlan) -> Result<()> {
         )),
         None => Ok(()),
     }
+}
+
+fn check_takeover(new: &NewPlan, protected: bool) -> Result<()> {
+    let fault = match new.options.takeover.as_ref().map(|takeover| takeover.mode) {
+        Some(_) if !new.options.restate.is_empty() => "a takeover does not go with `restate`",
+        Some(Mode::Shadow) if protected => "a shadow plan is for an unprotected environment",
+        Some(Mode::Shadow) if new.auto_promote => "a shadow plan is never promoted",
+        Some(Mode::Adopt) if normalize_name(&new.environment) != PRODUCTION => {
+            "only `prod` has the public names, so only a plan for `prod` adopts"
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::invalid("/options/takeover", fault))
 }
 
 /// A misspelt name would silently switch off what it was meant to say.

@@ -20,6 +20,8 @@ use crate::domain::packet::FailingRows;
 use crate::domain::snapshot::Tables;
 use crate::domain::suggestion::Reader;
 use crate::domain::swap::{Marker, Obstacle, Swap};
+use crate::domain::takeover::Incumbent;
+use crate::domain::takeover::sqlmesh::Built;
 use crate::domain::words;
 
 /// Every method that writes takes a [`Fence`], and is safe to repeat.
@@ -36,6 +38,18 @@ pub trait Warehouse: Send + Sync {
 
     /// Those of `names` that are views of an environment, with that environment.
     async fn holders(&self, names: &[&Name]) -> Result<Vec<(Name, EnvironmentId)>>;
+
+    /// Whatever else holds these names.
+    async fn incumbents(&self, names: &[&Name]) -> Result<Vec<Incumbent>>;
+
+    /// What SQLMesh's state in this schema says that its `prod` has built.
+    async fn built_by_sqlmesh(&self, schema: &str) -> Result<Built>;
+
+    /// Whether a relation has any row, or any for which a [`condition`](Self::condition) holds.
+    async fn has_rows(&self, relation: &Name, condition: Option<&str>) -> Result<bool>;
+
+    /// A number that changes whenever these columns of a relation's rows do.
+    async fn checksum(&self, login: Login, relation: &Name, columns: &[Column]) -> Result<i64>;
 
     /// Those of these roles that it does not have.
     async fn missing_roles(&self, roles: &[&str]) -> Result<BTreeSet<String>>;
@@ -174,7 +188,7 @@ pub enum Error {
     MarkerMoved,
     #[error("waiting for {}", describe_blockers(.0))]
     Busy(Vec<String>),
-    #[error("{}", words::list(.0.iter().map(|obstacle| &obstacle.message), "; "))]
+    #[error("{}", words::list(.0, "; "))]
     Obstructed(Vec<Obstacle>),
 }
 

@@ -28,6 +28,7 @@ mod isolation;
 mod kinds;
 mod lineage;
 mod mcp;
+mod moving;
 mod pages;
 mod patches;
 mod plans;

@@ -39,6 +39,11 @@ pub fn markdown(document: &Document) {
     write!(std::io::stdout(), "{}", document.markdown()).ok();
 }
 
+/// As it is, to be piped.
+pub fn sql(script: &str) {
+    write!(std::io::stdout(), "{script}").ok();
+}
+
 /// On standard error, so that it stays out of JSON.
 pub fn note(message: &str) {
     writeln!(anstream::stderr(), "{}", visible(message)).ok();

@@ -18,6 +18,9 @@ pub fn outcome(report: &PlanReport) -> Text {
 fn with_next_step(page: &Document, PlanReport { plan, .. }: &PlanReport) -> Text {
     let (mut text, id) = (Text::from(page), plan.short_id());
     match plan.status {
+        Status::Approved if plan.options.is_shadow() => {
+            text.commands(&[("assent adopt", "proposes taking production over")])
+        }
         Status::Stale => text.commands(&[(&format!("assent rebase {id}"), "makes it again")]),
         Status::Approved if !plan.auto_promote => {
             text.commands(&[(&format!("assent promote {id}"), "makes it live")])

@@ -7,6 +7,7 @@ mod packet;
 mod pull;
 mod rows;
 mod summary;
+mod takeover;
 
 use std::fmt::Display;
 

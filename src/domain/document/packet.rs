@@ -2,7 +2,7 @@
 
 use super::Tone::{self, *};
 use super::{Block, Document, cell};
-use crate::compiler::{Category, ChangeKind};
+use crate::compiler::Category;
 use crate::domain::change::Change;
 use crate::domain::finding::{Finding, Grade};
 use crate::domain::gate::Approval;
@@ -94,6 +94,9 @@ impl Document {
         self.section("Findings", |page| page.findings(&packet.findings));
         self.section("Metrics", |page| page.metrics(&packet.metrics));
         self.section("Changes", |page| page.overview(&packet.changes));
+        if let Some(takeover) = &packet.takeover {
+            self.section(takeover.title(), |page| page.taken_over(&takeover.models));
+        }
         self.section("Downstream, and not affected", |page| {
             page.table(
                 &["model", "why"],
@@ -106,7 +109,7 @@ impl Document {
         packet
             .changes
             .iter()
-            .filter(|change| is_full || change.change != ChangeKind::Added)
+            .filter(|change| is_full || !change.is_only_new())
             .for_each(|change| self.change(change));
         for file in packet.files.iter().filter(|_| is_full || has_base) {
             self.heading(&file.path);

@@ -16,6 +16,7 @@ const OWNERS_NAMED: usize = 5;
 /// What moves and by how much, who is affected, what is risky, and how to undo it.
 pub fn summary(packet: &Packet) -> Vec<String> {
     let sentences = [
+        packet.takeover.iter().flat_map(|takeover| takeover.sentences(packet)).collect(),
         metrics(packet),
         data(packet),
         people(packet),
@@ -65,7 +66,7 @@ fn data(packet: &Packet) -> Vec<String> {
         packet
             .changes
             .iter()
-            .filter(move |change| change.change == kind)
+            .filter(move |change| change.change == kind && !change.has_incumbent)
             .map(|change| &change.model)
     };
     let existing = || {
@@ -101,7 +102,7 @@ fn data(packet: &Packet) -> Vec<String> {
         "Apart from the change, sources have moved under",
         such(|change| change.drift.is_some()),
     ));
-    if sentences.is_empty() {
+    if sentences.is_empty() && packet.takeover.is_none() {
         sentences.push("No row or column changes.".into());
     }
     let access = packet.policies.iter().filter_map(|it| {

@@ -2,6 +2,7 @@
 
 mod batch;
 mod copy;
+mod inherit;
 mod order;
 mod supply;
 
@@ -22,6 +23,7 @@ use crate::domain::run::{ModelRun, ModelRunStatus};
 use crate::domain::secrets::Secrets;
 use crate::domain::snapshot::{Contents, Snapshot, Tables};
 use crate::domain::swap::Marker;
+use crate::domain::takeover::Legacy;
 use crate::warehouse::{Login, Warehouse, refusal};
 
 /// The login for code that an environment has accepted. Only a protected one has had it reviewed.
@@ -62,6 +64,8 @@ pub struct Order {
     /// and only while the environment is at this marker. A plan's own tables show in no view until
     /// the swap, and are audited with the rest of the plan, when all that an audit may read is there.
     pub released: Option<Marker>,
+    /// Set where it starts with the rows of an incumbent.
+    pub legacy: Option<Legacy>,
 }
 
 impl Order {
@@ -80,6 +84,7 @@ impl Order {
             bounds: Interval::ALL,
             history: Intervals::default(),
             released,
+            legacy: None,
         }
     }
 }
@@ -164,6 +169,9 @@ impl Builder<'_> {
             snapshot.origin.as_ref().filter(|_| order.released.is_none() && !work.is_patch())
         {
             self.copy(work, origin).await?;
+        }
+        if let Some(legacy) = &order.legacy {
+            self.inherit(work, legacy).await?;
         }
         let contents = self.contents(&order.table);
         let built =

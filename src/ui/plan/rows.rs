@@ -16,6 +16,7 @@ pub fn anchor(model: &Name) -> String {
 
 pub fn how(change: &Change) -> &'static str {
     match change.change {
+        ChangeKind::Added if change.has_incumbent => "Against production",
         ChangeKind::Added => "New",
         ChangeKind::Removed => "Removed",
         ChangeKind::Direct => "Edited",
@@ -27,11 +28,7 @@ pub fn how(change: &Change) -> &'static str {
 
 pub fn card(change: &Change) -> Markup {
     let mut schema = Document::default();
-    change
-        .schema
-        .iter()
-        .filter(|_| change.change != ChangeKind::Added)
-        .for_each(|it| schema.schema_diff(it));
+    change.schema.iter().for_each(|it| schema.schema_diff(it));
     html! { .card id=(anchor(&change.model)) {
         .heading { h3 { (verbatim(&change.model)) } span.quiet { (how(change)) " · " (verbatim(&change.product)) } }
         @if let Some(interval) = change.preview { p { "No row moves until the next run. This is a preview of " (interval) "." } }

@@ -3,12 +3,12 @@
 use maud::{Markup, html};
 
 use super::{address, evals, findings, metrics, rows};
-use crate::compiler::ChangeKind;
 use crate::domain::change::Change;
 use crate::domain::document::{Document, Tone};
 use crate::domain::impact::{Impact, What};
 use crate::domain::plan::{Plan, PlanReport};
 use crate::domain::review::{Decision, Review};
+use crate::domain::takeover::TakenOver;
 use crate::domain::words;
 use crate::service::Briefing;
 use crate::ui::diagram::{self, Node};
@@ -26,14 +26,10 @@ pub fn draw(visitor: &Visitor, briefing: &Briefing, all: bool) -> Markup {
     let mut changes: Vec<_> = packet.changes.iter().collect();
     let is_theirs =
         |change: &Change| allowed.theirs.iter().any(|it| it.models.contains(&change.model));
-    changes.sort_by_key(|it| {
-        (it.change == ChangeKind::Added, !it.moved() && it.sql_diff.is_none(), !is_theirs(it))
-    });
-    let whole = changes
-        .iter()
-        .take(CARDS)
-        .take_while(|it| it.change != ChangeKind::Added || changes.len() <= 2)
-        .count();
+    changes
+        .sort_by_key(|it| (it.is_only_new(), !it.moved() && it.sql_diff.is_none(), !is_theirs(it)));
+    let whole =
+        changes.iter().take(CARDS).take_while(|it| !it.is_only_new() || changes.len() <= 2).count();
     let (cards, others) = changes.split_at(whole);
     let (mut checks, mut backfills) = (Document::default(), Document::default());
     checks.checks(packet);
@@ -67,6 +63,10 @@ pub fn draw(visitor: &Visitor, briefing: &Briefing, all: bool) -> Markup {
             (more(plan, packet.files.len(), all, "files"))
         }
         @if !checks.0.is_empty() { h2 { "Checks" } .card { (document::draw(&checks, 3)) } }
+        @if let Some(takeover) = &packet.takeover {
+            h2 { (takeover.title()) }
+            .card { (taken_over(plan, &takeover.models, all)) }
+        }
         h2 { "Going live, and going back" }
         .card {
             (document::draw(&backfills, 3))
@@ -78,6 +78,12 @@ pub fn draw(visitor: &Visitor, briefing: &Briefing, all: bool) -> Markup {
         }
         (conversation(visitor, briefing))
     }
+}
+
+fn taken_over(plan: &Plan, models: &[TakenOver], all: bool) -> Markup {
+    let mut table = Document::default();
+    table.taken_over(&models[..if all { models.len() } else { models.len().min(LISTED) }]);
+    html! { (document::draw(&table, 3)) (more(plan, models.len(), all, "models")) }
 }
 
 fn more(plan: &Plan, count: usize, all: bool, what: &str) -> Markup {

@@ -16,6 +16,12 @@ pub fn staging_prefix(fence: Fence) -> String {
     format!("{}_", fence.job.0.simple())
 }
 
+/// False until a service has first started on this warehouse.
+pub async fn is_set_up(session: &mut Session) -> Result<bool> {
+    let sql = "SELECT to_json(EXISTS (SELECT FROM pg_tables WHERE (schemaname, tablename) = ('_assent', 'names')))";
+    session.fetch_one(sql, &json!(null)).await
+}
+
 pub async fn raise_fence(session: &mut Session, fence: Fence) -> Result<()> {
     // This waits for any transaction of an earlier attempt that has already passed its check.
     let sql =

@@ -8,6 +8,8 @@ mod diff;
 mod drift;
 mod error;
 mod fittings;
+mod handover;
+mod incumbent;
 mod janitor;
 mod merge;
 mod patch;
@@ -15,9 +17,11 @@ mod policy;
 mod publish;
 mod query;
 mod readers;
+mod rebind;
 mod session;
 mod show;
 mod slice;
+mod sqlmesh;
 mod stage;
 mod survey;
 mod swap;
@@ -47,6 +51,8 @@ use crate::domain::packet::FailingRows;
 use crate::domain::snapshot::Tables;
 use crate::domain::suggestion::Reader;
 use crate::domain::swap::{Marker, Obstacle, Swap};
+use crate::domain::takeover::Incumbent;
+use crate::domain::takeover::sqlmesh::Built;
 use crate::domain::words;
 
 /// Creates the roles that Assent needs.
@@ -130,6 +136,23 @@ impl Warehouse for Postgres {
 
     async fn holders(&self, names: &[&Name]) -> Result<Vec<(Name, EnvironmentId)>> {
         bookkeeping::holders(&mut self.publisher.session().await?, names).await
+    }
+
+    async fn incumbents(&self, names: &[&Name]) -> Result<Vec<Incumbent>> {
+        incumbent::find(&mut self.publisher.session().await?, names).await
+    }
+
+    async fn built_by_sqlmesh(&self, schema: &str) -> Result<Built> {
+        sqlmesh::built(self.builder.session().await?, schema).await
+    }
+
+    async fn has_rows(&self, relation: &Name, condition: Option<&str>) -> Result<bool> {
+        let session = &mut self.builder.session().await?;
+        incumbent::has_rows(session, relation, condition.unwrap_or("true")).await
+    }
+
+    async fn checksum(&self, login: Login, relation: &Name, columns: &[Column]) -> Result<i64> {
+        incumbent::checksum(&mut self.login(login).session().await?, relation, columns).await
     }
 
     fn snapshot_name(&self, model: &Name, id: SnapshotId) -> Name {

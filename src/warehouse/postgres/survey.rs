@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::catalog;
+use super::rebind::Bound;
 use super::session::Session;
+use super::{catalog, handover};
 use crate::compiler::name::quote_identifier;
 use crate::compiler::{Column, Name};
 use crate::domain::schema::SchemaDiff;
@@ -19,6 +20,8 @@ pub struct Survey<'a> {
     pub steps: Vec<Step<'a>>,
     /// Other people's views that must be dropped and made again, in the order of making.
     pub dependents: Vec<Dependent>,
+    /// Other people's views that must be pointed away from an incumbent.
+    pub bound: Bound,
     pub new_schemas: BTreeSet<&'a str>,
     pub obstacles: Vec<Obstacle>,
 }
@@ -38,6 +41,10 @@ pub enum Method {
         options: Option<String>,
     },
     Recreate,
+    /// From an incumbent, which is either redefined in place or set aside.
+    TakeOver {
+        is_in_place: bool,
+    },
     Drop,
 }
 
@@ -95,12 +102,15 @@ const SITES: &str = "
     LEFT JOIN _assent.names o ON (o.schema, o.name) = (w.site->>0, w.site->>1)
     ORDER BY w.place";
 
+/// Matches the tree of a view that takes a whole row, or names columns by their places.
+pub const BY_POSITION: &str = ":varattno 0 |:alias [{]ALIAS :aliasname [^ ]+ :colnames [(][^}]*[}] :eref [{][^}]*[}] :rtekind 0 ";
+
 /// Whatever refers to a view or to its row type, and so on up through other views. Triggers, rules
 /// and defaults count too: PostgreSQL would drop those without a word.
 const DEPENDENTS: &str = "
     WITH RECURSIVE found (root, depth, class, object, view, used, path) AS (
         SELECT place::int - 1, 0, 0::oid, 0::oid, name::regclass::oid, NULL::name, '{}'::oid[]
-        FROM jsonb_array_elements_text($1) WITH ORDINALITY w (name, place)
+        FROM jsonb_array_elements_text($1->0) WITH ORDINALITY w (name, place)
         UNION
         SELECT f.root, f.depth + 1, d.classid, d.objid, r.ev_class,
                (SELECT attname FROM pg_attribute WHERE (attrelid, attnum) = (c.oid, d.refobjsubid)
@@ -121,7 +131,7 @@ const DEPENDENTS: &str = "
         'uses', f.uses,
         'by_position', f.is_direct AND EXISTS (
             SELECT FROM pg_rewrite WHERE ev_class = f.view
-            AND ev_action::text ~ ':varattno 0 |:alias [{]ALIAS :aliasname [^ ]+ :colnames [(][^}]*[}] :eref [{][^}]*[}] :rtekind 0 '),
+            AND ev_action::text ~ ($1->>1)),
         'object', coalesce(pg_describe_object('pg_class'::regclass, f.view, 0),
                            pg_describe_object(f.class, f.object, 0)),
         'view', CASE WHEN c.relkind = 'v' AND c.relpersistence = 'p' AND pg_has_role(c.relowner, 'USAGE')
@@ -153,7 +163,8 @@ pub async fn survey<'a>(session: &mut Session, swap: &'a Swap) -> Result<Survey<
         shapes.into_iter().map(|(name, a)| (name, catalog::columns(a))).collect();
     let shape = |change: &ViewChange| shapes.get(&change.name).map_or(&[][..], Vec::as_slice);
 
-    let mut survey = Survey::default();
+    let (bound, obstacles) = handover::survey(session, swap).await?;
+    let mut survey = Survey { bound, obstacles, ..Survey::default() };
     for (change, site) in swap.changes.iter().zip(sites) {
         survey.visit(change, site, shape(change));
     }
@@ -162,8 +173,9 @@ pub async fn survey<'a>(session: &mut Session, swap: &'a Swap) -> Result<Survey<
         survey.steps.iter().filter(|step| matches!(step.method, Method::Recreate | Method::Drop));
     let leaving: Vec<_> = leaving.map(|step| step.change).collect();
     if !leaving.is_empty() {
-        let roots = leaving.iter().map(|change| json!(change.name.sql())).collect();
-        let mut dependents: Vec<Dependent> = session.fetch(DEPENDENTS, &roots).await?;
+        let roots: Vec<_> = leaving.iter().map(|change| change.name.sql()).collect();
+        let mut dependents: Vec<Dependent> =
+            session.fetch(DEPENDENTS, &json!([roots, BY_POSITION])).await?;
         // A view reached by several paths must be made after the longest of them.
         dependents.sort_by_key(|dependent| std::cmp::Reverse(dependent.depth));
         for dependent in dependents {
@@ -177,11 +189,7 @@ pub async fn survey<'a>(session: &mut Session, swap: &'a Swap) -> Result<Survey<
 
 impl<'a> Survey<'a> {
     fn obstruct(&mut self, change: &ViewChange, object: &str, message: String) {
-        self.obstacles.push(Obstacle {
-            model: change.model.clone(),
-            object: object.into(),
-            message,
-        });
+        self.obstacles.push(Obstacle::new(&change.model, object, message));
     }
 
     fn visit(&mut self, change: &'a ViewChange, site: Site, shape: &[Column]) {
@@ -190,10 +198,15 @@ impl<'a> Survey<'a> {
             (None, _) if site.is_ours => Method::Drop,
             // Whatever stands there is not Assent's to drop.
             (None, _) => return,
+            (Some(view), _) if let Some(handover) = &change.handover => {
+                Method::TakeOver { is_in_place: handover.is_in_place(&view.columns) }
+            }
             (Some(_), None) => Method::Create,
             (Some(_), Some(occupant)) if !site.is_ours => {
                 let holder = if site.is_another_environments {
                     "a view of another project or environment".into()
+                } else if *name == change.model {
+                    format!("{occupant}, which Assent does not own; `assent adopt` takes it over")
                 } else {
                     format!("{occupant}, which Assent does not own")
                 };

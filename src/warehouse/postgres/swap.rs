@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::session::Session;
 use super::survey::{Method, Step, Survey, survey};
-use super::{Postgres, bookkeeping, patch, policy, view};
+use super::{Postgres, bookkeeping, handover, patch, policy, view};
 use crate::compiler::Name;
 use crate::compiler::name::{DEFAULT_SCHEMA, quote_identifier, quote_literal};
 use crate::domain::job::Fence;
@@ -29,17 +29,18 @@ pub async fn swap(warehouse: &Postgres, fence: Fence, turnover: Turnover<'_>) ->
         patch::apply(warehouse, &mut session, row_patch).await?;
     }
     bookkeeping::clear(&mut session, clearings).await?;
+    handover::hold(&mut session, swap).await?;
 
-    let locks = locks(&found);
-    if lock(&mut session, &locks).await.is_err() {
-        session.roll_back().await?;
-        return Err(Error::Busy(blockers(&mut session, &locks).await?));
-    }
-    // Now nothing new can come to depend on the views that will be dropped, so look once more.
-    if found.steps.iter().any(|step| step.method == Method::Recreate) {
+    lock(&mut session, &locks(swap, &found)).await?;
+    // Now nothing new can come to depend on what will leave its name, so look once more.
+    if found.steps.iter().any(|it| matches!(it.method, Method::Recreate | Method::TakeOver { .. }))
+    {
         found = clear_survey(&mut session, swap).await?;
     }
+    let rebinding = found.bound.prepare(&mut session).await?;
+    session.script(&handover::make_room(swap)).await?;
     apply(&mut session, &found).await?;
+    rebinding.apply(&mut session).await?;
     bookkeeping::record_names(&mut session, swap).await?;
     session.commit().await
 }
@@ -50,11 +51,16 @@ async fn clear_survey<'a>(session: &mut Session, swap: &'a Swap) -> Result<Surve
 }
 
 /// Each view that will change, with its owner as SQL. Readers lock from the top down; so do we.
-fn locks(survey: &Survey) -> Vec<(Name, String)> {
+fn locks(swap: &Swap, survey: &Survey) -> Vec<(Name, String)> {
     let theirs = survey.dependents.iter().rev().filter_map(|dependent| dependent.view());
-    let ours = survey.steps.iter().filter(|step| step.method != Method::Create);
+    let ours = survey
+        .steps
+        .iter()
+        .filter(|step| !matches!(step.method, Method::Create | Method::TakeOver { .. }));
     theirs
         .map(|(name, owner)| (name, quote_identifier(owner)))
+        .chain(survey.bound.locks())
+        .chain(handover::locks(swap))
         .chain(ours.map(|step| (step.change.name.clone(), "CURRENT_USER".into())))
         .collect()
 }
@@ -62,14 +68,17 @@ fn locks(survey: &Survey) -> Vec<(Name, String)> {
 /// Takes every lock before changing anything. Giving a view to its own owner locks it without,
 /// as `LOCK` would, locking the tables under it. The time limits make the swap give way well
 /// before a reader's deadlock check, at one second, could pick that reader as its victim.
-async fn lock(session: &mut Session, locks: &[(Name, String)]) -> Result<()> {
+pub async fn lock(session: &mut Session, locks: &[(Name, String)]) -> Result<()> {
     let alter =
-        locks.iter().map(|(view, owner)| format!("ALTER VIEW {} OWNER TO {owner};", view.sql()));
+        locks.iter().map(|(view, owner)| format!("ALTER TABLE {} OWNER TO {owner};", view.sql()));
     let block = quote_literal(&format!("BEGIN {} END", alter.collect::<String>()));
     session
         .script("SET LOCAL lock_timeout = '50ms'; SET LOCAL statement_timeout = '500ms'")
         .await?;
-    session.script(&format!("DO {block}")).await?;
+    if session.script(&format!("DO {block}")).await.is_err() {
+        session.roll_back().await?;
+        return Err(Error::Busy(blockers(session, locks).await?));
+    }
     session.script("SET LOCAL statement_timeout = 0").await
 }
 
@@ -107,6 +116,13 @@ async fn apply(session: &mut Session, survey: &Survey<'_>) -> Result<()> {
                 script += &format!("DROP VIEW {};", name.sql());
                 let options = saved.options.clone();
                 (Some(saved), "", options)
+            }
+            Method::TakeOver { is_in_place } => {
+                let saved = view::save(session, name).await?.for_readers();
+                script.extend(
+                    step.change.handover.iter().map(|it| handover::vacate(it, *is_in_place)),
+                );
+                (Some(saved), if *is_in_place { "OR REPLACE" } else { "" }, None)
             }
             Method::Create | Method::Drop => (None, "", None),
         };
@@ -163,14 +179,14 @@ fn describe_and_grant(step: &Step, after: &View) -> String {
     let before = step.change.before.as_ref().filter(|_| step.method != Method::Create);
     let mut script = String::new();
     if after.description.is_some() || before.is_some_and(|view| view.description.is_some()) {
-        script += &view::comment(name, None, after.description.as_ref());
+        script += &view::comment("VIEW", name, None, after.description.as_ref());
     }
     for column in after.columns.iter().map(|column| &column.name) {
         let text = after.column_descriptions.get(column);
         if text.is_some()
             || before.is_some_and(|view| view.column_descriptions.contains_key(column))
         {
-            script += &view::comment(name, Some(column), text);
+            script += &view::comment("VIEW", name, Some(column), text);
         }
     }
 

@@ -10,6 +10,10 @@ use crate::warehouse::Result;
 
 #[derive(Deserialize)]
 pub struct Saved {
+    /// `VIEW` or `TABLE`.
+    noun: String,
+    /// As SQL. `None` where it is the publisher.
+    owner: Option<String>,
     /// As PostgreSQL prints it.
     pub query: String,
     pub options: Option<String>,
@@ -29,7 +33,9 @@ struct Grant {
 
 const SAVE: &str = "
     SELECT json_build_object(
-        'query', rtrim(pg_get_viewdef(c.oid), ';'),
+        'noun', CASE c.relkind WHEN 'v' THEN 'VIEW' ELSE 'TABLE' END,
+        'owner', quote_ident(nullif(pg_get_userbyid(c.relowner), current_user)),
+        'query', coalesce(rtrim(pg_get_viewdef(c.oid), ';'), ''),
         'options', array_to_string(c.reloptions, ', '),
         'comments', ARRAY(
             SELECT json_build_array(a.attname, d.description) FROM pg_description d
@@ -50,7 +56,16 @@ pub async fn save(session: &mut Session, view: &Name) -> Result<Saved> {
 }
 
 impl Saved {
-    /// Puts the grants and comments on the view that now has this name, where their columns remain.
+    /// For an incumbent. Its owner stays a reader, and nobody may write through Assent's view.
+    pub fn for_readers(mut self) -> Self {
+        self.grants.retain(|grant| grant.privilege == "SELECT");
+        let reader =
+            |grantee| Grant { column: None, privilege: "SELECT".into(), grantee, grantable: true };
+        self.grants.extend(self.owner.take().map(reader));
+        self
+    }
+
+    /// Puts the grants and comments on the relation that now has this name, where their columns remain.
     pub async fn restore(
         &self,
         session: &mut Session,
@@ -58,7 +73,7 @@ impl Saved {
         remains: impl Fn(&str) -> bool,
     ) -> Result<()> {
         // Default privileges may have given the new view grants that the old one did not have.
-        let defaults = save(session, view).await?.grants;
+        let Self { noun, grants: defaults, .. } = save(session, view).await?;
         let revokes =
             defaults.iter().map(|g| format!("REVOKE ALL ON {} FROM {};", view.sql(), g.grantee));
         let mut script: String = revokes.collect();
@@ -73,7 +88,7 @@ impl Saved {
         }
         for (column, text) in &self.comments {
             if column.as_deref().is_none_or(&remains) {
-                script += &comment(view, column.as_deref(), Some(text));
+                script += &comment(&noun, view, column.as_deref(), Some(text));
             }
         }
         session.script(&script).await
@@ -85,13 +100,13 @@ pub fn with_options(options: Option<&str>) -> String {
     options.map(|options| format!("WITH ({options})")).unwrap_or_default()
 }
 
-/// Sets or clears the comment on a view, or on one of its columns.
-pub fn comment(view: &Name, column: Option<&str>, text: Option<&String>) -> String {
+/// Sets or clears the comment on a view or a table, or on one of its columns.
+pub fn comment(noun: &str, view: &Name, column: Option<&str>, text: Option<&String>) -> String {
     let text = text.map_or("NULL".into(), |text| quote_literal(text));
     match column {
         Some(column) => {
             format!("COMMENT ON COLUMN {}.{} IS {text};", view.sql(), quote_identifier(column))
         }
-        None => format!("COMMENT ON VIEW {} IS {text};", view.sql()),
+        None => format!("COMMENT ON {noun} {} IS {text};", view.sql()),
     }
 }
