@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Name;
+use super::python::Answers;
 
 /// Sources and functions as they were when a project was compiled. A plan stores its catalog, so
 /// that compiling its bundle again gives the same result whatever the warehouse has become.
@@ -17,6 +18,9 @@ pub struct Catalog {
     pub views: BTreeMap<Name, String>,
     /// By bare name. Overloads and namesakes in other schemas are merged to the most cautious.
     pub functions: BTreeMap<String, Function>,
+    /// What Python said: its macros' SQL, its models' headers, and translations.
+    #[serde(default, skip_serializing_if = "Answers::is_empty")]
+    pub answers: Answers,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

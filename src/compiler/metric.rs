@@ -10,6 +10,7 @@ use super::format::{self, Reader, Role, script};
 use super::lexer::{self, Token};
 use super::macros::{Expander, Locals};
 use super::name::quote_identifier;
+use super::python::Part;
 use super::text::{Report, Text};
 use super::tokens::{self, is_any};
 use super::{Diagnostic, Graph, Name, Project, guard};
@@ -71,7 +72,7 @@ impl Metric {
     fn read(reader: &Reader, text: &Text) -> Option<Self> {
         let mut header = Header::parse(text, KEYS, reader.report)?;
         header.expand(&mut Expander::new(reader.globals, &Locals::default(), &|_| None), &[]);
-        header.check_dialect();
+        let locals = Locals { dialect: header.dialect(reader.config), ..Locals::default() };
         let name = header.require("name", Text::keyword);
         let text = header.require("expression", |value| {
             let quoted = match value.tokens().as_slice() {
@@ -79,6 +80,8 @@ impl Metric {
                 _ => None,
             };
             let text = quoted.map_or(value.clone(), |sql| value.replaced(sql));
+            let text = Expander::new(reader.globals, &locals, &|_| None)
+                .translate(Part::Expression, &text)?;
             guard::check(&text).map(|()| text.covering(&text.tokens()))
         })?;
         Some(Self {

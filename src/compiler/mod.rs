@@ -16,6 +16,7 @@ mod metric;
 pub mod model;
 pub mod name;
 mod project;
+pub mod python;
 pub mod schedule;
 mod text;
 mod tokens;

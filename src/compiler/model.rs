@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::incremental::{Incremental, Strategy};
+use super::python::Function;
 use super::{Column, Digest, Name, Schedule};
 
 #[derive(Clone, Debug)]
@@ -28,6 +29,12 @@ pub struct Model {
     /// The query with its macros expanded and its models under their own names. Time variables
     /// hold fixed, distinct stand-ins. A seed has none. It is analysed and shown, never run.
     pub query: Option<String>,
+    /// Whether Python wrote or translated any of `query`, so that its file does not show it.
+    pub is_generated: bool,
+    /// The Python function whose frames are its rows. It then has no query.
+    pub program: Option<Function>,
+    /// An interval is built only once each of these says that it is ready.
+    pub signals: Vec<Function>,
     /// Whatever decides its rows besides `query`, by the name a reviewer knows it under: `kind`,
     /// `stamp`, `columns`, a seed's values, statements that write.
     pub data_properties: BTreeMap<&'static str, Digest>,
@@ -52,6 +59,9 @@ impl Model {
             reads_blindly: false,
             fittings: Fittings::default(),
             query: None,
+            is_generated: false,
+            program: None,
+            signals: Vec::new(),
             data_properties: BTreeMap::new(),
             metadata_properties: BTreeMap::new(),
         }

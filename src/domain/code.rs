@@ -21,7 +21,8 @@ impl Code {
         let project = draft.compile(&catalog);
         let governance = Governance::read(bundle, project.as_ref().ok());
         match (project, governance) {
-            (Ok(project), Ok(governance)) => {
+            (Ok(mut project), Ok(governance)) => {
+                let catalog = Catalog { answers: std::mem::take(&mut project.answers), ..catalog };
                 Ok(Self { files: bundle.files().clone(), catalog, project, governance })
             }
             (Err(errors), Ok(_)) | (Ok(_), Err(errors)) => Err(errors),

@@ -215,6 +215,7 @@ impl<'a> Calendar<'a> {
 pub fn builds_in_order(model: &Model) -> bool {
     let reads_itself = || {
         model.query.iter().any(|query| compiler::relations(query, &|_| true).contains(&model.name))
+            || model.program.is_some() && model.depends_on.contains(&model.name)
     };
     model.kind.keeps_state() || reads_itself()
 }

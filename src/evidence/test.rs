@@ -101,7 +101,8 @@ impl Bench<'_> {
                 sql.map_err(|cause| Error::Refused(format!("its input `{name}`: {cause}")))?;
             inputs.insert(name, format!("(\n{sql}\n)"));
         }
-        let cases = self.code.project.render_test(test, &|name| inputs.get(name).cloned());
+        let query = self.code.project.render_test(test, None, &|name| inputs.get(name).cloned());
+        let cases = query.and_then(|query| test.cases(&query));
         for case in cases.map_err(|error| Error::Refused(error.to_string()))? {
             if let Err(cause) = refusal(self.compare(&case).await)? {
                 return Err(Error::Refused(format!("its {}: {cause}", case.label)));

@@ -34,6 +34,9 @@ pub(super) struct Node {
 
 /// The relations that a model's query names, each with the place of its first mention.
 pub(super) fn named_by(model: &Model) -> BTreeMap<Name, lexer::Span> {
+    if model.program.is_some() {
+        return model.depends_on.iter().map(|name| (name.clone(), 0..0)).collect();
+    }
     let tokens = lexer::significant(model.query.as_deref().unwrap_or_default());
     References::find(&tokens).relations.into_iter().rev().map(|it| (it.name, it.span)).collect()
 }
@@ -52,12 +55,14 @@ impl Node {
         };
         let inputs: BTreeMap<_, _> = named.map(|name| (name, input(name))).collect();
         let tokens = lexer::significant(model.query.as_deref().unwrap_or_default());
-        let text = tokens::digest(&tokens);
+        let text =
+            model.program.as_ref().map_or_else(|| tokens::digest(&tokens), |it| it.fingerprint);
         let resolved = match &model.kind {
             Kind::Seed(seed) => Ok(seed_resolution(seed)),
+            _ if model.program.is_some() => Ok(opaque(text, &inputs)),
             _ => resolve(&tokens, &inputs, functions),
         };
-        let mut unanalysed = None;
+        let mut unanalysed = model.program.as_ref().map(|_| "it is written in Python".into());
         let Resolution { shape, whole, named, mut faults } = resolved.unwrap_or_else(|unread| {
             let (Unread::Broken(fault) | Unread::Unsupported(fault)) = &unread;
             unanalysed = Some(fault.message.clone());

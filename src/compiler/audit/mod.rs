@@ -10,7 +10,8 @@ use built_in::BuiltIn;
 use super::format::header::Header;
 use super::format::script::{Piece, Script};
 use super::format::{self, Reader, Role};
-use super::macros::{Arguments, Columns, Expander, Globals, Locals, Runtime, Seen, Value};
+use super::macros::{Arguments, Columns, Dialect, Expander, Globals, Locals, Runtime, Seen, Value};
+use super::python::Part;
 use super::text::{Report, Text};
 use super::{Diagnostic, Digest, Name, analysis, tokens};
 
@@ -35,6 +36,7 @@ pub struct Custom {
     blocking: bool,
     defaults: BTreeMap<String, Text>,
     definitions: Vec<(String, Text)>,
+    dialect: Option<Dialect>,
     query: Piece,
 }
 
@@ -115,7 +117,6 @@ impl Custom {
             &mut Expander::new(reader.globals, &Locals::default(), &|_| None),
             &["defaults"],
         );
-        header.check_dialect();
         let standalone = header.flag("standalone", false);
         let blocking = header.get("blocking", |flag| match flag.boolean()? {
             true if standalone => Err(flag.error("a standalone audit cannot block")),
@@ -132,6 +133,7 @@ impl Custom {
             blocking: blocking.unwrap_or(!standalone),
             defaults: header.get("defaults", Text::named).unwrap_or_default(),
             definitions: definitions.to_vec(),
+            dialect: header.dialect(reader.config),
             query: query.clone(),
         })
     }
@@ -229,18 +231,26 @@ impl Use {
         };
         let mut arguments = BTreeMap::new();
         for (name, value) in defaults.into_iter().flatten().chain(&self.arguments) {
-            arguments.insert(name.clone(), expander.expand(value)?);
+            let expand = |expander: &mut Expander| Ok(vec![expander.expand(value)?]);
+            let expanded = match self.is_built_in() {
+                true => expander.translated(Part::Expression, value, expand)?,
+                false => expand(&mut expander)?,
+            };
+            arguments.extend(expanded.into_iter().map(|value| (name.clone(), value)));
         }
         match &self.audit {
             Audit::BuiltIn(audit) => {
                 let model = runtime.model.map(Name::sql).unwrap_or_default();
                 let sql = audit.sql(&Arguments::new(&self.at, arguments), &model)?;
-                let query = Piece::sql(self.at.replaced(sql)).expand_query(&mut expander)?;
-                Ok((query, expander.seen))
+                let locals = Locals { dialect: None, ..(*locals).clone() };
+                let mut native = Expander::new(globals, &locals, columns).at(runtime.clone());
+                native.seen = expander.seen;
+                Ok((Piece::sql(self.at.replaced(sql)).expand_query(&mut native)?, native.seen))
             }
             Audit::Custom(audit) => {
                 let definitions = [&locals.definitions[..], &audit.definitions].concat();
-                let locals = Locals { definitions, ..(*locals).clone() };
+                let locals =
+                    Locals { definitions, dialect: audit.dialect.clone(), ..(*locals).clone() };
                 let given = arguments
                     .into_iter()
                     .map(|(name, value)| (name, Value::Sql(value.as_str().into())));

@@ -7,7 +7,7 @@ use encoding_rs::{Encoding, UTF_8};
 use super::{Bundle, CONFIG_FILES, clean, environment};
 use crate::compiler::format::{self, Config, Role};
 use crate::compiler::text::Report;
-use crate::compiler::{Diagnostic, Diagnostics};
+use crate::compiler::{Diagnostic, Diagnostics, python};
 
 /// The bundle of a project on the client. `paths` lists every file under its folder, `read` gives
 /// one's bytes, and `variables` is the environment that the config is settled in.
@@ -55,6 +55,16 @@ pub fn gather(
     for (path, encoding) in format::data_files(&bundle, &config) {
         if paths.contains(path.as_str()) && !bundle.files.contains_key(&path) {
             add(&mut bundle, &path, encoding);
+        }
+    }
+    let mut pending = Vec::from_iter(bundle.files.keys().filter(|it| it.ends_with(".py")).cloned());
+    while let Some(path) = pending.pop() {
+        let text = bundle.files.get(&path).filter(|_| path.ends_with(".py"));
+        for needed in text.map(|text| python::needs(&path, text, &paths)).unwrap_or_default() {
+            if !bundle.files.contains_key(&needed) {
+                add(&mut bundle, &needed, UTF_8);
+                pending.push(needed);
+            }
         }
     }
     Diagnostics::check(report.into_vec())?;

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 pub use gather::gather;
 
 use super::text::{Report, Text};
-use super::{Diagnostic, Diagnostics, Digest};
+use super::{Diagnostic, Diagnostics, Digest, python};
 
 /// In order of preference.
 const CONFIG_FILES: [&str; 4] = ["config.yaml", "config.yml", "sqlmesh.yaml", "sqlmesh.yml"];
@@ -58,9 +58,9 @@ fn admit(written: &str, text: String) -> Result<Option<(String, String)>, Diagno
     if name == ".env" || name.starts_with(".env.") || name == "profiles.yml" {
         return Ok(None);
     }
-    if path == "config.py" {
-        return Err(Diagnostic::in_file(&path, "Assent cannot read a config written in Python")
-            .hint("put `model_defaults` and `variables` in config.yaml instead"));
+    // It may hold passwords. `python::settle_config` puts its values in its place.
+    if path == python::CONFIG_FILE {
+        return Err(python::turned_off(|it| Diagnostic::in_file(&path, it), "this config"));
     }
     let text = clean(text);
     if let Some(at) = text.find('\0') {

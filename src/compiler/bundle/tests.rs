@@ -51,7 +51,7 @@ fn an_editor_makes_no_difference() {
 #[test]
 fn files_of_secrets_are_left_out() {
     assert_eq!(bundle(".env", "PGPASSWORD=SECRET").unwrap(), Bundle::default());
-    assert!(bundle("config.py", "password = 'SECRET'").unwrap_err().contains("written in Python"));
+    assert!(bundle("config.py", "password = 'SECRET'").unwrap_err().contains("needs Python"));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use super::BotSettings;
 use super::script::{self, Piece};
-use crate::compiler::macros::{Globals, Value, Variables};
+use crate::compiler::macros::{Dialect, Globals, Value, Variables};
 use crate::compiler::name::quote_literal;
 use crate::compiler::text::{Report, Text};
 use crate::compiler::yaml::{self, Node, Yaml};
@@ -99,6 +99,11 @@ impl Config {
             .chain(self.defaults.values())
             .map(|text| text.as_str().len())
             .sum()
+    }
+
+    /// The default one. A fault in it is reported by the headers that take it.
+    pub fn dialect(&self) -> Option<Dialect> {
+        Dialect::read(self.defaults.get("dialect")?).ok()?
     }
 
     pub fn ignores(&self, path: &str) -> bool {

@@ -7,11 +7,13 @@ use encoding_rs::Encoding;
 
 use super::header::Header;
 use super::kind::{self, Written};
+use super::python::{self, Program};
 use super::script::{Body, Piece, Script};
 use super::{Reader, comments, properties, seed, timing};
 use crate::compiler::audit::Custom;
-use crate::compiler::macros::{Expander, Locals, Value, Variables};
+use crate::compiler::macros::{Dialect, Expander, Locals, Value, Variables};
 use crate::compiler::name::{MAX_IDENTIFIER_BYTES, RESERVED_PREFIX};
+use crate::compiler::python::Part;
 use crate::compiler::text::{Report, Text};
 use crate::compiler::{Column, Diagnostic, Kind, Model, Name, guard, tokens};
 
@@ -26,6 +28,15 @@ const KEYS: &[&str] = &[
     "physical_schema_override", "physical_version", "project", "references", "retention",
     "session_properties", "signals", "stamp", "start", "storage_format", "table_format",
     "table_properties", "tags", "virtual_properties",
+];
+/// The keys whose values are in the model's dialect.
+const SQL_KEYS: &[(&str, Part)] = &[
+    ("columns", Part::Columns),
+    ("depends_on", Part::Relation),
+    ("grain", Part::Expression),
+    ("grains", Part::Expression),
+    ("name", Part::Relation),
+    ("references", Part::Expression),
 ];
 
 /// An enabled model, with its query and statements still to be expanded.
@@ -54,12 +65,18 @@ pub struct Definition {
 /// The models that `file` defines. One with faults is still given where its name is known, so
 /// that those who read it are not blamed as well.
 pub fn read(reader: &Reader, file: &Text) -> Vec<Definition> {
+    let script = (!file.is_blank()).then(|| reader.report.keep(Script::parse(file))).flatten();
+    script.map(|script| of_script(reader, file, script, None)).unwrap_or_default()
+}
+
+/// The same for a file's parts. A `program` gives rows in place of a query.
+pub fn of_script(
+    reader: &Reader,
+    file: &Text,
+    mut script: Script,
+    program: Option<Program>,
+) -> Vec<Definition> {
     let report = reader.report;
-    if file.is_blank() {
-        return Vec::new();
-    }
-    let script = report.keep(Script::parse(file));
-    let Some(mut script) = script else { return Vec::new() };
     let Some(header) = report.keep(header_of(reader, file, &script)) else { return Vec::new() };
     let Some(header) = Header::parse(&header, KEYS, report) else { return Vec::new() };
 
@@ -77,7 +94,7 @@ pub fn read(reader: &Reader, file: &Text) -> Vec<Definition> {
     let mut definitions = Vec::new();
     for blueprint in blueprints.unwrap_or_default() {
         let locals = Locals { blueprint, ..locals.clone() };
-        let definition = define(reader, file, header.clone(), &script.body, locals);
+        let definition = define(reader, file, header.clone(), &script.body, locals, program);
         definitions
             .extend(definition.map(|it| Definition { inline_audits: inline_audits.clone(), ..it }));
     }
@@ -114,12 +131,18 @@ fn define(
     mut header: Header,
     body: &Body,
     mut locals: Locals,
+    program: Option<Program>,
 ) -> Option<Definition> {
     let Reader { config, globals, .. } = reader;
     reader.spend(file.as_str().len() + config.defaults_size(), &header.at)?;
     header.default_to(&config.defaults, KEYS);
     locals.gateway = header
         .get("gateway", |name| Expander::new(globals, &locals, &|_| None).expand(name)?.keyword());
+    locals.dialect = header
+        .get("dialect", |name| {
+            Dialect::read(&Expander::new(globals, &locals, &|_| None).expand(name)?)
+        })
+        .flatten();
     let mut expander = Expander::new(globals, &locals, &|_| None);
     // A disabled model may well lack the variables that the rest of its header needs.
     if header.get("enabled", |flag| expander.expand(flag)?.boolean()) == Some(false) {
@@ -127,11 +150,8 @@ fn define(
     }
     let has_name = header.values.contains_key("name");
     header.expand(&mut expander, &["audits", "blueprints", "enabled", "kind"]);
-    header.check_dialect();
-    header.get("signals", |signals| match signals.list().first() {
-        Some(signal) => Err(signal.error("signals are written in Python, which Assent cannot run")),
-        None => Ok(()),
-    });
+    header.translate(&mut expander, SQL_KEYS);
+    let signals = header.each("signals", |signal| python::signal(reader, &expander, signal));
 
     let at = header.values.get("name").unwrap_or(&header.at).clone();
     let name = if config.infer_names && !has_name {
@@ -147,7 +167,7 @@ fn define(
     let written = kind::read(reader, &header, &mut expander);
     reader.spend(expander.work(), &at)?;
     let mut definition = Definition {
-        model: Model::new(name?, file.path(), Kind::View),
+        model: Model { signals, ..Model::new(name?, file.path(), Kind::View) },
         at,
         body: Body {
             pre: [&config.pre_statements[..], &body.pre].concat(),
@@ -167,7 +187,7 @@ fn define(
     };
     describe(&mut definition.model, &header, file);
     match written {
-        Some(written) => definition.take_kind(reader, written),
+        Some(written) => definition.take_kind(reader, written, program),
         // Without its kind there is no telling what its query may use.
         None => definition.body = Body::default(),
     }
@@ -176,12 +196,15 @@ fn define(
 }
 
 impl Definition {
-    fn take_kind(&mut self, reader: &Reader, written: Written) {
+    fn take_kind(&mut self, reader: &Reader, written: Written, program: Option<Program>) {
         let needs_query = matches!(written, Written::Kind(_));
         match written {
             Written::Kind(kind) => self.model.kind = kind,
             Written::External => self.is_external = true,
             Written::Seed(options) => self.read_seed(reader, &options),
+        }
+        if let Some(program) = program {
+            return program.attach(reader, self);
         }
         // One macro may be the whole query.
         if needs_query
@@ -223,8 +246,12 @@ impl Definition {
 }
 
 fn inferred_name(at: &Text) -> Result<Name, Diagnostic> {
-    let path =
-        at.path().trim_start_matches("models/").trim_end_matches(".sql").to_ascii_lowercase();
+    let path = at
+        .path()
+        .trim_start_matches("models/")
+        .trim_end_matches(".sql")
+        .trim_end_matches(".py")
+        .to_ascii_lowercase();
     match path.split('/').collect::<Vec<_>>().as_slice() {
         [.., schema, table] => check_name(Name::new(*schema, *table), at),
         _ => Err(at

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::compiler::macros::Expander;
+use super::Config;
+use crate::compiler::macros::{Dialect, Expander};
+use crate::compiler::python::Part;
 use crate::compiler::text::{Report, Text};
 use crate::compiler::{Diagnostic, guard, tokens};
 
@@ -97,18 +99,37 @@ impl<'r> Header<'r> {
         items.iter().filter_map(|item| self.report.keep(read(item))).collect()
     }
 
-    /// Reports a `dialect` that would have to be translated.
-    pub fn check_dialect(&self) {
-        self.get("dialect", |value| {
-            let dialect = value.keyword()?;
-            match dialect.split(',').next().unwrap_or_default().trim() {
-                "" | "postgres" | "postgresql" => Ok(()),
-                other => Err(value
-                    .error(format!("Assent reads PostgreSQL's SQL, and cannot translate `{other}`"))
-                    .hint("write the SQL for PostgreSQL, and set the dialect to `postgres`")),
-            }
-        });
+    /// Its `dialect`, or else the config's.
+    pub fn dialect(&self, config: &Config) -> Option<Dialect> {
+        let Some(value) = self.values.get("dialect") else { return config.dialect() };
+        self.report.keep(Dialect::read(value)).flatten()
     }
+
+    /// Translates the values of those keys that hold SQL. Their macros must be expanded.
+    pub fn translate(&mut self, expander: &mut Expander, keys: &[(&'static str, Part)]) {
+        if !expander.is_foreign() {
+            return;
+        }
+        for (key, part) in keys {
+            let Some(value) = self.values.get_mut(key) else { continue };
+            let items = match part {
+                Part::Relation => value.list(),
+                Part::Clauses | Part::Columns => vec![unwrapped(value)],
+                _ => vec![value.clone()],
+            };
+            let translated =
+                items.iter().map(|item| Ok(expander.translate(*part, item)?.as_str().to_owned()));
+            if let Some(items) = self.report.keep(translated.collect::<Result<Vec<_>, _>>()) {
+                *value = value.replaced(items.join(", "));
+            }
+        }
+    }
+}
+
+/// Without any parentheses around the whole of it.
+fn unwrapped(text: &Text) -> Text {
+    let tokens = text.tokens();
+    text.covering(tokens::inside(&tokens).unwrap_or(&tokens))
 }
 
 /// An expression that will be pasted into SQL, in one spelling.

@@ -6,6 +6,7 @@ use crate::compiler::incremental::{
     AutoRestatement, Detection, Incremental, OnChange, Scd, Strategy,
 };
 use crate::compiler::macros::Expander;
+use crate::compiler::python::Part;
 use crate::compiler::text::Text;
 use crate::compiler::{Diagnostic, Kind, guard, tokens};
 
@@ -38,6 +39,14 @@ const KINDS: &[(&str, &[&[&str]])] = &[
     ("SCD_TYPE_2_BY_TIME", &[INCREMENTAL, SCD, &["updated_at_as_valid_from"]]),
     ("SCD_TYPE_2_BY_COLUMN", &[INCREMENTAL, SCD, &["columns", "execution_time_as_valid_from"]]),
 ];
+const SQL_OPTIONS: &[(&str, Part)] = &[
+    ("columns", Part::Expression),
+    ("merge_filter", Part::Expression),
+    ("time_column", Part::Expression),
+    ("time_data_type", Part::Type),
+    ("unique_key", Part::Expression),
+    ("when_matched", Part::Clauses),
+];
 const ON_CHANGE: [(&str, OnChange); 4] = [
     ("error", OnChange::Error),
     ("warn", OnChange::Warn),
@@ -67,6 +76,7 @@ pub fn read<'r>(
     let (name, keys) = report.keep(text.call().and_then(|(name, _)| find(&name)))?;
     let mut options = Header::parse(&text, &keys.concat(), report)?;
     options.expand(expander, &[]);
+    options.translate(expander, SQL_OPTIONS);
     options.default_to(&reader.config.defaults, &keys.concat());
     options.flag("materialized", false);
     Some(match name {

@@ -10,6 +10,7 @@ pub mod header;
 mod kind;
 pub mod projection;
 mod properties;
+pub mod python;
 pub mod script;
 pub mod seed;
 pub mod statement;
@@ -17,6 +18,7 @@ mod timing;
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 pub use bot::{BotSettings, MergeMethod};
 pub use comments::column_comments;
@@ -25,6 +27,7 @@ use encoding_rs::Encoding;
 
 use super::macros::Globals;
 use super::macros::jinja::Library;
+use super::python::{Oracle, Python};
 use super::text::{Report, Text};
 use super::{Bundle, Diagnostic, unit_test};
 
@@ -38,7 +41,8 @@ pub enum Role {
     PythonModel,
     Audits,
     JinjaMacros,
-    PythonMacros,
+    /// Macros and signals.
+    PythonFunctions,
     Metrics,
     UnitTests,
     ExternalModels,
@@ -56,7 +60,7 @@ impl Role {
             ("models", "py") => Self::PythonModel,
             ("audits", "sql") => Self::Audits,
             ("macros", "sql") => Self::JinjaMacros,
-            ("macros", "py") => Self::PythonMacros,
+            ("macros" | "signals", "py") => Self::PythonFunctions,
             ("metrics", "sql") => Self::Metrics,
             ("tests", "yaml" | "yml") if name.starts_with("test") => Self::UnitTests,
             ("external_models", "yaml" | "yml") => Self::ExternalModels,
@@ -114,48 +118,23 @@ pub fn files<'a>(bundle: &'a Bundle, config: &'a Config, role: Role) -> impl Ite
 }
 
 /// The config's variables, with the project's macros.
-pub fn globals(bundle: &Bundle, config: &Config, report: &Report) -> Globals {
+pub fn globals(bundle: &Bundle, config: &Config, python: Python, report: &Report) -> Globals {
     let mut globals = config.globals.clone();
     globals.jinja = Library::new(files(bundle, config, Role::JinjaMacros), report);
-    for file in files(bundle, config, Role::PythonMacros) {
-        globals
-            .python
-            .extend(python_macros(file.as_str()).map(|name| (name, file.path().to_owned())));
-    }
+    globals.python = Arc::new(Oracle::new(bundle, python));
     globals
 }
 
-/// The names that `@macro()` gives to functions.
-fn python_macros(source: &str) -> impl Iterator<Item = String> {
-    source.split("\n@macro").skip(1).filter_map(|rest| {
-        let (decorator, function) = rest.split_once("def ")?;
-        let named = decorator.trim_start_matches('(').trim_start_matches("name=");
-        let name = match named.strip_prefix(['"', '\'']) {
-            Some(quoted) => quoted.split(['"', '\'']).next()?,
-            None => function.split('(').next()?,
-        };
-        Some(name.trim().to_lowercase())
-    })
-}
-
 /// Errors for the parts of a project that Assent cannot read, and must not leave out silently.
-pub fn unsupported(bundle: &Bundle, config: &Config) -> Vec<Diagnostic> {
-    let python = files(bundle, config, Role::PythonModel).filter_map(|file| {
-        let at = format!("\n{}", file.as_str()).find("\n@model")?;
-        let error =
-            file.error_at(at..at + "@model".len(), "Assent cannot run a model written in Python");
-        Some(error.hint("write it in SQL, or leave it out with `ignore_patterns` in the config"))
-    });
+pub fn unsupported(bundle: &Bundle) -> Option<Diagnostic> {
     let is_dbt = bundle.files().contains_key("dbt_project.yml");
-    let dbt =
-        is_dbt.then(|| Diagnostic::in_file("dbt_project.yml", "Assent cannot read dbt projects"));
-    python.chain(dbt).collect()
+    is_dbt.then(|| Diagnostic::in_file("dbt_project.yml", "Assent cannot read dbt projects"))
 }
 
 /// The files that seeds and unit tests name, with their encodings. Faults are left for `Draft`.
 pub fn data_files(bundle: &Bundle, config: &Config) -> BTreeMap<String, &'static Encoding> {
     let report = &Report::default();
-    let globals = globals(bundle, config, report);
+    let globals = globals(bundle, config, Python::default(), report);
     let reader = Reader::new(bundle, config, &globals, report);
     let may_be_seed = |file: &Text| file.as_str().to_ascii_lowercase().contains("seed");
     let seeds = files(bundle, config, Role::Model).filter(may_be_seed);

@@ -32,6 +32,9 @@ pub fn record(model: &mut Model, header: &Header) {
         ("allow_partials", debug(&schedule.allow_partials)),
         ("depends_on", Digest::of_parts(model.depends_on.iter().map(Name::sql))),
     ]);
+    if !model.signals.is_empty() {
+        metadata.insert("signals", Digest::of_parts(model.signals.iter().map(|it| it.fingerprint)));
+    }
     for (key, value) in header.values.iter().filter(|(key, _)| AS_WRITTEN.contains(key)) {
         metadata.insert(key, Digest::of(tokens::normalise(value.as_str())));
     }

@@ -2,14 +2,16 @@
 
 use crate::compiler::lexer::{self, Token, TokenKind};
 use crate::compiler::macros::{Expander, MAX_OUTPUT_BYTES, tidy};
+use crate::compiler::python::Part;
 use crate::compiler::text::Text;
 use crate::compiler::tokens::{self, is_any};
 use crate::compiler::{Diagnostic, guard};
 
 const MAX_STATEMENTS: usize = 1000;
 
-/// Macros that can be a model's whole query.
-const QUERY_MACROS: [&str; 5] = ["@date_spine", "@deduplicate", "@sql", "@union", "@with"];
+/// Macros that can be a model's whole query, and how one may start in other dialects.
+const QUERY_OPENINGS: [&str; 8] =
+    ["@date_spine", "@deduplicate", "@sql", "@union", "@with", "from", "pivot", "unpivot"];
 
 /// One statement or Jinja block, unexpanded.
 #[derive(Clone, Debug)]
@@ -23,6 +25,8 @@ enum Form {
     Sql,
     JinjaQuery,
     JinjaStatement,
+    /// What a Python model returns, by its place among those of its file.
+    Python(usize),
 }
 
 /// A model's file.
@@ -104,6 +108,10 @@ impl Piece {
         Self { text, form: Form::Sql }
     }
 
+    pub fn python(at: Text, place: usize) -> Self {
+        Self { text: at, form: Form::Python(place) }
+    }
+
     /// Its first token, in lower case.
     pub fn opening(&self) -> String {
         let first = lexer::lex(self.text.as_str()).next().filter(|_| self.form == Form::Sql);
@@ -119,19 +127,26 @@ impl Piece {
 
     /// The statements that it stands for, each fit to be pasted into a larger one.
     pub fn expand(&self, expander: &mut Expander) -> Result<Vec<Text>, Diagnostic> {
+        expander.translated(Part::Statement, &self.text, |expander| self.in_own_dialect(expander))
+    }
+
+    fn in_own_dialect(&self, expander: &mut Expander) -> Result<Vec<Text>, Diagnostic> {
+        let statements_of =
+            |text: &Text| split(text).map(|all| all.into_iter().map(|piece| piece.text).collect());
         let texts = match self.form {
             Form::Sql => vec![self.text.clone()],
-            _ => split(&expander.jinja(&self.text)?)?.into_iter().map(|piece| piece.text).collect(),
+            Form::Python(place) => statements_of(&expander.python_query(&self.text, place)?)?,
+            _ => statements_of(&expander.jinja(&self.text)?)?,
         };
         let mut statements = Vec::new();
         for text in texts {
             let expanded = expander.expand(&text)?;
-            let tokens = expanded.tokens();
-            let statement = match tidy(&expanded, &tokens) {
-                Some(tidied) => guard::check(&tidied).map(|()| tidied)?,
-                None => guard::check_tokens(&expanded, &tokens).map(|()| expanded)?,
-            };
-            statements.extend((!statement.is_blank()).then_some(statement));
+            // A Python macro may give several statements.
+            let all = if expander.seen.python { statements_of(&expanded)? } else { vec![expanded] };
+            for statement in all {
+                let statement = if expander.is_foreign() { statement } else { checked(statement)? };
+                statements.extend((!statement.is_blank()).then_some(statement));
+            }
         }
         Ok(statements)
     }
@@ -149,7 +164,7 @@ impl Piece {
 
     fn is_query(&self) -> bool {
         match self.form {
-            Form::Sql => QUERY_MACROS.contains(&self.opening().as_str()) || is_query(&self.text),
+            Form::Sql => QUERY_OPENINGS.contains(&self.opening().as_str()) || is_query(&self.text),
             form => form == Form::JinjaQuery,
         }
     }
@@ -162,6 +177,14 @@ impl Piece {
             Some([name, value]) => Ok((name.keyword()?, value.clone())),
             _ => Err(self.text.error("expected `@DEF(name, value);`")),
         }
+    }
+}
+
+fn checked(statement: Text) -> Result<Text, Diagnostic> {
+    let tokens = statement.tokens();
+    match tidy(&statement, &tokens) {
+        Some(tidied) => guard::check(&tidied).map(|()| tidied),
+        None => guard::check_tokens(&statement, &tokens).map(|()| statement),
     }
 }
 

@@ -3,8 +3,10 @@
 mod arguments;
 mod clauses;
 mod control;
+mod dialect;
 mod eval;
 pub mod jinja;
+mod python;
 mod scope;
 mod sql;
 mod tidy;
@@ -14,10 +16,12 @@ mod variables;
 use std::ops::Range;
 
 pub use arguments::Arguments;
+pub use dialect::Dialect;
 pub use scope::{Globals, Locals, Runtime, Stage, Value, Variables};
 pub use tidy::tidy;
 
 use super::lexer::{Token, TokenKind};
+use super::python::Decorator;
 use super::text::Text;
 use super::{Diagnostic, Name, tokens};
 
@@ -43,6 +47,8 @@ pub struct Expander<'a> {
     defining: Vec<usize>,
     /// Whether the text is a condition, in which a variable that holds a name counts as a string.
     computing: bool,
+    /// Whether the text has been translated, and so is no longer in the model's dialect.
+    is_translated: bool,
     depth: usize,
     work: usize,
     pub seen: Seen,
@@ -55,6 +61,8 @@ pub struct Seen {
     pub time_decides: bool,
     pub stage: bool,
     pub this_model: bool,
+    /// Python wrote or translated some of it.
+    pub python: bool,
     /// A macro had to go on without a relation's columns. The result is fit only for analysis.
     pub unknown_columns: Option<Diagnostic>,
 }
@@ -87,6 +95,7 @@ impl<'a> Expander<'a> {
             bound: Vec::new(),
             defining: Vec::new(),
             computing: false,
+            is_translated: false,
             depth: 0,
             work: 0,
             seen: Seen::default(),
@@ -197,10 +206,9 @@ impl<'a> Expander<'a> {
             let arguments = self.expand_all(&call.arguments)?;
             return self.apply(&function, arguments, &call.site);
         }
-        if let Some(file) = self.globals.python.get(name) {
-            let message =
-                format!("`@{name}` is a Python macro, from {file}, which Assent cannot run");
-            return Err(call.site.error(message).hint("write it with `@DEF`, or as a Jinja macro"));
+        let python = &self.globals.python.sources;
+        if let Some(file) = python.file_of(Decorator::Macro, name) {
+            return self.python_macro(call, file);
         }
         if let Some((_, function)) = control::MACROS.iter().find(|(known, _)| *known == name) {
             return function(self, call);
@@ -208,9 +216,14 @@ impl<'a> Expander<'a> {
         if let Some((_, function)) = sql::MACROS.iter().find(|(known, _)| *known == name) {
             let arguments = self.expand_all(&call.arguments)?;
             let call = Call { name: name.into(), site: call.site.clone(), arguments, ..*call };
+            if let Some(deferred) = self.deferred(&call) {
+                return Ok(deferred);
+            }
             return Ok(call.site.replaced(function(self, &call)?));
         }
-        let defined = self.locals.definitions.iter().map(|(name, _)| format!("@{name}"));
+        let defined = self.locals.definitions.iter().map(|(name, _)| name.as_str());
+        let defined = defined.chain(python.declared(Decorator::Macro).map(|(name, _)| name));
+        let defined = defined.map(|name| format!("@{name}"));
         let known = built_in().map(|name| format!("@{}", name.to_uppercase())).chain(defined);
         let written = call.site.as_str();
         Err(call.site.error(format!("unknown macro `{written}`")).suggest(written, known))

@@ -1,10 +1,13 @@
 //! What a macro can see: variables, definitions, and the circumstances of one rendering.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use super::Dialect;
 use super::jinja::Library;
 use super::time::Times;
 use crate::compiler::name::quote_literal;
+use crate::compiler::python::Oracle;
 use crate::compiler::text::Text;
 use crate::compiler::yaml::{Node, Yaml};
 use crate::compiler::{Digest, Name};
@@ -31,14 +34,14 @@ pub struct Globals {
     pub default_gateway: String,
     pub gateways: BTreeMap<String, Variables>,
     pub jinja: Library,
-    /// The files of macros that are written in Python, by the macro's name.
-    pub python: BTreeMap<String, String>,
+    pub python: Arc<Oracle>,
 }
 
 /// What one model or audit adds.
 #[derive(Clone, Debug, Default)]
 pub struct Locals {
     pub gateway: Option<String>,
+    pub dialect: Option<Dialect>,
     pub blueprint: Variables,
     /// Each `@DEF`, unexpanded, in the order of the file.
     pub definitions: Vec<(String, Text)>,

@@ -7,7 +7,7 @@ use super::variables::plain;
 use super::{Arguments, Call, Expander, MAX_OUTPUT_BYTES};
 use crate::compiler::Diagnostic;
 use crate::compiler::lexer::{Token, TokenKind};
-use crate::compiler::name::{quote_identifier, quote_literal};
+use crate::compiler::name::quote_literal;
 use crate::compiler::text::Text;
 use crate::compiler::tokens::{self, is_any};
 
@@ -61,13 +61,8 @@ impl Expander<'_> {
     ) -> Result<Option<Vec<String>>, Diagnostic> {
         let name = relation.name()?;
         let columns = (self.columns)(&name);
-        if columns.is_none() && self.seen.unknown_columns.is_none() {
-            let message = format!(
-                "`{}` needs the columns of `{name}`, which are not known",
-                call.site.as_str()
-            );
-            let hint = "list a source in external_models.yaml, or give a model its `columns`";
-            self.seen.unknown_columns = Some(relation.error(message).hint(hint));
+        if columns.is_none() {
+            self.lacks_columns(&name, relation, &format!("`{}`", call.site.as_str()));
         }
         Ok(columns)
     }
@@ -99,7 +94,7 @@ fn star(expander: &mut Expander, call: &Call) -> Result<String, Diagnostic> {
     ])?;
     let relation = arguments.required("relation")?;
     let alias = arguments.read("alias", Text::identifier)?;
-    let alias = quote_identifier(&alias.unwrap_or(relation.name()?.table));
+    let alias = expander.quote(&alias.unwrap_or(relation.name()?.table));
     let excluded = arguments.get("exclude").or(arguments.get("except_")).map(Text::list);
     let excluded = excluded.unwrap_or_default().into_iter().map(|column| {
         let tokens = column.tokens();
@@ -112,8 +107,9 @@ fn star(expander: &mut Expander, call: &Call) -> Result<String, Diagnostic> {
     };
     call.check_size(columns.len(), alias.len() + rename.of("").len())?;
     let kept = columns.iter().filter(|column| !excluded.contains(*column));
-    let item =
-        |column: &String| format!("{alias}.{} AS {}", quote_identifier(column), rename.of(column));
+    let item = |column: &String| {
+        format!("{alias}.{} AS {}", expander.quote(column), expander.quote(&rename.of(column)))
+    };
     Ok(kept.map(item).collect::<Vec<_>>().join(", "))
 }
 
@@ -135,7 +131,7 @@ impl Rename {
 
     fn of(&self, stem: &str) -> String {
         let name = format!("{}{stem}{}", self.prefix, self.suffix);
-        quote_identifier(&if self.keeps_case { name } else { name.to_ascii_lowercase() })
+        if self.keeps_case { name } else { name.to_ascii_lowercase() }
     }
 }
 
@@ -225,7 +221,7 @@ fn union(expander: &mut Expander, call: &Call) -> Result<String, Diagnostic> {
         Some([]) => return Err(call.needs("at least one table")),
         Some([first, others @ ..]) => {
             let shared = first.iter().filter(|column| others.iter().all(|o| o.contains(column)));
-            shared.map(|column| quote_identifier(column)).collect::<Vec<_>>().join(", ")
+            shared.map(|column| expander.quote(column)).collect::<Vec<_>>().join(", ")
         }
     };
     if list.is_empty() {
@@ -249,7 +245,7 @@ fn haversine_distance(_: &mut Expander, call: &Call) -> Result<String, Diagnosti
     ))
 }
 
-fn pivot(_: &mut Expander, call: &Call) -> Result<String, Diagnostic> {
+fn pivot(expander: &mut Expander, call: &Call) -> Result<String, Diagnostic> {
     let arguments = call.bind(&[
         "column",
         "values",
@@ -276,7 +272,11 @@ fn pivot(_: &mut Expander, call: &Call) -> Result<String, Diagnostic> {
     let each = column.len() + then.len() + otherwise.len() + aggregate.len() + comparison.len();
     call.check_size(values.len(), each + rename.of("").len())?;
     let item = |value: &Text| {
-        let alias = if named { format!(" AS {}", rename.of(&plain(value))) } else { String::new() };
+        let alias = if named {
+            format!(" AS {}", expander.quote(&rename.of(&plain(value))))
+        } else {
+            String::new()
+        };
         let test = format!("{column} {comparison} {}", value.as_str());
         format!("{aggregate}({distinct}CASE WHEN {test} THEN {then} ELSE {otherwise} END){alias}")
     };

@@ -233,7 +233,7 @@ fn errors_point_into_the_file() {
         "4:6: cannot render the Jinja: `nope` is undefined",
     );
     let python = "MODEL (name s.m); SELECT @f(1)\n--- macros/f.py\nimport x\n@macro()\ndef f(evaluator): pass";
-    assert!(errors(python).contains("`@f` is a Python macro, from macros/f.py"));
+    assert!(errors(python).contains("`@f`, from macros/f.py, needs Python"));
 }
 
 #[test]

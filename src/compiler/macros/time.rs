@@ -15,7 +15,7 @@ const STAND_INS: [i64; 3] = [34_401_906, 68_540_828, 102_845_350];
 const TRACES: [&str; 6] =
     ["1971-02-03", "1972-03-04", "1973-04-05", "34401906", "68540827", "102845350"];
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Times {
     pub execution: DateTime<Utc>,
     /// Half-open.
@@ -27,6 +27,42 @@ impl Times {
         let [start, end, execution] =
             STAND_INS.map(|seconds| DateTime::UNIX_EPOCH + TimeDelta::seconds(seconds));
         Self { execution, interval: with_interval.then_some(start..end) }
+    }
+
+    /// For a header, which is read before there is any time.
+    pub fn loading() -> Self {
+        let time = DateTime::UNIX_EPOCH;
+        Self { execution: time, interval: Some(time..time + TimeDelta::days(1)) }
+    }
+
+    /// With the end inclusive, as SQLMesh has it.
+    pub fn for_python(&self) -> serde_json::Value {
+        let known = ["start", "end", "execution"]
+            .into_iter()
+            .filter_map(|moment| Some((moment, self.text(&format!("{moment}_tstz"))?)));
+        known.collect()
+    }
+
+    /// `sql`, with these times where it has stand-ins. `None` if one is in a form that is not known.
+    pub fn put_into(&self, sql: &str) -> Option<String> {
+        let (stand_ins, mut sql) = (Self::stand_ins(self.interval.is_some()), sql.to_owned());
+        // A day is the start of a timestamp, so it comes after that.
+        for form in ["ts", "ds", "millis", "epoch"] {
+            for name in ["start", "end", "execution"].map(|moment| format!("{moment}_{form}")) {
+                if let Some((from, to)) = stand_ins.text(&name).zip(self.text(&name)) {
+                    sql = sql.replace(&from, &to);
+                }
+            }
+        }
+        (!holds_stand_in(&sql)).then_some(sql)
+    }
+
+    fn text(&self, name: &str) -> Option<String> {
+        if let (Value::Text(text) | Value::Number(text), _) = self.get(name)? {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     /// The variable's value, and the type that `@name` is cast to.

@@ -5,7 +5,7 @@ use crate::compiler::lexer::{self, Token, TokenKind};
 use crate::compiler::name::{quote_identifier, quote_literal};
 use crate::compiler::text::Text;
 use crate::compiler::tokens::{self, string_value};
-use crate::compiler::{Diagnostic, Digest};
+use crate::compiler::{Diagnostic, Digest, Name};
 
 const HOOK_VARIABLES: [&str; 3] = ["this_env", "schemas", "views"];
 
@@ -177,7 +177,8 @@ impl<'a> Expander<'a> {
             }
             "this_model" => {
                 self.seen.this_model = true;
-                Some((Value::Sql(runtime.model?.sql()), None))
+                let Name { schema, table } = runtime.model?;
+                Some((Value::Sql(format!("{}.{}", self.quote(schema), self.quote(table))), None))
             }
             _ => {
                 let found = runtime.times.get(name)?;
@@ -201,7 +202,7 @@ impl<'a> Expander<'a> {
             .chain([&self.globals.variables])
     }
 
-    fn value(&self, name: &str) -> Option<&Value> {
+    pub(super) fn value(&self, name: &str) -> Option<&Value> {
         self.values().find_map(|variables| variables.get(name))
     }
 
@@ -213,9 +214,13 @@ impl<'a> Expander<'a> {
             .collect();
         let library = if source.contains('{') { self.globals.jinja.source() } else { "" };
         let mentions = [source, &definitions, library].concat().to_lowercase();
+        let (python, code) = self.python_inputs(&mentions);
+        let mentions = mentions + &code.to_lowercase();
         let values = self.values().flatten().filter(|(name, _)| mentions.contains(name.as_str()));
         let values = values.flat_map(|(name, value)| [Digest::of(name), value.digest()]);
-        Digest::of_parts(values.chain([source, &definitions, library].map(Digest::of)))
+        Digest::of_parts(
+            values.chain(python).chain([source, &definitions, library].map(Digest::of)),
+        )
     }
 
     fn undefined(&self, name: &str, site: &Text) -> Diagnostic {

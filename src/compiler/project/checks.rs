@@ -58,7 +58,8 @@ pub fn run(
 fn place(project: &Project, places: &Places, problem: Problem) -> Option<Diagnostic> {
     let Problem { model, span, severity, kind, message, hint } = problem;
     // What kept it from having a query is reported already.
-    if places.query.is_none() && !matches!(project.models[&model].kind, Kind::Seed(_)) {
+    let Model { kind: model_kind, program, .. } = &project.models[&model];
+    if places.query.is_none() && program.is_none() && !matches!(model_kind, Kind::Seed(_)) {
         return None;
     }
     let name = &project.recipes[&model].at;

@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::expand::{Expanded, Shared};
 use crate::compiler::format::definition::Definition;
+use crate::compiler::python::Relation;
+use crate::compiler::text::Text;
 use crate::compiler::{Catalog, Column, Name, analysis};
 
 /// A chain of models is followed by recursion, on a stack that grows.
@@ -39,7 +41,9 @@ impl<'a> Resolver<'a> {
             Some(definition) => {
                 stacker::maybe_grow(STACK_MARGIN, STACK_STEP, || self.of_model(definition))
             }
-            None => self.catalog.relations.get(relation).and_then(|columns| names(columns)),
+            None => self.catalog.relations.get(relation).and_then(|columns| {
+                names(columns).inspect(|names| self.note(relation, names, columns, None))
+            }),
         };
         self.answers.borrow_mut().insert(relation.clone(), answer.clone());
         answer
@@ -53,20 +57,32 @@ impl<'a> Resolver<'a> {
     fn of_model(&self, definition: &Definition) -> Option<Vec<String>> {
         let model = &definition.model;
         let columns = |relation: &Name| self.columns(relation);
+        let mut query = None;
         let mut names = names(&model.declared_columns).or_else(|| {
             let again = self
                 .waiting
                 .contains(&model.name)
                 .then(|| Expanded::new(definition, self.shared, &columns));
-            let query = again.as_ref().or(self.expanded.get(&model.name))?.query.as_ref()?;
-            analysis::output_columns(query.as_str(), &columns)
+            query = again.as_ref().or(self.expanded.get(&model.name))?.query.clone();
+            analysis::output_columns(query.as_ref()?.as_str(), &columns)
         })?;
         for added in model.kind.strategy().iter().flat_map(|strategy| strategy.added_columns()) {
             if !names.iter().any(|name| name == added) {
                 names.push(added.to_owned());
             }
         }
+        self.note(&model.name, &names, &model.declared_columns, query.as_ref());
         Some(names)
+    }
+
+    /// A Python macro may go on to ask for the columns' types.
+    fn note(&self, relation: &Name, names: &[String], typed: &[Column], query: Option<&Text>) {
+        let data_type =
+            |name: &String| Some(typed.iter().find(|it| it.name == *name)?.data_type.clone());
+        self.shared.globals.python.note(relation, || Relation {
+            columns: names.iter().map(|name| (name.clone(), data_type(name))).collect(),
+            query: query.map(|query| query.as_str().to_owned()),
+        });
     }
 }
 

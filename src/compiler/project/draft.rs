@@ -13,6 +13,7 @@ use crate::compiler::format::definition::{self, Definition};
 use crate::compiler::format::external::{self, External};
 use crate::compiler::format::{self, Config, Reader, Role};
 use crate::compiler::macros::Globals;
+use crate::compiler::python::Python;
 use crate::compiler::text::Report;
 use crate::compiler::{
     Bundle, Catalog, Diagnostic, Diagnostics, Digest, Graph, Metric, Name, UnitTest, Wants, metric,
@@ -44,11 +45,16 @@ pub struct Draft {
 }
 
 impl Draft {
+    /// With Python off.
     pub fn load(bundle: &Bundle) -> Self {
+        Self::load_with(bundle, Python::default())
+    }
+
+    pub fn load_with(bundle: &Bundle, python: Python) -> Self {
         let report = Report::default();
         let config = Config::load(bundle, &report);
-        let globals = format::globals(bundle, &config, &report);
-        format::unsupported(bundle, &config).into_iter().for_each(|error| report.add(error));
+        let globals = format::globals(bundle, &config, python, &report);
+        format::unsupported(bundle).into_iter().for_each(|error| report.add(error));
         let reader = Reader::new(bundle, &config, &globals, &report);
         let audits = audit::library(&reader);
         let mut externals = external::read(&reader);
@@ -175,6 +181,7 @@ impl Draft {
             .for_each(|metric| metric.check_columns(&project.graph, &self.report));
         project.warnings = Diagnostics::check(self.report.into_vec())?;
         project.lints = lint::run(&project, rules, &places, &self.externals.keys().collect());
+        project.answers = project.globals.python.finish();
         Ok(project)
     }
 
@@ -184,6 +191,7 @@ impl Draft {
         for (name, external) in &self.externals {
             catalog.relations.entry(name.clone()).or_insert_with(|| external.columns.clone());
         }
+        catalog.answers.clear();
         catalog.relations.retain(|name, _| !self.definitions.contains_key(name));
         catalog
     }
@@ -195,7 +203,10 @@ fn read_models(
 ) -> BTreeMap<Name, Definition> {
     let mut definitions = BTreeMap::<Name, Definition>::new();
     let files = format::files(reader.bundle, reader.config, Role::Model);
-    for (count, definition) in files.flat_map(|file| definition::read(reader, &file)).enumerate() {
+    let in_sql = files.flat_map(|file| definition::read(reader, &file));
+    let files = format::files(reader.bundle, reader.config, Role::PythonModel);
+    let in_python = files.flat_map(|file| format::python::read(reader, &file));
+    for (count, definition) in in_sql.chain(in_python).enumerate() {
         if count == MAX_MODELS {
             reader
                 .report

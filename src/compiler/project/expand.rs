@@ -3,6 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde_json::json;
+
 use crate::compiler::audit::{self, Checked, Library, Setting};
 use crate::compiler::format::column_comments;
 use crate::compiler::format::definition::Definition;
@@ -35,6 +37,7 @@ pub struct Expanded {
     /// What it reads without its query showing it.
     reads: BTreeSet<Name>,
     reads_blindly: bool,
+    is_generated: bool,
     data: BTreeMap<&'static str, Digest>,
     metadata: BTreeMap<&'static str, Digest>,
     report: Report,
@@ -123,6 +126,7 @@ impl Expanded {
         let pre = runs(&body.pre, &mut expander, sorter, report);
         self.query =
             body.query.as_ref().and_then(|query| report.keep(query.expand_query(&mut expander)));
+        self.is_generated = expander.seen.python;
         let post = runs(&body.post, &mut expander, sorter, report);
         let is_model = |name: &Name| shared.is_model(name);
 
@@ -153,7 +157,14 @@ impl Expanded {
         }
         if expander.seen.time_decides {
             let source = body.source();
-            self.data.insert("macros that depend on the time", expander.digest_of_inputs(&source));
+            let code = model
+                .file
+                .ends_with(".py")
+                .then(|| expander.function(&model.file, json!({})).fingerprint);
+            let inputs = code
+                .into_iter()
+                .fold(expander.digest_of_inputs(&source), |a, b| Digest::of_parts([a, b]));
+            self.data.insert("macros that depend on the time", inputs);
             self.reads.extend(mentioned_models(&source, shared));
         }
         let is_temporary = |name: &Name| {
@@ -279,6 +290,7 @@ impl Expanded {
     pub fn complete(&mut self, model: &mut Model, report: &Report) {
         model.query = self.query.as_ref().map(|query| query.as_str().trim_end().to_owned());
         model.fittings = std::mem::take(&mut self.fittings);
+        model.is_generated = self.is_generated;
         model.reads_blindly = self.reads_blindly;
         model.depends_on.append(&mut self.reads);
         model.data_properties.append(&mut self.data);

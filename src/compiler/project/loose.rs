@@ -15,7 +15,7 @@ use crate::compiler::format::script::Piece;
 use crate::compiler::format::statement::Sorter;
 use crate::compiler::macros::time::Times;
 use crate::compiler::macros::{
-    Columns, Expander, Globals, Locals, Runtime, Stage, Value, Variables,
+    Columns, Dialect, Expander, Globals, Locals, Runtime, Stage, Value, Variables,
 };
 use crate::compiler::text::Report;
 use crate::compiler::{Diagnostic, Digest, Name, Wants};
@@ -48,6 +48,7 @@ pub struct LooseAudit {
 pub(super) struct Loose {
     before_all: Vec<Piece>,
     after_all: Vec<Piece>,
+    dialect: Option<Dialect>,
     written: Vec<Entry<Use>>,
     audits: Vec<Entry<Checked>>,
 }
@@ -144,7 +145,13 @@ impl Loose {
         }
         let (before_all, after_all) =
             (reader.config.before_all.clone(), reader.config.after_all.clone());
-        Self { before_all, after_all, written, audits: Vec::new() }
+        Self {
+            before_all,
+            after_all,
+            dialect: reader.config.dialect(),
+            written,
+            audits: Vec::new(),
+        }
     }
 
     pub fn add_wants(&self, shared: &Shared, wants: &mut Wants) {
@@ -227,7 +234,7 @@ impl Loose {
         let time = context.execution_time;
         let times = Times { execution: time, interval: Some(DateTime::UNIX_EPOCH..time) };
         let runtime = Runtime { stage: hook.stage(), times, model: None };
-        let locals = Locals::default();
+        let locals = Locals { dialect: self.dialect.clone(), ..Locals::default() };
         let mut expander = Expander::new(globals, &locals, &|_| None).at(runtime).given(given);
         expand::runs(pieces, &mut expander, &mut Sorter::new(None), report)
     }

@@ -19,6 +19,7 @@ pub use render::{Context, Rendered, RenderedAudit, Statement};
 use super::audit::Checked;
 use super::format::script::Body;
 use super::macros::{Globals, Locals};
+use super::python::Answers;
 use super::text::Text;
 use super::{BotSettings, Diagnostic, Digest, Graph, Metric, Model, Name, SuffixTarget, UnitTest};
 
@@ -38,6 +39,8 @@ pub struct Project {
     pub lints: Vec<Lint>,
     pub environment_suffix: SuffixTarget,
     pub bot: BotSettings,
+    /// What Python was asked, to compile it.
+    pub answers: Answers,
     recipes: BTreeMap<Name, Recipe>,
     loose: loose::Loose,
     globals: Globals,

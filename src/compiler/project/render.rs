@@ -84,6 +84,23 @@ impl Project {
         Ok(Rendered { pre: link(pre)?, query, post: link(post)? })
     }
 
+    /// Fails if SQL that Python wrote for one batch reads what the model was not analysed to read.
+    pub fn check_reads(
+        &self,
+        model: &Model,
+        sql: &str,
+        matters: impl Fn(&Name) -> bool,
+    ) -> Result<(), String> {
+        let known = [self.graph.parents(&model.name), self.graph.sources(&model.name)].concat();
+        let mut reads = analysis::relations(sql, &|_| false).into_iter().filter(matters);
+        match reads.find(|read| *read != model.name && !known.contains(&read)) {
+            Some(read) => {
+                Err(format!("it reads `{read}`, which is not in the model's `depends_on`"))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// SQL that goes with a model's batch without being part of its query, such as `when_matched`.
     pub fn render_fragment(
         &self,
@@ -168,6 +185,11 @@ impl<'a> Linker<'a> {
         let expander = Expander::new(&self.project.globals, &recipe.locals, &columns);
         let mut expander = expander.at(runtime).given(self.given.clone());
         let query = piece.expand_query(&mut expander)?;
+        if expander.seen.python && expander.seen.time_decides && self.stage != Stage::Testing {
+            self.project
+                .check_reads(model, query.as_str(), |_| true)
+                .map_err(|cause| query.error(cause))?;
+        }
         expander.seen.unknown_columns.map_or(Ok((query, expander.seen.this_model)), Err)
     }
 

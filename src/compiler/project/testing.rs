@@ -9,16 +9,18 @@ use super::render::Linker;
 use super::{Context, Project};
 use crate::compiler::macros::Stage;
 use crate::compiler::text::Report;
-use crate::compiler::unit_test::{Fixture, FixtureData, TestCase, UnitTest};
-use crate::compiler::{Catalog, Diagnostic, Digest, Kind, Name, analysis};
+use crate::compiler::unit_test::{Fixture, FixtureData, UnitTest};
+use crate::compiler::{Catalog, Diagnostic, Digest, Kind, Name, analysis, guard};
 
 impl Project {
-    /// The test's cases. `relations` gives each of its inputs as a parenthesised query.
+    /// The query of the test's model over its inputs, or `instead` one that the model's Python makes.
+    /// `relations` gives each input as a parenthesised query.
     pub fn render_test(
         &self,
         test: &UnitTest,
+        instead: Option<&str>,
         relations: &dyn Fn(&Name) -> Option<String>,
-    ) -> Result<Vec<TestCase>, Diagnostic> {
+    ) -> Result<String, Diagnostic> {
         let model = self.models.get(&test.model);
         let model =
             model.ok_or_else(|| test.error(format!("there is no model `{}`", test.model)))?;
@@ -38,10 +40,15 @@ impl Project {
         };
         let mut linker = Linker::new(self, &context, Stage::Testing);
         linker.given = test.variables.clone();
-        let query = linker.link(&linker.expand(model)?.0, None)?.sql;
+        let query = match instead {
+            Some(sql) => test.at.replaced(sql),
+            None => linker.expand(model)?.0,
+        };
+        guard::check(&query)?;
+        let query = linker.link(&query, None)?.sql;
         match missing.take() {
             Some(name) => Err(no_input(test, &name)),
-            None => test.cases(&query),
+            None => Ok(query),
         }
     }
 

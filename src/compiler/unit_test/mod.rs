@@ -29,9 +29,9 @@ pub struct UnitTest {
     pub(super) at: Text,
     pub(super) outputs: Vec<Output>,
     pub(super) variables: Variables,
-    pub(super) interval: Range<DateTime<Utc>>,
+    pub interval: Range<DateTime<Utc>>,
     /// Where it is set, `CURRENT_DATE` and its kin follow it.
-    pub(super) execution_time: Option<DateTime<Utc>>,
+    pub execution_time: Option<DateTime<Utc>>,
 }
 
 #[derive(Clone, Debug)]
@@ -61,8 +61,13 @@ impl UnitTest {
         self.at.error(message)
     }
 
+    /// Its `vars`, as Python takes them.
+    pub fn python_variables(&self) -> impl Iterator<Item = (String, serde_json::Value)> {
+        self.variables.iter().map(|(name, value)| (name.clone(), value.for_python()))
+    }
+
     /// Its cases, given the model's query over its inputs.
-    pub(super) fn cases(&self, query: &str) -> Result<Vec<TestCase>, Diagnostic> {
+    pub fn cases(&self, query: &str) -> Result<Vec<TestCase>, Diagnostic> {
         let query = self.execution_time.map_or(query.to_owned(), |time| freeze(query, time));
         let tokens = lexer::significant(&query);
         let ctes = ctes(&tokens);

@@ -13,6 +13,7 @@ use crate::compiler::format::script::{Piece, is_query};
 use crate::compiler::format::{self, Reader, Role, seed};
 use crate::compiler::macros::{Expander, Locals, Value, Variables};
 use crate::compiler::name::quote_literal;
+use crate::compiler::python::Part;
 use crate::compiler::schedule::Moment;
 use crate::compiler::text::Text;
 use crate::compiler::yaml::{self, Entry, Node, Yaml};
@@ -178,6 +179,9 @@ impl Source<'_> {
         let mut pieces = format::script::split(&node.sql(self.file)?)?;
         match pieces.pop().filter(|_| pieces.is_empty()) {
             Some(Piece { text, .. }) if is_query(&text) => {
+                let locals = Locals { dialect: self.reader.config.dialect(), ..Locals::default() };
+                let text = Expander::new(self.reader.globals, &locals, &|_| None)
+                    .translate(Part::Statement, &text)?;
                 guard::check(&text)?;
                 Ok(FixtureData::Query(text.covering(&text.tokens()).as_str().to_owned()))
             }

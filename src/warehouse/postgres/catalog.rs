@@ -102,6 +102,7 @@ pub async fn look_up(session: &mut Session, wants: &Wants) -> Result<Catalog> {
         relations: relations.into_iter().map(|(name, found)| (name, columns(found))).collect(),
         views: views.collect(),
         functions: functions.into_iter().collect(),
+        ..Catalog::default()
     })
 }
 

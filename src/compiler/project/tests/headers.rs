@@ -64,7 +64,7 @@ SELECT 1
 --- models/d.sql
 MODEL (name s.d, grain idd); SELECT id FROM s.a WHERE (1
 --- models/f.sql
-MODEL (name _assent.f, dialect duckdb); SELECT 1
+MODEL (name _assent.f); SELECT 1
 --- models/g.py
 @model('s.g')
 --- models/__init__.py
@@ -76,8 +76,7 @@ MODEL (name s.off, enabled false, owner @undefined); SELECT @undefined";
     models/c.sql:1:1: a model's file starts with `MODEL (name schema.table);`
     models/d.sql:1:55: this `(` is never closed
     models/f.sql:1:13: schemas that start with `_assent` are Assent's own
-    models/f.sql:1:32: Assent reads PostgreSQL's SQL, and cannot translate `duckdb` (write the SQL for PostgreSQL, and set the dialect to `postgres`)
-    models/g.py:1:1: Assent cannot run a model written in Python (write it in SQL, or leave it out with `ignore_patterns` in the config)
+    models/g.py:1:1: this file needs Python, which is off (set ASSENT_PYTHON to an interpreter that has sqlglot and pandas, for the service and for `assent check`)
     models/m.sql:3:3: MODEL has no property `onwer` (did you mean `owner`?)
     models/m.sql:5:8: `hourly` is not a cron expression: Invalid pattern: Pattern must have 5 fields when seconds are disallowed.
     models/m.sql:6:9: expected text such as 'abc' (is a comma missing?)
@@ -227,7 +226,7 @@ fn kinds_and_times_are_checked() {
     models/m.sql:1:26: unknown time zone `Europe/Berln` (did you mean `Europe/Berlin`?)
     models/m.sql:1:22: `end` needs a `start`
     models/m.sql:1:24: `2024-02-30` is not a time like '2024-01-31', '2024-01-31 12:00' or '2 weeks ago'
-    models/m.sql:1:27: signals are written in Python, which Assent cannot run
+    models/m.sql:1:27: unknown signal `ready` (declare it in `signals/`, with `@signal()`)
     models/m.sql:1:26: only `select` can be granted on a model (a model's rows come from its query alone)
     "#);
 }

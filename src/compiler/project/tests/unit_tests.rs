@@ -21,7 +21,9 @@ fn project(inputs: &str, rest: &str) -> String {
 fn cases(text: &str) -> Result<Vec<TestCase>, Diagnostic> {
     let project = compile(text);
     let test = &project.tests[0];
-    project.render_test(test, &|name| test.inputs.contains_key(name).then(|| "(input)".into()))
+    test.cases(&project.render_test(test, None, &|name| {
+        test.inputs.contains_key(name).then(|| "(input)".into())
+    })?)
 }
 
 fn input(data: &str) -> Fixture {
