@@ -7,6 +7,7 @@ pub mod domain;
 pub mod evidence;
 pub mod integrations;
 pub mod mcp;
+pub mod python;
 pub mod service;
 pub mod store;
 pub mod ui;

@@ -1,14 +1,17 @@
 //! Reads a project from its folder.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context as _, Result, ensure};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::compiler::{self, Bundle};
+use super::python;
+use crate::compiler::python::{CONFIG_FILE, Files, Surroundings, settle_config};
+use crate::compiler::{self, Bundle, Diagnostics};
 
 const CONFIGS: [&str; 5] =
-    ["config.yaml", "config.yml", "sqlmesh.yaml", "sqlmesh.yml", "config.py"];
+    ["config.yaml", "config.yml", "sqlmesh.yaml", "sqlmesh.yml", CONFIG_FILE];
 
 /// Only the files that the project uses, with no connection settings in them.
 pub fn bundle(folder: &Path) -> Result<Bundle> {
@@ -37,10 +40,31 @@ pub fn project_name(folder: &Path) -> Result<String> {
 }
 
 fn gather(folder: &Path, paths: &[String]) -> Result<Bundle> {
-    let read = |path: &str| std::fs::read(folder.join(path)).map_err(|error| error.to_string());
     let variables = std::env::vars_os()
-        .filter_map(|(key, value)| key.into_string().ok().zip(value.into_string().ok()));
-    Ok(compiler::gather(paths, &read, &variables.collect())?)
+        .filter_map(|(key, value)| key.into_string().ok().zip(value.into_string().ok()))
+        .collect();
+    let settled = python_config(folder, &variables)?;
+    let read = |path: &str| match settled.get(path) {
+        Some(text) => Ok(text.clone().into_bytes()),
+        None => std::fs::read(folder.join(path)).map_err(|error| error.to_string()),
+    };
+    let paths = paths.iter().filter(|path| *path != CONFIG_FILE).chain(settled.keys());
+    Ok(compiler::gather(&Vec::from_iter(paths.cloned()), &read, &variables)?)
+}
+
+/// The YAML config that stands for a `config.py`. It runs here, so that its secrets stay here.
+fn python_config(folder: &Path, variables: &BTreeMap<String, String>) -> Result<Files> {
+    if !folder.join(CONFIG_FILE).is_file() {
+        return Ok(Files::new());
+    }
+    let read =
+        |name: &&str| Some((name.to_string(), std::fs::read_to_string(folder.join(name)).ok()?));
+    let mut files: Files = CONFIGS.iter().chain(&[".env"]).filter_map(read).collect();
+    files.insert(CONFIG_FILE.into(), String::new());
+    let (folder, interpreter) = (folder.canonicalize()?, python::own()?.map(|it| it.interpreter()));
+    let surroundings = Surroundings { folder: folder.to_str(), variables: variables.clone() };
+    settle_config(&mut files, interpreter.as_deref(), surroundings).map_err(Diagnostics::from)?;
+    Ok(files)
 }
 
 fn paths(folder: &Path) -> Result<Vec<String>> {

@@ -25,6 +25,7 @@ mod plans;
 mod print;
 mod products;
 mod projects;
+mod python;
 mod record;
 mod releases;
 mod reviews;
@@ -192,6 +193,9 @@ enum Command {
     Serve(serve::Serve),
     /// Exit 0 if the service is ready for work
     Ready,
+    /// Confine this process, and run Python in it
+    #[command(hide = true)]
+    Sandbox(python::Sandbox),
 }
 
 pub fn main() -> ExitCode {
@@ -255,6 +259,7 @@ impl Command {
             Self::Dev(dev) => dev.run().await,
             Self::Psql(psql) => psql.run(),
             Self::Serve(serve) => serve.run().await,
+            Self::Sandbox(sandbox) => sandbox.run(),
             Self::Ready => client::ready(globals).await,
         }
     }

@@ -7,7 +7,8 @@ use clap::Args;
 use serde_json::json;
 
 use super::exit::Exit;
-use super::{Globals, files, print};
+use super::{Globals, files, print, python};
+use crate::compiler::python::Python;
 use crate::compiler::schedule::Moment;
 use crate::compiler::{Catalog, Diagnostic, Diagnostics, Direction, Draft, Name};
 use crate::domain::code::Code;
@@ -125,7 +126,9 @@ impl Graph {
 
 fn compile(folder: &Path) -> Result<Code> {
     let bundle = files::bundle(folder)?;
-    let code = Code::compile(&bundle, Draft::load(&bundle), Catalog::default())?;
+    let python =
+        Python { interpreter: python::own()?.map(|it| it.interpreter()), ..Python::default() };
+    let code = Code::compile(&bundle, Draft::load_with(&bundle, python), Catalog::default())?;
     code.check_names(&Code::default())?;
     Ok(code)
 }

@@ -8,6 +8,7 @@ use clap::Args;
 use ipnet::IpNet;
 use url::Url;
 
+use super::python::Python;
 use crate::domain::links::Links;
 use crate::integrations::github::App;
 use crate::integrations::mail::Mailer;
@@ -56,10 +57,12 @@ pub struct Reach {
         value_name = "URL"
     )]
     github_api_url: Url,
+    #[command(flatten)]
+    python: Python,
 }
 
 impl Reach {
-    pub fn outside(&self, listening: SocketAddr) -> Result<Outside> {
+    pub async fn outside(&self, listening: SocketAddr) -> Result<Outside> {
         let public = match &self.public_url {
             Some(url) => url.clone(),
             None => format!("http://{listening}").parse()?,
@@ -75,6 +78,7 @@ impl Reach {
                 .transpose()
                 .map_err(Error::msg)?,
             github: self.github()?,
+            python: self.python.confined().await?,
         })
     }
 

@@ -187,7 +187,7 @@ impl Server {
         let issuers = tuning.issuers.as_ref().map(read).transpose()?;
         let identity = Identity::new(&connections.jwt_secret, issuers.as_deref())
             .map_err(|error| anyhow!(error))?;
-        let outside = tuning.reach.outside(listening)?;
+        let outside = tuning.reach.outside(listening).await?;
         let keyring = connections.signing_key.parse().context("ASSENT_SIGNING_KEY")?;
         let store =
             Store::open(&connections.database_url).await.map_err(|error| anyhow!("{error}"))?;

@@ -28,7 +28,8 @@ pub struct Change {
     pub columns: Vec<String>,
     /// Whether lineage says that the set of rows can change.
     pub row_set: bool,
-    /// A unified diff of its file; or of its query, where a variable or a macro changed that.
+    /// A unified diff of its file; and of its query, where Python wrote or translated that, or a
+    /// variable or a macro changed it.
     pub sql_diff: Option<String>,
     pub schema: Option<SchemaDiff>,
     /// Whether another tool holds its name. `schema` and `rows` are then against that relation.

@@ -42,6 +42,11 @@ fn describe_one(subject: &Subject, change: &ModelChange) -> Change {
     let query =
         |model: Option<&Model>| model.and_then(|model| model.query.clone()).unwrap_or_default();
     let path = new.or(old).map_or("", |model| &model.file);
+    let written = unified(path, file(released, old), file(proposed, new));
+    let is_hidden = written.is_none() || new.is_some_and(|model| model.is_generated);
+    let rendered = is_hidden
+        .then(|| unified(&format!("{path} (rendered)"), &query(old), &query(new)))
+        .flatten();
     Change {
         model: name.clone(),
         kind: new.or(old).map_or("", |model| model.kind.name()).into(),
@@ -54,8 +59,7 @@ fn describe_one(subject: &Subject, change: &ModelChange) -> Change {
         reasons: change.reasons.clone(),
         columns: change.columns.clone(),
         row_set: change.row_set,
-        sql_diff: unified(path, file(released, old), file(proposed, new))
-            .or_else(|| unified(&format!("{path} (rendered)"), &query(old), &query(new))),
+        sql_diff: written.into_iter().chain(rendered).reduce(|first, second| first + &second),
         schema: schema.filter(|schema| !schema.is_empty()),
         has_incumbent: incumbent.is_some(),
         rows: None,

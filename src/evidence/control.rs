@@ -63,6 +63,8 @@ fn may_have_drifted(
         && match model.kind {
             Kind::View => has_drifted_input,
             _ if !model.kind.is_scheduled() || builds_in_order(model) => false,
+            // Calling it again could fetch, or cost, anything.
+            _ if model.program.is_some() => false,
             _ => {
                 has_drifted_input
                     || !sources.is_empty()

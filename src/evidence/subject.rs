@@ -20,6 +20,7 @@ use crate::domain::snapshot::Tables;
 use crate::domain::swap::Swap;
 use crate::domain::takeover::Legacy;
 use crate::integrations::outbound::Outbound;
+use crate::python::Runtime;
 use crate::warehouse::{Error, Login, Result, RowPatch, Rowset, Warehouse, refusal};
 
 /// What is examined: a plan's candidate, built, beside what its environment serves.
@@ -45,6 +46,7 @@ pub struct Subject<'a> {
     pub replaced: &'a [Replaced],
     pub endpoints: &'a [Endpoint],
     pub outbound: &'a Outbound,
+    pub python: Option<&'a Runtime>,
 }
 
 impl<'a> Subject<'a> {

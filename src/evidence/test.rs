@@ -2,19 +2,25 @@
 
 use std::collections::BTreeMap;
 
-use super::{Subject, concurrently};
-use crate::compiler::{self, Column, FixtureData, Name, TestCase, UnitTest};
+use super::{Subject, concurrently, unrendered};
+use crate::compiler::{self, Column, Fixture, FixtureData, Name, TestCase, UnitTest};
 use crate::domain::code::Code;
 use crate::domain::finding::{Check, Finding, Grade};
+use crate::domain::interval::Interval;
+use crate::domain::lineup::When;
 use crate::domain::secrets::Secrets;
 use crate::domain::unit_test::{TestResult, mismatch};
-use crate::warehouse::{Error, Login, Result, Warehouse, refusal};
+use crate::python::{Caller, Link, Runtime};
+use crate::warehouse::{Error, Frames as _, Login, Result, Warehouse, refusal};
+
+const MAX_FRAME_ROWS: usize = 10_000;
 
 /// What tests run on: some code, and the real columns of its models, as far as those are known.
 pub struct Bench<'a> {
     pub warehouse: &'a dyn Warehouse,
     pub code: &'a Code,
     pub secrets: &'a Secrets,
+    pub python: Option<&'a Runtime>,
     pub columns: BTreeMap<&'a Name, &'a [Column]>,
 }
 
@@ -29,6 +35,7 @@ pub(super) async fn check(
         warehouse: subject.warehouse,
         code: proposed,
         secrets: subject.secrets,
+        python: subject.python,
         columns: columns.collect(),
     };
     let in_scope = |test: &&UnitTest| models.contains(&&test.model);
@@ -101,14 +108,41 @@ impl Bench<'_> {
                 sql.map_err(|cause| Error::Refused(format!("its input `{name}`: {cause}")))?;
             inputs.insert(name, format!("(\n{sql}\n)"));
         }
-        let query = self.code.project.render_test(test, None, &|name| inputs.get(name).cloned());
-        let cases = query.and_then(|query| test.cases(&query));
-        for case in cases.map_err(|error| Error::Refused(error.to_string()))? {
+        let render = |instead: Option<&str>| {
+            self.code.project.render_test(test, instead, &|name| inputs.get(name).cloned())
+        };
+        let link = |sql: &str| render(Some(sql)).map_err(|error| error.message);
+        let query = match self.frames(test, &link).await? {
+            Some(rows) => rows,
+            None => render(None).map_err(unrendered)?,
+        };
+        for case in test.cases(&query).map_err(unrendered)? {
             if let Err(cause) = refusal(self.compare(&case).await)? {
                 return Err(Error::Refused(format!("its {}: {cause}", case.label)));
             }
         }
         Ok(())
+    }
+
+    /// A query for the rows that the model returns, if it is one that returns frames.
+    async fn frames(&self, test: &UnitTest, link: Link<'_>) -> Result<Option<String>> {
+        let Self { code, secrets, python: runtime, .. } = *self;
+        let interval = Interval { start: test.interval.start, end: test.interval.end };
+        let when = When { time: test.execution_time.unwrap_or_default(), interval };
+        let call = |model| Caller { runtime, code, model, secrets, link }.frames(when);
+        let Some(frames) = code.model(&test.model).and_then(call) else { return Ok(None) };
+        let frames = frames.given(test.python_variables());
+        let (mut session, mut rows) = (self.warehouse.lend(Login::Builder).await?, vec![]);
+        while let Some(part) = frames.next(&mut *session).await? {
+            rows.extend(part.into_iter().map(|row| row.into_iter().map(Into::into).collect()));
+            if rows.len() > MAX_FRAME_ROWS {
+                return Err(Error::Refused(format!("it returns more than {MAX_FRAME_ROWS} rows")));
+            }
+        }
+        let columns = frames.columns().iter().map(|column| column.name.clone()).collect();
+        let fixture =
+            Fixture { types: frames.columns().to_vec(), data: FixtureData::Rows { columns, rows } };
+        fixture.sql(None).map(Some).map_err(Error::Refused)
     }
 
     async fn compare(&self, case: &TestCase) -> Result<()> {

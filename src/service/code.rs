@@ -4,13 +4,15 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Error, Result, Service};
-use crate::compiler::{Bundle, Catalog, Digest, Draft};
+use crate::compiler::python::{self, Python};
+use crate::compiler::{Bundle, Catalog, Diagnostics, Digest, Draft};
 use crate::domain::code::Code;
 use crate::domain::governance;
 use crate::domain::id::ProjectId;
 use crate::domain::lineup::Lineup;
 use crate::domain::plan::Plan;
 use crate::domain::release::{Release, ReleaseNumber};
+use crate::python::Runtime;
 use crate::store::Db;
 
 /// The code that was compiled last. A plan's is needed again to build, to promote and to run it.
@@ -39,16 +41,22 @@ impl Cache {
 }
 
 impl Service {
-    /// Compiles against the warehouse as it is now, unless a `catalog` is given.
+    /// Compiles against the warehouse as it is now, unless a `catalog` is given. What Python said
+    /// for `released` stands, so that upgrading sqlglot translates no unedited model anew.
     pub(super) async fn compile(
         &self,
-        files: BTreeMap<String, String>,
+        mut files: BTreeMap<String, String>,
         catalog: Option<Catalog>,
+        released: &Code,
     ) -> Result<(Arc<Bundle>, Arc<Code>)> {
-        let bundle = Arc::new(off_thread(|| Bundle::new(files)).await??);
-        let shared = bundle.clone();
-        let (draft, of_rules) =
-            off_thread(move || (Draft::load(&shared), governance::wants(&shared))).await?;
+        let python = self.python(catalog.as_ref().unwrap_or(&released.catalog));
+        let loaded = off_thread(move || {
+            python::settle_config(&mut files, python.interpreter.as_deref(), Default::default())?;
+            let bundle = Arc::new(Bundle::new(files)?);
+            let (draft, of_rules) = (Draft::load_with(&bundle, python), governance::wants(&bundle));
+            Ok::<_, Diagnostics>((bundle, draft, of_rules))
+        });
+        let (bundle, draft, of_rules) = loaded.await??;
         let catalog = match catalog {
             Some(catalog) => catalog,
             None => self.warehouse.catalog(&draft.wants(of_rules)).await?,
@@ -72,11 +80,17 @@ impl Service {
         }
         let files = db.files(project, plan.bundle).await?;
         drop(db);
+        let python = self.python(&catalog);
         let code = off_thread(move || {
             let bundle = Bundle::new(files)?;
-            Code::compile(&bundle, Draft::load(&bundle), catalog)
+            Code::compile(&bundle, Draft::load_with(&bundle, python), catalog)
         });
         Ok(self.compiled.put(plan.bundle, code.await??))
+    }
+
+    fn python(&self, stored: &Catalog) -> Python {
+        let interpreter = self.outside.python.as_ref().map(Runtime::interpreter);
+        Python { interpreter, known: stored.answers.clone() }
     }
 
     /// What a release served. Before the first there is nothing.

@@ -83,7 +83,9 @@ impl Service {
 
     pub async fn test(&self, caller: &Caller, project: &str, new: NewTests) -> Result<TestReport> {
         let project = self.enter(caller, project, Action::Submit).await?;
-        let lineup = Lineup { code: self.compile(new.files, None).await?.1, ..Lineup::default() };
+        let released = self.production(&project).await?;
+        let lineup =
+            Lineup { code: self.compile(new.files, None, &released).await?.1, ..Lineup::default() };
         let code = &lineup.code;
         let secrets = &self.secrets(&project, &[code]).await?;
         let warehouse = self.warehouse_for(secrets);
@@ -104,7 +106,8 @@ impl Service {
             .iter()
             .filter_map(|(model, shape)| Some((*model, shape.as_deref().ok()?)))
             .collect();
-        let bench = Bench { warehouse, code, secrets, columns };
+        let bench =
+            Bench { warehouse, code, secrets, python: self.outside.python.as_ref(), columns };
         let work = tests.iter().map(|test| bench.run(test)).collect();
         Ok(TestReport { tests: evidence::concurrently(self.settings.concurrency, work).await? })
     }
@@ -116,8 +119,9 @@ impl Service {
         project: &str,
         files: BTreeMap<String, String>,
     ) -> Result<SourcesFile> {
-        self.enter(caller, project, Action::Submit).await?;
-        let code = self.compile(files, None).await?.1;
+        let project = self.enter(caller, project, Action::Submit).await?;
+        let released = self.production(&project).await?;
+        let code = self.compile(files, None, &released).await?.1;
         let sources: BTreeSet<_> =
             code.models().flat_map(|model| code.project.graph.sources(&model.name)).collect();
         let mut found = code.catalog.relations.clone();

@@ -155,6 +155,7 @@ impl Service {
             warehouse,
             frank: &*self.warehouse,
             secrets,
+            python: self.outside.python.as_ref(),
             fence,
             concurrency,
             lineup,

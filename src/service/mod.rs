@@ -72,6 +72,7 @@ use crate::domain::words;
 use crate::integrations::github::App;
 use crate::integrations::mail::Mailer;
 use crate::integrations::outbound::Outbound;
+use crate::python::Runtime;
 pub use crate::store::PlanFilter;
 use crate::store::{Db, News, Store, Topic};
 use crate::warehouse::Warehouse;
@@ -95,6 +96,7 @@ pub struct Outside {
     pub outbound: Outbound,
     pub mailer: Option<Mailer>,
     pub github: Option<App>,
+    pub python: Option<Runtime>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -209,6 +209,7 @@ impl Service {
             endpoints: &sides.endpoints,
             replaced: &sides.replaced,
             outbound: &self.outside.outbound,
+            python: self.outside.python.as_ref(),
         }
     }
 }

@@ -62,12 +62,12 @@ impl Service {
         } else if !new.options.select.is_empty() {
             let selected = selection::files(
                 &released,
-                &self.compile(files, None).await?.1,
+                &self.compile(files, None, &released).await?.1,
                 &new.options.select,
             );
             files = selected.map_err(|cause| Error::invalid("/options/select", cause))?;
         }
-        let (bundle, code) = self.compile(files, catalog).await?;
+        let (bundle, code) = self.compile(files, catalog, &released).await?;
         code.check_names(&released)?;
         self.check_reads(project, &code).await?;
         check_models_named(&new, &code)?;

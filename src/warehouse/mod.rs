@@ -1,5 +1,6 @@
 //! What runs on the users' data: one trait, with an engine behind it.
 
+mod frames;
 pub mod postgres;
 mod work;
 
@@ -8,6 +9,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
+pub use self::frames::{Frames, Loan};
 pub use self::work::*;
 use crate::compiler::model::Fittings;
 use crate::compiler::{Catalog, Column, Name, Wants};
@@ -99,6 +101,8 @@ pub trait Warehouse: Send + Sync {
 
     /// Tries them on a temporary copy of `rows`.
     async fn rehearse(&self, login: Login, rows: &str, fittings: &Fittings) -> Result<()>;
+
+    async fn lend(&self, login: Login) -> Result<Box<dyn Loan>>;
 
     /// Runs statements in one session.
     async fn execute(&self, login: Login, statements: &[String]) -> Result<()>;

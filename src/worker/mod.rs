@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument as _;
 
 use crate::domain::job::{Fence, Job};
@@ -97,15 +98,17 @@ async fn drain<T, Next, Work>(
 }
 
 async fn do_job(
-    service: &Service,
+    service: &Arc<Service>,
     job: Job,
     lease: Duration,
     stopping: &CancellationToken,
 ) -> Result<()> {
+    // A task of its own, since the job's stands still while a Python macro is called.
+    let keeper = keep_lease(service.clone(), job.fence, lease).in_current_span();
     let leased = async {
         tokio::select! {
             done = service.work(job) => done,
-            lost = keep_lease(service, job.fence, lease) => Err(lost),
+            lost = AbortOnDropHandle::new(tokio::spawn(keeper)) => Err(lost.unwrap_or_else(Error::internal)),
         }
     };
     match stopping.run_until_cancelled(leased).await {
@@ -116,7 +119,7 @@ async fn do_job(
 
 /// Returns only when the job is someone else's. An outage alone is no reason to stop: the fence
 /// makes it safe to carry on.
-async fn keep_lease(service: &Service, fence: Fence, lease: Duration) -> Error {
+async fn keep_lease(service: Arc<Service>, fence: Fence, lease: Duration) -> Error {
     loop {
         tokio::time::sleep(lease / 3).await;
         match service.renew_lease(fence, lease).await {

@@ -3,11 +3,12 @@
 use crate::support::repository;
 
 /// A module may use only those in lower layers.
-const LAYERS: [&[&str]; 7] = [
+const LAYERS: [&[&str]; 8] = [
     &["cli"],
     &["api", "mcp", "ui", "worker"],
     &["service"],
     &["evidence"],
+    &["python"],
     &["store", "warehouse", "integrations"],
     &["domain"],
     &["compiler"],

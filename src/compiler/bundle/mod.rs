@@ -6,6 +6,7 @@ mod secrets;
 
 use std::collections::BTreeMap;
 
+pub use environment::dotenv;
 pub use gather::gather;
 
 use super::text::{Report, Text};

@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::{Answer, Files, Interpreter, turned_off};
 use crate::compiler::Diagnostic;
+use crate::compiler::bundle::dotenv;
 
 pub const CONFIG_FILE: &str = "config.py";
 
@@ -20,13 +21,14 @@ pub struct Surroundings<'a> {
 pub fn settle_config(
     files: &mut Files,
     interpreter: Option<&dyn Interpreter>,
-    Surroundings { folder, variables }: Surroundings,
+    Surroundings { folder, mut variables }: Surroundings,
 ) -> Result<(), Diagnostic> {
     if !files.contains_key(CONFIG_FILE) {
         return Ok(());
     }
     let error = |message| Diagnostic::in_file(CONFIG_FILE, message);
     let interpreter = interpreter.ok_or_else(|| turned_off(error, "this config"))?;
+    variables.extend(files.get(".env").into_iter().flat_map(|text| dotenv(text)));
     let is_code =
         |path: &str| path.ends_with(".py") && !path.starts_with('/') && !path.contains("..");
     let code = files.iter().filter(|(path, _)| is_code(path));

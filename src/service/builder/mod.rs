@@ -24,6 +24,7 @@ use crate::domain::secrets::Secrets;
 use crate::domain::snapshot::{Contents, Snapshot, Tables};
 use crate::domain::swap::Marker;
 use crate::domain::takeover::Legacy;
+use crate::python::{Caller, Link, Runtime};
 use crate::warehouse::{Login, Warehouse, refusal};
 
 /// The login for code that an environment has accepted. Only a protected one has had it reviewed.
@@ -37,6 +38,7 @@ pub struct Builder<'a> {
     /// With its errors in full, for a model that handles none of them.
     pub frank: &'a dyn Warehouse,
     pub secrets: &'a Secrets,
+    pub python: Option<&'a Runtime>,
     pub fence: Fence,
     pub concurrency: usize,
     pub lineup: &'a Lineup,
@@ -219,6 +221,10 @@ impl Builder<'_> {
             .await?;
         self.tables().insert(order.table.clone(), Contents { writes: 1, ..Contents::default() });
         Ok(())
+    }
+
+    fn caller<'a>(&'a self, model: &'a Model, link: Link<'a>) -> Caller<'a> {
+        Caller { runtime: self.python, code: &self.lineup.code, model, secrets: self.secrets, link }
     }
 
     fn contents(&self, table: &Name) -> Option<Contents> {

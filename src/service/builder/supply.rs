@@ -22,7 +22,9 @@ impl Builder<'_> {
     ) -> Result<Supply> {
         let code = &self.lineup.code;
         let (parents, sources) = due::inputs(code, &work.model.name);
-        let mut supply = Supply { has_source: !sources.is_empty(), ..Supply::default() };
+        // Python can get its rows from anywhere.
+        let has_source = !sources.is_empty() || work.model.program.is_some();
+        let mut supply = Supply { has_source, ..Supply::default() };
         for parent in parents {
             let contents = self.as_patched(parent, orders);
             // What a preview leaves out on purpose is not worth waiting for.
@@ -50,7 +52,32 @@ impl Builder<'_> {
                 supply.is_gated |= through < wanted.end;
             }
         }
-        Ok(supply)
+        let unready = self.unready(work, &missing.minus(&supply.lacking)).await?;
+        supply.is_gated |= !unready.is_empty();
+        Ok(Supply { lacking: supply.lacking.plus(&unready), ..supply })
+    }
+
+    /// The intervals that one of the model's signals holds back. Each is asked about those that the
+    /// others have let through.
+    async fn unready(
+        &self,
+        Work { model, order, .. }: Work<'_>,
+        due: &Intervals,
+    ) -> Result<Intervals> {
+        let (overlays, mut unready) = (Overlays::new(), Intervals::default());
+        let link = crate::python::link(self.lineup, When::at(self.calendar.time), &overlays);
+        for signal in &model.signals {
+            let asked = due.minus(&unready);
+            let asked = Vec::from_iter(
+                asked.iter().flat_map(|gap| gap.split(model.schedule.unit, Some(1))),
+            );
+            if !asked.is_empty() {
+                let mut session = self.warehouse.lend(order.login).await?;
+                let held = self.caller(model, &link).unready(signal, &asked, &mut *session).await?;
+                unready = unready.plus(&held.into_iter().collect());
+            }
+        }
+        Ok(unready)
     }
 
     /// A parent's table, with the rows of this plan's patch to it.

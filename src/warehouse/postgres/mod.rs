@@ -8,6 +8,7 @@ mod diff;
 mod drift;
 mod error;
 mod fittings;
+mod frames;
 mod handover;
 mod incumbent;
 mod janitor;
@@ -35,8 +36,8 @@ use async_trait::async_trait;
 pub use self::connect::{OLDEST_VERSION, Settings};
 use self::session::{Pool, Session};
 use super::{
-    Batch, Clearing, Login, Probe, Publication, Removal, Result, Rowset, Shown, Slice, Staged,
-    Turnover, Warehouse,
+    Batch, Clearing, Loan, Login, Probe, Publication, Removal, Result, Rowset, Shown, Slice,
+    Staged, Turnover, Warehouse,
 };
 use crate::compiler::model::Fittings;
 use crate::compiler::name::quote_identifier;
@@ -209,6 +210,10 @@ impl Warehouse for Postgres {
 
     async fn rehearse(&self, login: Login, rows: &str, fittings: &Fittings) -> Result<()> {
         fittings::rehearse(self.login(login).session().await?, rows, fittings).await
+    }
+
+    async fn lend(&self, login: Login) -> Result<Box<dyn Loan>> {
+        Ok(Box::new(self.login(login).session().await?))
     }
 
     async fn execute(&self, login: Login, statements: &[String]) -> Result<()> {

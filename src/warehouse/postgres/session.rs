@@ -3,15 +3,20 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::FutureExt as _;
+use futures_util::{FutureExt as _, TryStreamExt as _};
 use serde::de::DeserializeOwned;
 use sqlx::pool::PoolConnection;
-use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
+use sqlx::postgres::{PgColumn, PgConnectOptions, PgPoolOptions};
 use sqlx::types::Json;
-use sqlx::{AssertSqlSafe, PgPool, Postgres, Row as _};
+use sqlx::{
+    AssertSqlSafe, Column as _, Executor as _, PgPool, Postgres, Row as _, SqlSafeStr as _,
+    Statement as _, TypeInfo as _,
+};
+use tokio::sync::mpsc::Sender;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::error;
+use crate::compiler::Column;
 use crate::domain::listing::Location;
 use crate::warehouse::Result;
 
@@ -117,6 +122,53 @@ impl Session {
         parameters: &Parameters,
     ) -> Result<T> {
         Ok(self.fetch(sql, parameters).await?.pop().ok_or(sqlx::Error::RowNotFound)?)
+    }
+
+    /// The names of one query's columns, and of their types.
+    pub async fn describe(&mut self, sql: &str) -> Result<Vec<Column>> {
+        let prepared = self.start()?.prepare(AssertSqlSafe(sql).into_sql_str()).await;
+        let column = |it: &PgColumn| Column {
+            name: it.name().into(),
+            data_type: it.type_info().name().into(),
+        };
+        Ok(self.end(prepared)?.columns().iter().map(column).collect())
+    }
+
+    /// Runs exactly one query, whose rows each hold the text of one JSON value, and sends them on
+    /// as arrays. It stops early if nobody listens.
+    pub async fn stream(&mut self, sql: &str, parts: Sender<String>) -> Result<()> {
+        const PART_BYTES: usize = 1 << 20;
+        let mut rows = sqlx::query(AssertSqlSafe(sql)).fetch(self.start()?);
+        let sent = async move {
+            let mut part = String::new();
+            loop {
+                let row = rows.try_next().await?;
+                if let Some(row) = &row {
+                    part.extend([if part.is_empty() { "[" } else { "," }, row.try_get(0)?]);
+                }
+                if part.len() > PART_BYTES || row.is_none() && !part.is_empty() {
+                    let sent = parts.send(std::mem::take(&mut part) + "]").await;
+                    sent.map_err(|_| sqlx::Error::WorkerCrashed)?;
+                }
+                if row.is_none() {
+                    return Ok(());
+                }
+            }
+        };
+        let sent = sent.await;
+        self.end(sent)
+    }
+
+    /// `statement` is a `COPY … FROM STDIN`.
+    pub async fn copy(&mut self, statement: &str, data: Vec<u8>) -> Result<()> {
+        let connection = self.start()?;
+        let copied = async {
+            let mut copy = connection.copy_in_raw(statement).await?;
+            copy.send(data).await?;
+            copy.finish().await
+        };
+        let copied = copied.await;
+        self.end(copied).map(drop)
     }
 
     /// Runs several statements in one round trip. Only for SQL that Assent itself wrote.

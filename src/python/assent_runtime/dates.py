@@ -1,0 +1,66 @@
+"""The helpers of `sqlmesh.utils.date` that projects use. Every time is in UTC."""
+
+from datetime import date, datetime, timedelta, timezone
+
+TimeLike = date | datetime | str | int | float
+DatetimeRange = tuple[datetime, datetime]
+DatetimeRanges = list[DatetimeRange]
+UTC = timezone.utc
+
+
+def to_datetime(value: TimeLike) -> datetime:
+    if isinstance(value, str):
+        value = int(value) if value.isdigit() else datetime.fromisoformat(value.replace("Z", "+00:00"))
+    if isinstance(value, int | float):
+        if len(str(value)) == len("YYYYMMDD"):
+            return datetime.strptime(str(value), "%Y%m%d").replace(tzinfo=UTC)
+        return datetime.fromtimestamp(value / 1000, UTC)
+    if not isinstance(value, datetime):
+        return datetime(value.year, value.month, value.day, tzinfo=UTC)
+    return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
+
+
+def to_date(value: TimeLike) -> date:
+    return to_datetime(value).date()
+
+
+def to_ds(value: TimeLike) -> str:
+    return to_date(value).isoformat()
+
+
+def to_ts(value: TimeLike) -> str:
+    return to_datetime(value).replace(tzinfo=None).isoformat(" ")
+
+
+def to_tstz(value: TimeLike) -> str:
+    return to_datetime(value).isoformat(" ")
+
+
+def to_timestamp(value: TimeLike) -> int:
+    return int(to_datetime(value).timestamp() * 1000)
+
+
+def now(minute_floor: bool = True) -> datetime:
+    moment = datetime.now(UTC)
+    return moment.replace(second=0, microsecond=0) if minute_floor else moment
+
+
+def yesterday() -> datetime:
+    return to_datetime(now().date()) - timedelta(days=1)
+
+
+def yesterday_ds() -> str:
+    return to_ds(yesterday())
+
+
+FORMS = {
+    "ds": to_ds,
+    "date": to_date,
+    "ts": to_ts,
+    "tstz": to_tstz,
+    "dt": to_datetime,
+    "dtntz": lambda moment: to_datetime(moment).replace(tzinfo=None),
+    "epoch": lambda moment: to_timestamp(moment) / 1000,
+    "millis": to_timestamp,
+    "hour": lambda moment: to_datetime(moment).hour,
+}

@@ -1,0 +1,147 @@
+"""Translates SQL for PostgreSQL. What sqlglot cannot carry over is an error."""
+
+import re
+from typing import Any
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.dialects.dialect import NormalizationStrategy
+from sqlglot.errors import ErrorLevel, ParseError, SqlglotError
+from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
+
+from . import relations
+from .facts import Facts
+from .faults import Untranslatable
+
+TARGET = "postgres"
+# Words that PostgreSQL does not take for a name unless they are quoted.
+RESERVED = frozenset(
+    """all analyse analyze and any array as asc asymmetric authorization binary both case cast check
+    collate collation column concurrently constraint create cross default deferrable desc distinct do
+    else end except fetch for foreign freeze from full grant group having ilike in initially inner
+    intersect into is isnull join lateral leading left like limit natural not notnull offset on only or
+    order outer overlaps placing primary references returning right select similar some symmetric table
+    tablesample then to trailing union unique user using variadic verbose when where window with""".split()
+)
+# What goes around a part to make it a statement, and how it is found there again.
+WRAPPERS: dict[str, tuple[str, str, Any]] = {
+    "statement": ("", "", lambda tree: tree),
+    "expression": ("SELECT ", "\n", lambda tree: tree.expressions[0]),
+    "relation": ("SELECT 1 FROM ", "\n", lambda tree: tree.find(exp.Table)),
+    "type": ("SELECT CAST(NULL AS ", "\n)", lambda tree: tree.expressions[0].to),
+    "columns": ("CREATE TABLE t (", "\n)", lambda tree: exp.Tuple(expressions=tree.this.expressions)),
+    "clauses": ("MERGE INTO t USING s ON TRUE ", "\n", lambda tree: tree.args["whens"]),
+}
+
+
+def translate(sql: str, part: str, dialect: str, facts: Facts | None) -> tuple[str, str | None]:
+    """The SQL, and a relation without whose columns it is only fit for analysis."""
+    before, after, unwrap = WRAPPERS[part]
+    try:
+        sqlglot.Dialect.get_or_raise(dialect)
+    except ValueError as error:
+        raise Untranslatable(str(error)) from None
+    try:
+        tree = fold(sqlglot.parse_one(before + sql + after, dialect=dialect), dialect)
+        tree, lacking = _write_out(tree, facts) if isinstance(tree, exp.Query) and facts else (tree, None)
+        _mend(tree)
+        pretty = isinstance(tree, exp.Query) and part == "statement"
+        return unwrap(tree).sql(TARGET, unsupported_level=ErrorLevel.RAISE, pretty=pretty), lacking
+    except ParseError as error:
+        detail = error.errors[0] if error.errors else {}
+        offset = _offset(before + sql, detail) - len(before) if detail.get("line") else None
+        cause = re.sub(r"<Token .*?text: (.*?), line.*?>", r"`\1`", detail.get("description") or str(error))
+        raise Untranslatable(f"this is not valid in {dialect}: {cause}", offset and max(offset, 0)) from None
+    except SqlglotError as error:
+        cause = " ".join(str(error).split())
+        raise Untranslatable(f"this cannot be translated from {dialect} for PostgreSQL: {cause}") from None
+
+
+def _offset(sql: str, detail: dict[str, Any]) -> int:
+    """In characters. sqlglot gives the column at which the token ends."""
+    lines = sql.split("\n")[: detail["line"] - 1]
+    return sum(len(line) + 1 for line in lines) + int(detail["col"]) - len(detail.get("highlight") or "")
+
+
+def fold(tree: Any, dialect: str) -> Any:
+    """Spells each name so that PostgreSQL takes two for the same wherever the dialect does."""
+    strategy = sqlglot.Dialect.get_or_raise(dialect).normalization_strategy
+    if strategy is NormalizationStrategy.LOWERCASE:
+        tree = normalize_identifiers(tree, dialect=dialect)
+    for name in tree.find_all(exp.Identifier):
+        is_exact = strategy in (NormalizationStrategy.LOWERCASE, NormalizationStrategy.CASE_SENSITIVE) or (
+            strategy is NormalizationStrategy.UPPERCASE and name.name != name.name.upper()
+        )
+        if not (name.quoted and is_exact):
+            name.set("this", name.name.lower())
+        if name.name in RESERVED or not re.fullmatch(r"[^\W\d][\w$]*", name.name):
+            name.set("quoted", True)
+    # A warehouse is one database.
+    for node in tree.find_all(exp.Table, exp.Column):
+        node.set("catalog", None)
+    return tree
+
+
+def _write_out(query: Any, facts: Facts) -> tuple[Any, str | None]:
+    """Writes out `* EXCEPT (…)` and uses of a select's own aliases, which PostgreSQL lacks."""
+    stars = [star for star in query.find_all(exp.Star) if any(star.args.values())]
+    if not stars and not any(_may_use_alias(select) for select in query.find_all(exp.Select)):
+        return query, None
+    columns = [(table, facts.get("columns", relations.name_of(table))) for table in relations.tables(query)]
+    if unknown := [relations.name_of(table) for table, names in columns if not names]:
+        for star in stars:
+            star.args.clear()
+        return query, unknown[0] if stars else None
+    known = [(table, dict.fromkeys(names, "unknown")) for table, names in columns]
+    query = relations.qualified(query, known)[0]
+    if any(any(star.args.values()) for star in query.find_all(exp.Star)):
+        raise SqlglotError("the columns of a `*` with exceptions are not known; list them")
+    return fold(query, TARGET), None
+
+
+def _may_use_alias(select: Any) -> bool:
+    aliases: set[str] = set()
+
+    def uses_alias(node: Any) -> bool:
+        return bool(node) and any(not it.table and it.name in aliases for it in node.find_all(exp.Column))
+
+    for item in select.expressions:
+        if uses_alias(item):
+            return True
+        if isinstance(item, exp.Alias) and item.alias != item.this.output_name:
+            aliases.add(item.alias)
+    ordered = select.args.get("order") or exp.Order()
+    computed = [it for it in ordered.expressions if not isinstance(it.this, exp.Column)]
+    return any(uses_alias(it) for it in [select.args.get("where"), select.args.get("having"), *computed])
+
+
+def _mend(tree: Any) -> None:
+    """What sqlglot would pass on as it stands, and PostgreSQL would refuse."""
+    for group in list(tree.find_all(exp.Group)):
+        if group.args.get("all") and not group.expressions:
+            keys = [at for at, item in enumerate(group.parent.expressions, 1) if _is_key(item)]
+            group.replace(exp.Group(expressions=[exp.Literal.number(at) for at in keys]) if keys else None)
+    for order in tree.find_all(exp.Order):
+        first = order.expressions[0] if order.expressions else None
+        if first and isinstance(first.this, exp.Var) and first.this.name.upper() == "ALL":
+            places = range(1, len(order.parent.selects) + 1)
+            order.set("expressions", [exp.Ordered(**{**first.args, "this": exp.Literal.number(at)}) for at in places])
+    for call in tree.find_all(exp.Round):
+        is_exact = isinstance(call.this, exp.Cast) and call.this.is_type("decimal")
+        if call.args.get("decimals") and not is_exact:
+            call.set("this", exp.Cast(this=call.this, to=exp.DataType.build("decimal")))
+    for data_type in tree.find_all(exp.DataType):
+        if data_type.is_type(*exp.DataType.TEXT_TYPES) and data_type.sql().endswith("(MAX)"):
+            data_type.args.update(this=exp.DataType.Type.TEXT, expressions=[])
+    for union in tree.find_all(exp.Union):
+        if union.args.get("by_name"):
+            raise SqlglotError("UNION BY NAME is not supported; list the columns in one order")
+
+
+def _is_key(item: Any) -> bool:
+    if item.is_star:
+        raise SqlglotError("GROUP BY ALL is not supported beside `*`; list the columns")
+    nodes = list(item.walk(prune=lambda node: isinstance(node, exp.Query)))
+    return any(isinstance(node, exp.Column) for node in nodes) and not any(
+        isinstance(node, exp.AggFunc | exp.Window) for node in nodes
+    )
