@@ -12,6 +12,7 @@ stop:
 	@scripts/demo --stop
 
 test: setup
+	@scripts/python
 	cargo test --locked -- --test-threads $(THREADS)
 
 lint:

@@ -15,6 +15,7 @@ use crate::domain::diff::Row;
 use crate::domain::interval::Interval;
 use crate::domain::lineup::{Lineup, Overlays, When};
 use crate::domain::secrets::Secrets;
+use crate::domain::words;
 use crate::warehouse::{Error, Frames, Loan, Result, refusal};
 
 /// Points a query over models under their own names at the tables that it is to read.
@@ -124,10 +125,8 @@ impl Call<'_> {
             }
         };
         let late = |_| {
-            let seconds = limit.as_secs();
-            self.fails(format!(
-                "it took more than {seconds} seconds, the limit of ASSENT_PYTHON_SECONDS"
-            ))
+            let seconds = words::count(limit.as_secs(), "second");
+            self.fails(format!("it took more than {seconds}, the limit of ASSENT_PYTHON_SECONDS"))
         };
         tokio::time::timeout_at(*deadline, event).await.map_err(late)?
     }

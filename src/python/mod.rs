@@ -74,9 +74,9 @@ print(json.dumps([sys.version_info[:2], sys.executable, [path for path in paths 
         let (version, executable, libraries): ((u32, u32), PathBuf, _) =
             serde_json::from_slice(&output.stdout)
                 .map_err(|_| format!("{shown} is no Python 3"))?;
-        if version < (3, 10) {
+        if version < (3, 11) {
             return Err(format!(
-                "{shown} is Python {}.{}; 3.10 or later is needed",
+                "{shown} is Python {}.{}; 3.11 or later is needed",
                 version.0, version.1
             ));
         }

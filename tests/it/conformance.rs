@@ -4,32 +4,28 @@ use std::collections::BTreeSet;
 
 use crate::support::*;
 
-/// A pending case needs something that is not built. It shows as ignored, never as passed.
 macro_rules! cases {
-    (passing: $($passing:ident)*; pending: $($pending:ident)*;) => {
-        $(#[test] fn $passing() { play(stringify!($passing)) })*
-        $(#[test] #[ignore = "pending"] fn $pending() { play(stringify!($pending)) })*
-        const LISTED: &[&str] = &[$(stringify!($passing),)* $(stringify!($pending),)*];
+    ($($case:ident)*) => {
+        $(#[test] fn $case() { play(stringify!($case)) })*
+        const LISTED: &[&str] = &[$(stringify!($case),)*];
     };
 }
 
 cases! {
-    passing:
-        change_add_column change_alias_rename change_cosmetic change_distinct
-        change_drop_unread_column change_filter_column change_first_aggregate change_natural_join
-        change_set_returning change_through_star change_union change_unread_column change_where
-        change_whole_row
-        format_custom_audit format_header_syntax format_jinja format_macros format_sql_macros
-        kind_full_view_embedded kind_seed
-        safe_consumer_objects safe_long_name safe_seed_text safe_view_follows_parent
-        kind_destructive_change kind_effective_from kind_forward_only kind_partition
-        kind_restatement kind_scd2_by_column kind_scd2_by_time kind_self_reference
-        kind_time_column_format kind_time_macros kind_time_range kind_time_range_hourly
-        kind_time_range_lookback kind_time_range_without_filter kind_unique_key
-        safe_audit_before_publish safe_null_key safe_parent_due_later safe_scd2_history
-        safe_widen_type;
-    pending:
-        python_macro python_model;
+    change_add_column change_alias_rename change_cosmetic change_distinct
+    change_drop_unread_column change_filter_column change_first_aggregate change_natural_join
+    change_set_returning change_through_star change_union change_unread_column change_where
+    change_whole_row
+    format_custom_audit format_header_syntax format_jinja format_macros format_sql_macros
+    kind_full_view_embedded kind_seed
+    safe_consumer_objects safe_long_name safe_seed_text safe_view_follows_parent
+    kind_destructive_change kind_effective_from kind_forward_only kind_partition
+    kind_restatement kind_scd2_by_column kind_scd2_by_time kind_self_reference
+    kind_time_column_format kind_time_macros kind_time_range kind_time_range_hourly
+    kind_time_range_lookback kind_time_range_without_filter kind_unique_key
+    safe_audit_before_publish safe_null_key safe_parent_due_later safe_scd2_history
+    safe_widen_type
+    python_macro python_model
 }
 
 #[test]
@@ -46,7 +42,8 @@ fn every_case_is_listed() {
 fn play(case: &str) {
     let text = std::fs::read_to_string(repository().join(format!("tests/conformance/{case}.case")))
         .unwrap();
-    let mut world = World::new();
+    let python = if case.starts_with("python_") { python() } else { String::new() };
+    let mut world = World::with(&[("ASSENT_PYTHON", &python)]);
     let mut released = Value::Null;
     for step in text.split("\n--- ").skip(1) {
         let (head, body) = step.split_once('\n').unwrap_or((step, ""));

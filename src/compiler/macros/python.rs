@@ -67,14 +67,15 @@ impl Expander<'_> {
                 }
             }
             Need::Blueprint(name) => json!(self.locals.blueprint.get(name).map(Value::for_python)),
-            Need::Columns(relation) => json!((self.columns)(relation)),
-            Need::Types(relation) => match (self.columns)(relation) {
-                Some(_) => json!(self.globals.python.relation(relation)),
-                None => {
-                    self.lacks_columns(relation, at, "this");
-                    Json::Null
+            Need::Columns(name) => json!((self.columns)(&at.replaced(name).name()?)),
+            Need::Types(name) => {
+                let relation = at.replaced(name).name()?;
+                let is_known = (self.columns)(&relation).is_some();
+                if !is_known {
+                    self.lacks_columns(&relation, at, "this");
                 }
-            },
+                json!(self.globals.python.relation(&relation).filter(|_| is_known))
+            }
         })
     }
 

@@ -67,6 +67,7 @@ pub enum Answer {
     Fault(Fault),
 }
 
+/// A fact goes back under the very words in which it was asked for.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "fact", content = "about", rename_all = "snake_case")]
 pub enum Need {
@@ -75,8 +76,8 @@ pub enum Need {
     Model(String),
     Variable(String),
     Blueprint(String),
-    Columns(Name),
-    Types(Name),
+    Columns(String),
+    Types(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

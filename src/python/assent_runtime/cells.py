@@ -16,14 +16,15 @@ def _moment(kind: Any) -> Callable[[str], Any]:
     def read(text: str) -> Any:
         if text.endswith("infinity"):
             return kind.min if text.startswith("-") else kind.max
-        # Older Pythons take only fractions of three or six digits.
-        return kind.fromisoformat(re.sub(r"\.\d+", lambda digits: digits[0].ljust(7, "0"), text))
+        return kind.fromisoformat(text)
 
     return read
 
 
 def _interval(text: str) -> timedelta:
-    seconds: float = sum(int(count) * SECONDS[unit] for count, unit in re.findall(r"(-?\d+) (year|mon|day)", text))
+    seconds: float = sum(
+        int(count) * SECONDS[unit] for count, unit in re.findall(r"(-?\d+) (year|mon|day)", text)
+    )
     if clock := re.search(r"(-?)(\d+):(\d+):([\d.]+)", text):
         seconds += (-1 if clock[1] else 1) * (int(clock[2]) * 3600 + int(clock[3]) * 60 + float(clock[4]))
     return timedelta(seconds=seconds)

@@ -1,16 +1,16 @@
 """The helpers of `sqlmesh.utils.date` that projects use. Every time is in UTC."""
 
-from datetime import date, datetime, timedelta, timezone
+from collections.abc import Callable
+from datetime import UTC, date, datetime, timedelta
 
 TimeLike = date | datetime | str | int | float
 DatetimeRange = tuple[datetime, datetime]
 DatetimeRanges = list[DatetimeRange]
-UTC = timezone.utc
 
 
 def to_datetime(value: TimeLike) -> datetime:
     if isinstance(value, str):
-        value = int(value) if value.isdigit() else datetime.fromisoformat(value.replace("Z", "+00:00"))
+        value = int(value) if value.isdigit() else datetime.fromisoformat(value)
     if isinstance(value, int | float):
         if len(str(value)) == len("YYYYMMDD"):
             return datetime.strptime(str(value), "%Y%m%d").replace(tzinfo=UTC)
@@ -53,7 +53,7 @@ def yesterday_ds() -> str:
     return to_ds(yesterday())
 
 
-FORMS = {
+FORMS: dict[str, Callable[[TimeLike], object]] = {
     "ds": to_ds,
     "date": to_date,
     "ts": to_ts,

@@ -84,7 +84,9 @@ class Context:
         return [column["name"] for column in columns], read
 
     def __getattr__(self, name: str) -> NoReturn:
-        raise AttributeError(f"Assent's context has no `{name}`: a model reads with `fetchdf`, and returns its rows")
+        raise AttributeError(
+            f"Assent's context has no `{name}`: a model reads with `fetchdf`, and returns its rows"
+        )
 
 
 def build(channel: Channel, order: Message) -> None:
@@ -156,5 +158,7 @@ def ask_signal(channel: Channel, order: Message) -> None:
     elif type(answer).__name__ in ("bool", "bool_"):
         ready = set(batch) if answer else set()
     else:
-        raise Refusal(f"a signal returns a bool or a list of intervals, and this one gave {type(answer).__name__}")
+        raise Refusal(
+            f"a signal returns a bool or a list of intervals, and this one gave {type(answer).__name__}"
+        )
     channel.send({"ready": [interval in ready for interval in batch]})

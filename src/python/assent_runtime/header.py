@@ -12,7 +12,7 @@ from sqlglot import exp
 
 from . import registry
 from .channel import Message
-from .faults import Refusal
+from .faults import ROOT, Refusal
 from .registry import Declared
 
 # The values of these keys are SQL. Any other string is text.
@@ -73,7 +73,7 @@ def _constants(function: registry.Function) -> tuple[list[str], list[str]]:
                 queries.add(text)
             elif inspect.isfunction(helper := _evaluate(call.func, scope)) and helper not in seen:
                 seen.add(helper)
-                pending += [helper] if helper.__code__.co_filename.startswith(registry.ROOT) else []
+                pending += [helper] if helper.__code__.co_filename.startswith(ROOT) else []
     return sorted(names), sorted(queries)
 
 
@@ -129,7 +129,9 @@ class _Writer:
                     raise Refusal("`kind` needs a `name`")
                 return f"{self.sql(options.pop('name'))} ({self.properties(options)})"
             case "time_column", {"column": column, **rest}:
-                return self.property(key, (column, rest["format"])) if rest.get("format") else self.sql(column)
+                return (
+                    self.property(key, (column, rest["format"])) if rest.get("format") else self.sql(column)
+                )
             case "time_column", (column, str(form)):
                 return f"({self.sql(column)}, {self.value(form)})"
             case "columns", dict():
@@ -151,7 +153,7 @@ class _Writer:
             f"{key} := {self.sql(value) if holds_sql and holds_sql.search(key) else self.value(value)}"
             for key, value in arguments.items()
         )
-        return name + self.group(written)
+        return f"{name}{self.group(written)}"
 
     def blueprint(self, variables: dict[str, Any]) -> str:
         simple = {name: it for name, it in variables.items() if not isinstance(it, dict | list | tuple)}

@@ -6,6 +6,7 @@ import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 from sqlglot.optimizer.annotate_types import annotate_types
+from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
 from sqlglot.optimizer.qualify import qualify
 from sqlglot.optimizer.scope import traverse_scope
 from sqlglot.schema import MappingSchema
@@ -53,7 +54,7 @@ def column_types(name: str, facts: Facts) -> dict[str, Any] | None:
 def _inferred(name: str, query: Any, facts: Facts, names: dict[str, Any]) -> dict[str, Any]:
     for table in query.find_all(exp.Table):
         table.set("catalog", None)
-    query = sqlglot.optimizer.normalize_identifiers.normalize_identifiers(query, dialect="postgres")
+    query = normalize_identifiers(query, dialect="postgres")
     parents = [table for table in tables(query) if name_of(table) != name]
     known = [(table, types) for table in parents if (types := column_types(name_of(table), facts))]
     query, schema = qualified(query, known)

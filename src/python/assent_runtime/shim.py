@@ -1,9 +1,10 @@
 """Answers `from sqlmesh import …`, and from any module below it, with Assent's own objects."""
 
+import datetime
 import importlib
 import sys
 from collections.abc import Sequence
-from enum import Enum
+from enum import StrEnum
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from types import ModuleType
@@ -14,17 +15,12 @@ from .faults import Refusal
 from .settings import Settings
 
 
-class Word(str, Enum):
-    def __str__(self) -> str:
-        return str(self.value)
-
-
 class SQL(str):
     """Marks a macro's parameter that takes its argument's text."""
 
 
 def _words(name: str, members: str, spell: Any = str.lower) -> Any:
-    make: Any = Word
+    make: Any = StrEnum
     return make(name, {member: spell(member) for member in members.split()})
 
 
@@ -82,7 +78,7 @@ def _missing(module: str, name: str) -> type:
 
 
 NAMES: dict[str, Any] = {
-    **{name: value for name, value in vars(dates).items() if not name.startswith("_")},
+    **{name: value for name, value in vars(dates).items() if name not in vars(datetime) or name == "UTC"},
     **{name: _kind(kind) for name, kind in KINDS.items()},
     **{words.__name__: words for words in WORDS},
     "model": registry.model,
@@ -93,7 +89,6 @@ NAMES: dict[str, Any] = {
     "SQLMeshError": type("SQLMeshError", (Exception,), {}),
     "ConfigError": type("ConfigError", (Exception,), {}),
 }
-del NAMES["date"]
 SUBMODULES = {"constants", "core", "date", "dialect", "utils"}
 
 

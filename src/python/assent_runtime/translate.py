@@ -12,6 +12,7 @@ from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
 from . import relations
 from .facts import Facts
 from .faults import Untranslatable
+from .mend import mend
 
 TARGET = "postgres"
 # Words that PostgreSQL does not take for a name unless they are quoted.
@@ -44,7 +45,7 @@ def translate(sql: str, part: str, dialect: str, facts: Facts | None) -> tuple[s
     try:
         tree = fold(sqlglot.parse_one(before + sql + after, dialect=dialect), dialect)
         tree, lacking = _write_out(tree, facts) if isinstance(tree, exp.Query) and facts else (tree, None)
-        _mend(tree)
+        mend(tree)
         pretty = isinstance(tree, exp.Query) and part == "statement"
         return unwrap(tree).sql(TARGET, unsupported_level=ErrorLevel.RAISE, pretty=pretty), lacking
     except ParseError as error:
@@ -85,13 +86,15 @@ def fold(tree: Any, dialect: str) -> Any:
 def _write_out(query: Any, facts: Facts) -> tuple[Any, str | None]:
     """Writes out `* EXCEPT (…)` and uses of a select's own aliases, which PostgreSQL lacks."""
     stars = [star for star in query.find_all(exp.Star) if any(star.args.values())]
-    if not stars and not any(_may_use_alias(select) for select in query.find_all(exp.Select)):
+    # sqlglot's way around QUALIFY adds a column, which a `*` would let out.
+    ranked = [it for it in query.find_all(exp.Select) if it.args.get("qualify") and it.is_star]
+    if not stars and not ranked and not any(_may_use_alias(select) for select in query.find_all(exp.Select)):
         return query, None
     columns = [(table, facts.get("columns", relations.name_of(table))) for table in relations.tables(query)]
     if unknown := [relations.name_of(table) for table, names in columns if not names]:
         for star in stars:
             star.args.clear()
-        return query, unknown[0] if stars else None
+        return query, unknown[0] if stars or ranked else None
     known = [(table, dict.fromkeys(names, "unknown")) for table, names in columns]
     query = relations.qualified(query, known)[0]
     if any(any(star.args.values()) for star in query.find_all(exp.Star)):
@@ -113,35 +116,3 @@ def _may_use_alias(select: Any) -> bool:
     ordered = select.args.get("order") or exp.Order()
     computed = [it for it in ordered.expressions if not isinstance(it.this, exp.Column)]
     return any(uses_alias(it) for it in [select.args.get("where"), select.args.get("having"), *computed])
-
-
-def _mend(tree: Any) -> None:
-    """What sqlglot would pass on as it stands, and PostgreSQL would refuse."""
-    for group in list(tree.find_all(exp.Group)):
-        if group.args.get("all") and not group.expressions:
-            keys = [at for at, item in enumerate(group.parent.expressions, 1) if _is_key(item)]
-            group.replace(exp.Group(expressions=[exp.Literal.number(at) for at in keys]) if keys else None)
-    for order in tree.find_all(exp.Order):
-        first = order.expressions[0] if order.expressions else None
-        if first and isinstance(first.this, exp.Var) and first.this.name.upper() == "ALL":
-            places = range(1, len(order.parent.selects) + 1)
-            order.set("expressions", [exp.Ordered(**{**first.args, "this": exp.Literal.number(at)}) for at in places])
-    for call in tree.find_all(exp.Round):
-        is_exact = isinstance(call.this, exp.Cast) and call.this.is_type("decimal")
-        if call.args.get("decimals") and not is_exact:
-            call.set("this", exp.Cast(this=call.this, to=exp.DataType.build("decimal")))
-    for data_type in tree.find_all(exp.DataType):
-        if data_type.is_type(*exp.DataType.TEXT_TYPES) and data_type.sql().endswith("(MAX)"):
-            data_type.args.update(this=exp.DataType.Type.TEXT, expressions=[])
-    for union in tree.find_all(exp.Union):
-        if union.args.get("by_name"):
-            raise SqlglotError("UNION BY NAME is not supported; list the columns in one order")
-
-
-def _is_key(item: Any) -> bool:
-    if item.is_star:
-        raise SqlglotError("GROUP BY ALL is not supported beside `*`; list the columns")
-    nodes = list(item.walk(prune=lambda node: isinstance(node, exp.Query)))
-    return any(isinstance(node, exp.Column) for node in nodes) and not any(
-        isinstance(node, exp.AggFunc | exp.Window) for node in nodes
-    )

@@ -61,6 +61,13 @@ pub fn pluck(items: &Value, field: &str) -> Value {
     items.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
 }
 
+/// The interpreter that `scripts/python` makes.
+pub fn python() -> String {
+    let path = repository().join("target/python/bin/python");
+    assert!(path.exists(), "run `scripts/python` first, as `make test` does");
+    path.to_str().unwrap().into()
+}
+
 pub fn repository() -> &'static std::path::Path {
     env!("CARGO_MANIFEST_DIR").as_ref()
 }

@@ -1,0 +1,77 @@
+"""What sqlglot passes on as it stands, though PostgreSQL would refuse it or give other rows."""
+
+from typing import Any
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.errors import SqlglotError
+
+# By sqlglot's name for a function. Each placeholder is one of its arguments, and no other is allowed.
+FUNCTIONS = {
+    "argmax": "(ARRAY_AGG(:this ORDER BY :expression DESC) FILTER (WHERE (:expression) IS NOT NULL))[1]",
+    "argmin": "(ARRAY_AGG(:this ORDER BY :expression) FILTER (WHERE (:expression) IS NOT NULL))[1]",
+    "contains": "(STRPOS(:this, :expression) > 0)",
+    "hour": "CAST(EXTRACT(HOUR FROM :this) AS INT)",
+    "minute": "CAST(EXTRACT(MINUTE FROM :this) AS INT)",
+    "quarter": "CAST(EXTRACT(QUARTER FROM :this) AS INT)",
+}
+WIDER_TYPES = {
+    "INT128": "decimal",
+    "UBIGINT": "decimal",
+    "UINT": "bigint",
+    "USMALLINT": "int",
+    "UTINYINT": "smallint",
+}
+
+
+def mend(tree: Any) -> None:
+    # Innermost first, so that an argument is mended before it is moved.
+    for node in reversed(list(tree.walk())):
+        if (mended := _mended(node)) is not node:
+            node.replace(mended)
+
+
+def _mended(node: Any) -> Any:
+    given = {name: value for name, value in node.args.items() if value}
+    match node:
+        case exp.Group() if list(given) == ["all"]:
+            keys = [at for at, item in enumerate(_select(node).selects, 1) if _is_key(item)]
+            return exp.Group(expressions=[exp.Literal.number(at) for at in keys]) if keys else None
+        case exp.Order(expressions=[exp.Ordered(this=exp.Var(name="ALL")) as first]):
+            places = [exp.Literal.number(at + 1) for at in range(len(_select(node).selects))]
+            return exp.Order(expressions=[exp.Ordered(**{**first.args, "this": at}) for at in places])
+        case exp.Round() if not (isinstance(node.this, exp.Cast) and node.this.is_type("decimal")):
+            # PostgreSQL rounds a float to no places but 0, and then to the even neighbour.
+            node.set("this", exp.Cast(this=node.this, to=exp.DataType.build("decimal")))
+        case exp.Count() if not node.this:
+            node.set("this", exp.Star())
+        case exp.Interval() if node.unit and not isinstance(node.this, exp.Literal):
+            one = exp.Interval(this=exp.Literal.string("1"), unit=node.unit)
+            return exp.paren(exp.Mul(this=exp.paren(node.this), expression=one))
+        case exp.Bracket() if isinstance(node.this, exp.Func) and not isinstance(node.this, exp.Array):
+            node.set("this", exp.paren(node.this))
+        case exp.DataType() if wider := WIDER_TYPES.get(getattr(node.this, "name", "")):
+            return exp.DataType.build(wider)
+        case exp.DataType() if node.is_type(*exp.DataType.TEXT_TYPES) and node.sql().endswith("(MAX)"):
+            return exp.DataType.build("text")
+        case exp.Union() if node.args.get("by_name"):
+            raise SqlglotError("UNION BY NAME is not supported; list the columns in one order")
+        case exp.Func() if node.key in FUNCTIONS and not isinstance(node.parent, exp.Window | exp.Filter):
+            template = sqlglot.parse_one(FUNCTIONS[node.key], dialect="postgres")
+            if {it.name for it in template.find_all(exp.Placeholder)} == given.keys():
+                return template.transform(
+                    lambda it: given[it.name].copy() if isinstance(it, exp.Placeholder) else it
+                )
+    return node
+
+
+def _select(clause: Any) -> Any:
+    if clause.parent.is_star:
+        raise SqlglotError("GROUP BY ALL and ORDER BY ALL are not supported beside `*`; list the columns")
+    return clause.parent
+
+
+def _is_key(item: Any) -> bool:
+    nodes = list(item.walk(prune=lambda node: isinstance(node, exp.Query)))
+    has_column = any(isinstance(node, exp.Column) for node in nodes)
+    return has_column and not any(isinstance(node, exp.AggFunc | exp.Window) for node in nodes)
