@@ -240,6 +240,11 @@ CREATE TABLE inquiries (
 );
 CREATE INDEX ON inquiries (project_id, kind, position);
 
+CREATE TABLE ejections (
+    id uuid PRIMARY KEY,
+    ejection jsonb NOT NULL
+);
+
 -- A job is deleted in the transaction that records its result.
 CREATE TABLE jobs (
     id uuid PRIMARY KEY,
@@ -300,5 +305,6 @@ END $$;
 CREATE TRIGGER announce AFTER UPDATE OF status ON plans FOR EACH ROW EXECUTE FUNCTION announce();
 CREATE TRIGGER announce AFTER UPDATE OF status ON runs FOR EACH ROW EXECUTE FUNCTION announce();
 CREATE TRIGGER announce AFTER UPDATE OF status ON inquiries FOR EACH ROW EXECUTE FUNCTION announce();
+CREATE TRIGGER announce AFTER UPDATE ON ejections FOR EACH ROW EXECUTE FUNCTION announce();
 CREATE TRIGGER announce AFTER INSERT OR DELETE OR UPDATE OF failures ON jobs
     FOR EACH ROW EXECUTE FUNCTION announce('jobs');

@@ -12,6 +12,7 @@ mod inbox;
 mod inquiries;
 mod inspect;
 mod log;
+mod moving;
 mod plans;
 pub mod problem;
 mod products;
@@ -103,6 +104,8 @@ fn routes() -> (Router<Arc<Service>>, OpenApi) {
         .routes(routes!(log::list_all))
         .routes(routes!(log::export))
         .routes(routes!(releases::notes))
+        .routes(routes!(releases::files))
+        .merge(moving::routes())
         .merge(events::routes())
         .merge(github::routes())
         .merge(products::routes())

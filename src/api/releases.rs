@@ -11,7 +11,7 @@ use super::extract::{Body, Paging, Path};
 use super::{App, MARKDOWN, text};
 use crate::domain::page::Page;
 use crate::domain::plan::PlanReport;
-use crate::domain::release::{NewRollback, Release};
+use crate::domain::release::{NewRollback, Release, ReleaseFiles};
 use crate::service::{Caller, Result};
 
 #[derive(Deserialize, IntoParams)]
@@ -70,4 +70,15 @@ pub async fn roll_back(
     Body(new): Body<NewRollback>,
 ) -> Result<(StatusCode, Json<PlanReport>)> {
     Ok((StatusCode::ACCEPTED, Json(service.roll_back(&caller, &project, number, new).await?)))
+}
+
+/// Read the files that a release was made from
+#[utoipa::path(get, path = "/v1/projects/{project}/releases/{number}/files", tag = "releases",
+    operation_id = "read_release_files", responses((status = 200, body = ReleaseFiles)))]
+pub async fn files(
+    service: App,
+    caller: Caller,
+    Path((project, number)): Path<(String, i32)>,
+) -> Result<Json<ReleaseFiles>> {
+    service.release_files(&caller, &project, number).await.map(Json)
 }

@@ -4,6 +4,8 @@ mod catalog;
 mod ci;
 mod client;
 mod dev;
+mod doctor;
+mod eject;
 mod environments;
 mod evals;
 mod events;
@@ -17,6 +19,7 @@ mod inquiries;
 mod inspect;
 mod local;
 mod log;
+mod logins;
 mod mcp;
 mod offline;
 mod options;
@@ -90,6 +93,8 @@ enum Command {
     Init(init::Init),
     /// Compile a project, without a service or a database
     Check(offline::Check),
+    /// Say what in the project and the warehouse will not work, and how to mend it
+    Doctor(doctor::Doctor),
     /// Print a model's SQL, with its macros expanded
     Render(offline::Render),
     /// Follow a model or a column upstream or downstream
@@ -180,6 +185,8 @@ enum Command {
     Mcp,
     /// Expire environments and drop unused tables now
     Janitor(environments::Janitor),
+    /// Leave plain tables under the public names, and export the code and the records
+    Eject(eject::Eject),
     /// Create, read or configure the project on the service
     #[command(subcommand)]
     Project(projects::Command),
@@ -189,6 +196,8 @@ enum Command {
     Dev(dev::Dev),
     /// Open psql on the warehouse of `assent dev`
     Psql(dev::Psql),
+    /// Print the SQL that creates the warehouse's three logins
+    Logins(logins::Create),
     /// Run the service on your own databases
     Serve(serve::Serve),
     /// Exit 0 if the service is ready for work
@@ -211,6 +220,9 @@ impl Command {
         match self {
             Self::Init(init) => init.run(globals),
             Self::Check(check) => check.run(globals),
+            Self::Doctor(doctor) => doctor.run(globals).await,
+            Self::Eject(eject) => eject.run(globals).await,
+            Self::Logins(logins) => logins.run(),
             Self::Render(render) => render.run(globals),
             Self::Lineage(lineage) => lineage.run(globals),
             Self::Graph(graph) => graph.run(globals),

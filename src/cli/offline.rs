@@ -124,7 +124,7 @@ impl Graph {
     }
 }
 
-fn compile(folder: &Path) -> Result<Code> {
+pub fn compile(folder: &Path) -> Result<Code> {
     let bundle = files::bundle(folder)?;
     let python =
         Python { interpreter: python::own()?.map(|it| it.interpreter()), ..Python::default() };

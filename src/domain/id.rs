@@ -27,4 +27,4 @@ macro_rules! ids {
     )*};
 }
 
-ids!(EnvironmentId, InquiryId, JobId, PlanId, ProjectId, RunId, SnapshotId);
+ids!(EjectionId, EnvironmentId, InquiryId, JobId, PlanId, ProjectId, RunId, SnapshotId);

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::id::{EnvironmentId, InquiryId, JobId, PlanId, RunId};
+use super::id::{EjectionId, EnvironmentId, InquiryId, JobId, PlanId, RunId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -11,6 +11,7 @@ pub enum Task {
     Promote(PlanId),
     Run(RunId),
     Delete(EnvironmentId),
+    Eject(EjectionId),
     Diff(InquiryId),
     Audit(InquiryId),
 }

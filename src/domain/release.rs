@@ -75,6 +75,15 @@ pub struct Release {
     pub released_at: DateTime,
 }
 
+/// The code of a release.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ReleaseFiles {
+    /// Path to text.
+    pub files: BTreeMap<String, String>,
+    /// Seeds with restricted values, which only a steward is given.
+    pub withheld: Vec<String>,
+}
+
 /// The id tells a project from one of the same name on another service.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct ProjectIdentity {

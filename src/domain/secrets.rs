@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::code::Code;
 use super::spread::Spread;
-use crate::compiler::{self, ANY_COLUMN, Model, Name, Transformation};
+use crate::compiler::{self, ANY_COLUMN, Kind, Model, Name, Transformation};
 
 /// Each restricted tag's spread over each version of the code in play. Whatever one of them
 /// covers is restricted, so a plan cannot see a value by dropping its tag.
@@ -51,6 +51,22 @@ impl Secrets {
         columns: impl IntoIterator<Item = &'a str>,
     ) -> BTreeSet<String> {
         columns.into_iter().filter(|name| self.covers(relation, name)).map(String::from).collect()
+    }
+
+    /// Whether a file of these versions of the code is a seed with a restricted column.
+    pub fn are_in_file(&self, versions: &[&Code], path: &str) -> bool {
+        if self.is_empty() {
+            return false;
+        }
+        let seeds =
+            versions.iter().flat_map(|code| code.models()).filter_map(|model| match &model.kind {
+                Kind::Seed(seed) => Some((&seed.file, self.covers(&model.name, ANY_COLUMN))),
+                _ => None,
+            });
+        let (own, others): (Vec<_>, Vec<_>) = seeds.partition(|(file, _)| *file == path);
+        // A table that no model loads may be an old copy of one that is restricted.
+        let is_stray = own.is_empty() && path.to_lowercase().ends_with(".csv");
+        (if is_stray { others } else { own }).iter().any(|(_, is_restricted)| *is_restricted)
     }
 
     /// The output columns of SQL over models under their own names that are restricted, of those

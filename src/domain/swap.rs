@@ -6,7 +6,7 @@ use std::fmt;
 use super::environment::Environment;
 use super::id::{EnvironmentId, PlanId, ProjectId};
 use super::lineup::Lineup;
-use super::takeover::Handover;
+use super::takeover::{Claim, Handover};
 use crate::compiler::{Column, Name};
 
 #[derive(Clone, Debug)]
@@ -90,6 +90,15 @@ impl Swap {
             change.handover = handovers.get(&change.name).cloned();
         }
         self
+    }
+
+    pub fn claims(&self) -> Vec<Claim<'_>> {
+        let claims = self.handovers().map(|(handover, view)| Claim {
+            handover,
+            columns: &view.columns,
+            has_filters: !view.filters.is_empty(),
+        });
+        claims.collect()
     }
 
     /// Each with the view that takes the name.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use similar::TextDiff;
 
 use super::Subject;
-use crate::compiler::{ANY_COLUMN, Column, Kind, Model, ModelChange, Name};
+use crate::compiler::{Column, Model, ModelChange, Name};
 use crate::domain::change::Change;
 use crate::domain::code::Code;
 use crate::domain::packet::{FileDiff, Packet, Unmoved};
@@ -128,29 +128,13 @@ fn other_files(subject: &Subject) -> Vec<FileDiff> {
     let models = models.flat_map(|name| [released.model(name), proposed.model(name)]).flatten();
     let shown: BTreeSet<_> = models.map(|model| &model.file).collect();
     let paths: BTreeSet<_> = released.files.keys().chain(proposed.files.keys()).collect();
-    let is_restricted = |path: &String| {
-        if subject.secrets.is_empty() {
-            return false;
-        }
-        let seeds =
-            released.models().chain(proposed.models()).filter_map(|model| match &model.kind {
-                Kind::Seed(seed) => {
-                    Some((&seed.file, subject.secrets.covers(&model.name, ANY_COLUMN)))
-                }
-                _ => None,
-            });
-        let (own, others): (Vec<_>, Vec<_>) = seeds.partition(|(file, _)| *file == path);
-        // A table that no model loads may be an old copy of one that is restricted.
-        let is_stray = own.is_empty() && path.to_lowercase().ends_with(".csv");
-        (if is_stray { others } else { own }).iter().any(|(_, is_restricted)| *is_restricted)
-    };
     let diffs = paths.difference(&shown).filter_map(|path| {
         let [old, new] =
             [released, proposed].map(|code| code.files.get(*path).map_or("", String::as_str));
         Some(FileDiff {
             path: path.to_string(),
             diff: unified(path, old, new)?,
-            restricted: is_restricted(path),
+            restricted: subject.secrets.are_in_file(&[released, proposed], path),
         })
     });
     diffs.collect()

@@ -99,6 +99,7 @@ impl Service {
             Task::Promote(plan) => self.promote_plan(fence, plan).await,
             Task::Run(run) => self.perform_run(fence, run).await,
             Task::Delete(environment) => self.perform_deletion(fence, environment).await,
+            Task::Eject(ejection) => self.perform_ejection(fence, ejection).await,
             Task::Diff(diff) => self.perform_diff(fence, diff).await,
             Task::Audit(audit) => self.perform_audit(fence, audit).await,
         }
@@ -108,6 +109,7 @@ impl Service {
         match task {
             Task::Promote(plan) => self.end_promotion(fence, plan, cause).await,
             Task::Run(run) => self.abandon_run(fence, run, cause).await,
+            Task::Eject(ejection) => self.end_ejection(fence, ejection, cause).await,
             Task::Delete(_) => Ok(self.store.read().await?.finish(fence).await?),
             Task::Diff(id) | Task::Audit(id) => {
                 let mut db = self.store.begin().await?;

@@ -1,13 +1,10 @@
 //! Promotion: catch up, check again, swap the views, record the release.
 
-use std::time::Duration;
-
-use tokio::time::Instant;
-
 use super::builder::login_for;
 use super::examine::all_built;
 use super::gate::{announce, follow_gate, judged, out_of_play, report, rival, start_promotion};
 use super::jobs::Case;
+use super::patience::Patience;
 use super::plans::find_plan;
 use super::progress::Tracker;
 use super::projects::find_environment;
@@ -195,8 +192,7 @@ impl Service {
         tracker: &Tracker,
     ) -> Result<Vec<Finding>> {
         tracker.begin("swapping the views", 0);
-        let deadline = Instant::now() + self.settings.swap_patience;
-        let mut backoff = Duration::from_millis(20);
+        let mut patience = Patience::new(self.settings.swap_patience);
         loop {
             let open_gate = self.hold_gate(case).await?;
             let swapped = self.warehouse_for(secrets).swap(fence, turnover).await;
@@ -206,10 +202,9 @@ impl Service {
                 Err(warehouse::Error::Obstructed(obstacles)) => {
                     return Ok(obstacles.iter().map(evidence::obstacle_finding).collect());
                 }
-                Err(busy @ warehouse::Error::Busy(_)) if Instant::now() < deadline => {
+                Err(busy @ warehouse::Error::Busy(_)) if patience.lasts() => {
                     tracker.begin(&busy.to_string(), 0);
-                    tokio::time::sleep(backoff.mul_f64(rand::random_range(0.5..1.5))).await;
-                    backoff = (backoff * 2).min(Duration::from_secs(1));
+                    patience.wait().await;
                 }
                 Err(busy @ warehouse::Error::Busy(_)) => {
                     return Err(Error::Failed(format!("gave up {busy}; promote it again later")));

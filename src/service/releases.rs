@@ -5,9 +5,24 @@ use super::projects::find_environment;
 use super::{Caller, Result, Service};
 use crate::domain::access::Action;
 use crate::domain::page::{Page, Window};
-use crate::domain::release::{Release, ReleaseNumber};
+use crate::domain::release::{Release, ReleaseFiles, ReleaseNumber};
 
 impl Service {
+    pub async fn release_files(
+        &self,
+        caller: &Caller,
+        project: &str,
+        number: ReleaseNumber,
+    ) -> Result<ReleaseFiles> {
+        let project = self.enter(caller, project, Action::Read).await?;
+        let code = self.released_code(project.id, Some(number)).await?;
+        let secrets = self.secrets(&project, &[&code]).await?;
+        let (mut files, sees_all) = (code.files.clone(), caller.sees_restricted(&project.name));
+        let withheld =
+            files.extract_if(.., |path, _| !sees_all && secrets.are_in_file(&[&code], path));
+        Ok(ReleaseFiles { withheld: withheld.map(|(path, _)| path).collect(), files })
+    }
+
     pub async fn release(
         &self,
         caller: &Caller,

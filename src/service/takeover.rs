@@ -53,7 +53,7 @@ impl Service {
             let gives = shapes.get(&model.name)?.clone().ok()?;
             Some((
                 model.name.clone(),
-                Handover::new(plan, mode.keeps_rows(model), incumbent, gives),
+                Handover::new(&plan.short_id(), mode.keeps_rows(model), incumbent, gives),
             ))
         });
         Ok(handovers.collect())

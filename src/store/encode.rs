@@ -8,7 +8,9 @@ use uuid::Uuid;
 
 use crate::compiler::Digest;
 use crate::domain::event::EventType;
-use crate::domain::id::{EnvironmentId, InquiryId, JobId, PlanId, ProjectId, RunId, SnapshotId};
+use crate::domain::id::{
+    EjectionId, EnvironmentId, InquiryId, JobId, PlanId, ProjectId, RunId, SnapshotId,
+};
 use crate::domain::inquiry::InquiryKind;
 use crate::domain::plan::Status;
 use crate::domain::run::RunStatus;
@@ -32,7 +34,18 @@ macro_rules! bind_as {
     )*};
 }
 
-bind_as!(Uuid, |id| id.0, EnvironmentId, InquiryId, JobId, PlanId, ProjectId, RunId, SnapshotId);
+bind_as!(
+    Uuid,
+    |id| id.0,
+    EjectionId,
+    EnvironmentId,
+    InquiryId,
+    JobId,
+    PlanId,
+    ProjectId,
+    RunId,
+    SnapshotId
+);
 bind_as!(
     String,
     words::label,

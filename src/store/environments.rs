@@ -30,8 +30,18 @@ impl Db {
             .await
     }
 
-    /// It serves nothing from the release `next` on.
     pub async fn delete_environment(
+        &mut self,
+        id: EnvironmentId,
+        next: ReleaseNumber,
+    ) -> Result<()> {
+        let sql = "UPDATE environments SET deleted = true, pinned = false WHERE id = $1";
+        sqlx::query(sql).bind(id).execute(self.connection()).await?;
+        self.empty_environment(id, next).await
+    }
+
+    /// It serves nothing from the release `next` on.
+    pub async fn empty_environment(
         &mut self,
         id: EnvironmentId,
         next: ReleaseNumber,
@@ -39,7 +49,7 @@ impl Db {
         let sql = "WITH ended AS (UPDATE served SET until = $2 WHERE environment_id = $1 AND until IS NULL),
                    forgotten AS (DELETE FROM failures WHERE environment_id = $1)
                    UPDATE environments
-                   SET deleted = true, pinned = false, release = NULL, execution_time = NULL, next_run_at = NULL
+                   SET release = NULL, execution_time = NULL, next_run_at = NULL, drift = '[]'
                    WHERE id = $1";
         sqlx::query(sql).bind(id).bind(next).execute(self.connection()).await?;
         Ok(())

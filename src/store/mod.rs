@@ -7,6 +7,7 @@
 
 mod bundles;
 mod deliveries;
+mod ejections;
 mod encode;
 mod endpoints;
 mod environments;
@@ -75,6 +76,8 @@ impl Error {
 
 pub type Result<T> = std::result::Result<T, Error>;
 
+const IDENTITY: &str = "SELECT pg_postmaster_start_time(), current_database()::text";
+
 #[derive(Clone)]
 pub struct Store {
     pool: PgPool,
@@ -109,8 +112,12 @@ impl Store {
 
     /// The instant at which its server started, which tells one server from another, and its name.
     pub async fn identity(&self) -> Result<(DateTime, String)> {
-        let sql = "SELECT pg_postmaster_start_time(), current_database()::text";
-        Ok(sqlx::query_as(sql).fetch_one(&self.pool).await?)
+        Ok(sqlx::query_as(IDENTITY).fetch_one(&self.pool).await?)
+    }
+
+    /// The same, of a database that is left as it is.
+    pub async fn identify(url: &str) -> Result<(DateTime, String)> {
+        Ok(sqlx::query_as(IDENTITY).fetch_one(&mut PgConnection::connect(url).await?).await?)
     }
 }
 

@@ -13,8 +13,10 @@ pub use self::frames::{Frames, Loan};
 pub use self::work::*;
 use crate::compiler::model::Fittings;
 use crate::compiler::{Catalog, Column, Name, Wants};
+use crate::domain::checkup::{Ailment, Needs};
 use crate::domain::diff::{DiffRules, Row, RowCounts, RowDiff};
 use crate::domain::drift::DriftedView;
+use crate::domain::ejection::Departure;
 use crate::domain::id::{EnvironmentId, SnapshotId};
 use crate::domain::job::Fence;
 use crate::domain::listing::Location;
@@ -34,6 +36,9 @@ pub trait Warehouse: Send + Sync {
 
     /// Whether each of its logins can connect.
     async fn ping(&self) -> Result<()>;
+
+    /// Where its rights and settings fall short of what a project needs. It changes nothing.
+    async fn ailments(&self, needs: &Needs<'_>) -> Result<Vec<Ailment>>;
 
     /// Looks up sources and functions. What does not exist is left out.
     async fn catalog(&self, wants: &Wants) -> Result<Catalog>;
@@ -149,6 +154,19 @@ pub trait Warehouse: Send + Sync {
     /// One try at changing all the views, the patched rows and the marker together. It gives way
     /// to readers with [`Error::Busy`].
     async fn swap(&self, fence: Fence, turnover: Turnover<'_>) -> Result<()>;
+
+    /// What an ejection would damage, or be stopped by. It refuses an owner that will not do.
+    async fn obstacles_to_leaving(&self, departure: &Departure) -> Result<Vec<Obstacle>>;
+
+    /// One try at putting what remains in place of all the views, and at removing the marker.
+    /// `staged` has the rows of each table, by its name. It gives way to readers with [`Error::Busy`].
+    async fn eject(
+        &self,
+        fence: Fence,
+        departure: &Departure,
+        staged: &BTreeMap<Name, Name>,
+        from: Marker,
+    ) -> Result<()>;
 
     /// Where the views that `released` makes are no longer as it made them.
     async fn drift(&self, released: &Swap) -> Result<Vec<DriftedView>>;

@@ -167,6 +167,17 @@ impl Client {
         }
     }
 
+    /// Every page of a list.
+    pub async fn all<T: DeserializeOwned>(&self, list: &str) -> Result<Vec<T>> {
+        let mut page: Page<T> = self.get(&[list], &[]).await?;
+        while let Some(cursor) = page.next.take() {
+            let Page { items, next } = self.get(&[list], &[("cursor", &cursor)]).await?;
+            page.items.extend::<Vec<T>>(items);
+            page.next = next;
+        }
+        Ok(page.items)
+    }
+
     fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
         self.http.request(method, join(&self.url, &[&["v1"], path].concat()))
     }

@@ -22,8 +22,10 @@ use self::cluster::Cluster;
 use self::provision::Secrets;
 use super::exit::Exit;
 use super::local::{self, ENV_FILE, Local};
+use super::logins::Logins;
 use super::print::Text;
-use super::serve::{self, Server, Tuning};
+use super::serve::{self, Connections, Server, Tuning};
+use crate::warehouse::postgres::Settings;
 
 const PUBLIC_KEY_FILE: &str = "signing-key.pub";
 
@@ -35,6 +37,11 @@ pub struct Dev {
     /// The port on loopback; 0 picks a free one
     #[arg(long, env = "ASSENT_PORT", default_value_t = 7420)]
     port: u16,
+    /// Work on the warehouse that the three URLs name, and keep only the state here
+    #[arg(long, requires = "data_dir")]
+    own_warehouse: bool,
+    #[command(flatten)]
+    logins: Logins,
     #[command(flatten)]
     tuning: Tuning,
 }
@@ -82,16 +89,23 @@ impl Dev {
         stopping: &CancellationToken,
     ) -> Result<()> {
         provision::provision(secrets).await.context("cannot set up the databases")?;
+        let (mut connections, mut warehouse_url) = (secrets.connections(), secrets.warehouse_url());
+        if self.own_warehouse {
+            let Settings { publisher_url, builder_url, runner_url, view_owner, .. } =
+                self.logins.settings()?;
+            warehouse_url.clone_from(&builder_url);
+            connections =
+                Connections { publisher_url, builder_url, runner_url, view_owner, ..connections };
+        }
         let server =
-            Server::open(secrets.connections(), &self.tuning, listener.local_addr()?, stopping)
-                .await?;
+            Server::open(connections, &self.tuning, listener.local_addr()?, stopping).await?;
         // The folder's lock shows that whoever held a job before is gone.
         server.store.lapse_leases().await?;
 
         let local = Local {
             url: format!("http://{}", listener.local_addr()?),
             jwt_secret: secrets.jwt.clone(),
-            warehouse_url: secrets.warehouse_url(),
+            warehouse_url,
         };
         if let Err(error) = local::remember(folder) {
             tracing::warn!(%error, "other commands will need the variables of {ENV_FILE} to find this service");
@@ -118,7 +132,7 @@ impl Dev {
 }
 
 /// Readable by its owner alone, and never seen half written.
-fn write_private(path: &Path, text: &str) -> Result<()> {
+pub fn write_private(path: &Path, text: &str) -> Result<()> {
     let draft = path.with_extension("new");
     let write = || {
         let mut file =

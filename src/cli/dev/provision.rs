@@ -10,7 +10,7 @@ use super::write_private;
 use crate::cli::serve::Connections;
 use crate::compiler::name::quote_literal;
 use crate::domain::record::key::{Keyring, PublicKey};
-use crate::warehouse::postgres::{ROLES_SQL, SANDBOX_SQL, VIEW_OWNER};
+use crate::warehouse::postgres::{ROLES_SQL, SANDBOX_SQL, VIEW_OWNER, password_sql};
 
 const FILE: &str = "secrets.json";
 const STATE: &str = "assent_state";
@@ -112,9 +112,7 @@ pub async fn provision(secrets: &Secrets) -> Result<()> {
     server.close().await?;
 
     let mut warehouse = connect(WAREHOUSE).await?;
-    let passwords = secrets
-        .logins()
-        .map(|(role, password)| format!("ALTER ROLE {role} PASSWORD {};", quote_literal(password)));
+    let passwords = secrets.logins().map(|(role, password)| password_sql(role, password));
     script(&mut warehouse, [ROLES_SQL, SANDBOX_SQL, &passwords.concat()].concat()).await?;
     Ok(warehouse.close().await?)
 }

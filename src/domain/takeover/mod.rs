@@ -11,7 +11,6 @@ use utoipa::ToSchema;
 use super::environment::shortened;
 use super::forward;
 use super::interval::{Interval, Intervals};
-use super::plan::Plan;
 use super::schema::{Retyping, SchemaDiff};
 use super::snapshot::Snapshot;
 use super::words;
@@ -104,34 +103,48 @@ pub struct Handover {
 }
 
 impl Handover {
-    pub fn new(plan: &Plan, keeps_rows: bool, incumbent: Incumbent, gives: Vec<Column>) -> Self {
+    /// `plan` is its short id.
+    pub fn new(plan: &str, keeps_rows: bool, incumbent: Incumbent, gives: Vec<Column>) -> Self {
         let Name { schema, table } = &incumbent.name;
-        let aside = Name::new(shortened(schema, &format!("__before_{}", plan.short_id())), table);
+        let aside = Name::new(shortened(schema, &format!("__before_{plan}")), table);
         Self { incumbent, keeps_rows, gives, aside }
     }
 
     /// Rows that are kept keep every column and type. A table that is built afresh takes the
     /// incumbent's type wherever that holds every value, so that its readers are not disturbed.
-    pub fn shape(&self, mut snapshot: Snapshot) -> Snapshot {
+    pub fn columns(&self) -> Vec<Column> {
         let had = &self.incumbent.columns;
         let diff = SchemaDiff::between(&self.gives, had);
         if self.keeps_rows {
-            snapshot.columns = [&had[..], &diff.removed].concat();
-            snapshot.vestigial = diff.added.into_iter().map(|column| column.name).collect();
-            return snapshot;
+            return [&had[..], &diff.removed].concat();
         }
-        snapshot.columns.clone_from(&self.gives);
+        let mut columns = self.gives.clone();
         for wider in diff.retyped.into_iter().filter(|it| it.how == Retyping::Widened) {
-            let column = snapshot.columns.iter_mut().filter(|column| column.name == wider.name);
+            let column = columns.iter_mut().filter(|column| column.name == wider.name);
             column.for_each(|column| column.data_type.clone_from(&wider.after));
         }
-        snapshot
+        columns
+    }
+
+    /// A new snapshot of the model's table, with those columns.
+    pub fn shape(&self, snapshot: Snapshot) -> Snapshot {
+        let columns = self.columns();
+        let vestigial = SchemaDiff::between(&self.gives, &columns).added.into_iter();
+        Snapshot { vestigial: vestigial.map(|column| column.name).collect(), columns, ..snapshot }
     }
 
     /// Whether a view with these columns can be put in the incumbent's very place.
     pub fn is_in_place(&self, columns: &[Column]) -> bool {
         self.incumbent.restoration.is_some() && columns.starts_with(&self.incumbent.columns)
     }
+}
+
+/// An incumbent, and the view that would take its name.
+#[derive(Clone, Copy)]
+pub struct Claim<'a> {
+    pub handover: &'a Handover,
+    pub columns: &'a [Column],
+    pub has_filters: bool,
 }
 
 /// The rows that a table starts with, as they stand at one attempt at the plan.

@@ -95,6 +95,11 @@ pub async fn record_names(session: &mut Session, swap: &Swap) -> Result<()> {
     session.execute_with(sql, &parameters).await.map(drop)
 }
 
+pub async fn forget_names(session: &mut Session, environment: EnvironmentId) -> Result<()> {
+    let sql = "DELETE FROM _assent.names WHERE environment = ($1->>0)::uuid";
+    session.execute_with(sql, &json!([environment])).await.map(drop)
+}
+
 pub async fn holders(session: &mut Session, names: &[&Name]) -> Result<Vec<(Name, EnvironmentId)>> {
     let sql = "SELECT json_build_array(schema, name, environment)
                FROM jsonb_to_recordset($1) w (schema text, name text) JOIN _assent.names USING (schema, name)

@@ -10,11 +10,14 @@ use sqlx::postgres::{PgConnectOptions, PgConnection};
 use super::session::Pool;
 use super::{DATA_SCHEMA, Postgres, SHOWN_SCHEMA, STAGE_SCHEMA};
 use crate::compiler::name::{DEFAULT_SCHEMA, quote_identifier};
-use crate::domain::DateTime;
+use crate::domain::checkup::{Ailment, Bearing};
+use crate::domain::{DateTime, words};
 use crate::warehouse::{Error, Result};
 
 /// The first with `MERGE`.
 pub const OLDEST_VERSION: i32 = 15;
+
+const CREATE_THEM: &str = "`assent logins` prints the SQL that creates the roles.";
 
 pub struct Settings {
     pub publisher_url: String,
@@ -32,35 +35,65 @@ struct Probe {
     purpose: &'static str,
     options: PgConnectOptions,
     role: String,
-    /// When the server started, which tells it from any other, and the database's name.
-    database: (DateTime, String),
-    connection: PgConnection,
+    database: Identity,
 }
 
+/// When a database's server started, which tells it from any other, and the database's name.
+type Identity = (DateTime, String);
+
 impl Postgres {
-    /// `state` identifies the state database, which no login here may be able to reach.
-    pub async fn connect(settings: &Settings, state: &(DateTime, String)) -> Result<Self> {
+    /// `state` is the state database, which no login here may be able to reach.
+    pub async fn connect(settings: &Settings, state: &Identity) -> Result<Self> {
+        let (warehouse, ailments) = Self::inspect(settings, Some(state)).await?;
+        let Some(warehouse) = warehouse.filter(|_| ailments.is_empty()) else {
+            return refuse(words::list(ailments, "\n"));
+        };
+        let mut migrator = sqlx::migrate!("migrations/warehouse");
+        migrator.create_schema("_assent");
+        migrator.dangerous_set_table_name("_assent.migrations");
+        let mut publisher = warehouse.publisher.connection().await?;
+        if let Err(error) = migrator.run(&mut publisher).await {
+            return refuse(format!("the publisher cannot set up Assent's schemas: {error}"));
+        }
+        warehouse.open_schemas(&mut publisher).await?;
+        publisher.close().await?;
+        Ok(warehouse)
+    }
+
+    /// All that is wrong with the logins, with the warehouse if they can be used at all. It sets
+    /// nothing up, so that warehouse is good only for a checkup.
+    pub async fn inspect(
+        settings: &Settings,
+        state: Option<&Identity>,
+    ) -> Result<(Option<Self>, Vec<Ailment>)> {
         let timeout = format!("{}ms", settings.statement_timeout.as_millis());
         let submitted = [("search_path", DEFAULT_SCHEMA), ("statement_timeout", &timeout)];
         // A stalled replica must not keep a fence, or a view, locked against everyone else.
         let own =
             [("search_path", "pg_catalog,pg_temp"), ("idle_in_transaction_session_timeout", "30s")];
-
-        let mut publisher = Probe::open("publisher", &settings.publisher_url, &own).await?;
-        let builder = Probe::open("builder", &settings.builder_url, &submitted).await?;
-        let runner = Probe::open("runner", &settings.runner_url, &submitted).await?;
-        for other in [&builder, &runner] {
-            if other.database != publisher.database {
-                return refuse(format!(
-                    "the {} and the publisher name different databases",
-                    other.purpose
-                ));
+        let probes = tokio::join!(
+            Probe::open("publisher", &settings.publisher_url, &own),
+            Probe::open("builder", &settings.builder_url, &submitted),
+            Probe::open("runner", &settings.runner_url, &submitted)
+        );
+        let (publisher, builder, runner) = match probes {
+            (Ok(publisher), Ok(builder), Ok(runner)) => (publisher, builder, runner),
+            (a, b, c) => {
+                let mut ailments = Vec::from_iter([a, b, c].into_iter().filter_map(Result::err));
+                ailments.dedup();
+                return Ok((None, ailments));
             }
+        };
+        if let Some(other) = [&builder, &runner].iter().find(|it| it.database != publisher.database)
+        {
+            let message =
+                format!("the {} and the publisher name different databases", other.purpose);
+            return Ok((
+                None,
+                vec![Bearing::Work.step(message, "Name the warehouse in all three URLs.")],
+            ));
         }
-        let mut migrator = sqlx::migrate!("migrations/warehouse");
-        migrator.create_schema("_assent");
-        migrator.dangerous_set_table_name("_assent.migrations");
-
+        let state = state.filter(|state| state.0 == publisher.database.0).map(|state| &state.1);
         let size = settings.concurrency;
         let warehouse = Self {
             publisher: Pool::new(publisher.options, publisher.role, 2 * size + 2, false),
@@ -68,19 +101,12 @@ impl Postgres {
             runner: Pool::new(runner.options, runner.role, size, true),
             view_owner: settings.view_owner.clone(),
         };
-        warehouse.check_roles((publisher.database.0 == state.0).then_some(&state.1)).await?;
-        if let Err(error) = migrator.run(&mut publisher.connection).await {
-            return refuse(format!("the publisher cannot set up Assent's schemas: {error}"));
-        }
-        warehouse.open_schemas(&mut publisher.connection).await?;
-        for connection in [publisher.connection, builder.connection, runner.connection] {
-            connection.close().await?;
-        }
-        Ok(warehouse)
+        let ailments = warehouse.check_roles(state).await?;
+        Ok((Some(warehouse), ailments))
     }
 
     /// `state` is the state database's name, if it is on this server.
-    async fn check_roles(&self, state: Option<&String>) -> Result<()> {
+    async fn check_roles(&self, state: Option<&String>) -> Result<Vec<Ailment>> {
         #[derive(Deserialize)]
         struct Role {
             name: String,
@@ -106,36 +132,53 @@ impl Postgres {
         let roles: Vec<Role> = self.publisher.session().await?.fetch(sql, &parameters).await?;
 
         if roles.iter().all(|role| role.name != *views) {
-            return refuse(format!("the role `{views}`, which owns VIEW models, does not exist"));
+            let message = format!("the role `{views}`, which owns VIEW models, does not exist");
+            return Ok(vec![Bearing::Work.step(message, CREATE_THEM)]);
         }
         if roles.len() < names.len() {
-            return refuse(
-                "the publisher, builder, runner and view owner must be four different roles",
-            );
+            let message =
+                "the publisher, builder, runner and view owner must be four different roles";
+            return Ok(vec![Bearing::Work.step(message, CREATE_THEM)]);
         }
+        let mut ailments = vec![];
         for Role { name, privileged, member_of, reaches_state } in &roles {
+            let role = quote_identifier(name);
             if name == publisher {
-                if !member_of.contains(views) {
-                    return refuse(format!("the publisher `{name}` must be a member of `{views}`"));
-                }
+                ailments.extend((!member_of.contains(views)).then(|| {
+                    Bearing::Work.sql(
+                        format!("the publisher `{name}` must be a member of `{views}`"),
+                        format!("GRANT {} TO {role};", quote_identifier(views)),
+                    )
+                }));
             } else if *privileged {
-                return refuse(format!(
+                let message = format!(
                     "`{name}` stands behind submitted SQL, so it must not be a superuser, create \
                      roles, write all data or use the server's files"
-                ));
-            } else if let Some(other) = member_of.first() {
-                return refuse(format!("`{name}` must not be a member of `{other}`"));
+                );
+                // It is a member of every role and reaches every database, which need not be said.
+                ailments.push(Bearing::Work.step(message, CREATE_THEM));
+                continue;
+            } else {
+                ailments.extend(member_of.iter().map(|other| {
+                    Bearing::Work.sql(
+                        format!("`{name}` must not be a member of `{other}`"),
+                        format!("REVOKE {} FROM {role};", quote_identifier(other)),
+                    )
+                }));
             }
-            if let Some(state) = state.filter(|_| *reaches_state) {
-                return refuse(format!(
-                    "`{name}` can connect to the state database. Keep the state in a database of \
-                     its own, and run: REVOKE CONNECT ON DATABASE {} FROM PUBLIC, {}",
-                    quote_identifier(state),
-                    quote_identifier(name)
-                ));
-            }
+            ailments.extend(state.filter(|_| *reaches_state).map(|state| {
+                Bearing::Work.sql(
+                    format!(
+                        "`{name}` can connect to the state database, which must be one of its own"
+                    ),
+                    format!(
+                        "REVOKE CONNECT ON DATABASE {} FROM PUBLIC, {role};",
+                        quote_identifier(state)
+                    ),
+                )
+            }));
         }
-        Ok(())
+        Ok(ailments)
     }
 
     async fn open_schemas(&self, publisher: &mut PgConnection) -> Result<()> {
@@ -154,9 +197,15 @@ impl Postgres {
 }
 
 impl Probe {
-    async fn open(purpose: &'static str, url: &str, settings: &[(&str, &str)]) -> Result<Self> {
-        let fault =
-            |error: sqlx::Error| Error::Refused(format!("the {purpose} cannot connect: {error}"));
+    async fn open(
+        purpose: &'static str,
+        url: &str,
+        settings: &[(&str, &str)],
+    ) -> Result<Self, Ailment> {
+        let fault = |error: sqlx::Error| {
+            let step = format!("Check ASSENT_{}_URL. {CREATE_THEM}", purpose.to_uppercase());
+            Bearing::Work.step(format!("the {purpose} cannot connect: {error}"), step)
+        };
         // sqlx itself pins UTC and ISO dates. Statements are not cached, as most run only once.
         let options = url
             .parse::<PgConnectOptions>()
@@ -175,11 +224,10 @@ impl Probe {
         let sql = "SELECT session_user::text, pg_postmaster_start_time(), current_database()::text,
                           current_setting('server_version_num')::int / 10000";
         let (role, started, name, version): (_, _, _, i32) =
-            sqlx::query_as(sql).fetch_one(&mut connection).await?;
+            sqlx::query_as(sql).fetch_one(&mut connection).await.map_err(fault)?;
         if version < OLDEST_VERSION {
-            return refuse(format!(
-                "it is PostgreSQL {version}; {OLDEST_VERSION} or later is needed"
-            ));
+            let step = format!("Upgrade it to {OLDEST_VERSION} or later.");
+            return Err(Bearing::Work.step(format!("the warehouse is PostgreSQL {version}"), step));
         }
         // Makes the server stop a statement whose client has gone. Not every platform can.
         let watch = sqlx::raw_sql("SET client_connection_check_interval = '1s'");
@@ -187,7 +235,8 @@ impl Probe {
             Ok(_) => options.options([("client_connection_check_interval", "1s")]),
             Err(_) => options,
         };
-        Ok(Self { purpose, options, role, database: (started, name), connection })
+        connection.close().await.map_err(fault)?;
+        Ok(Self { purpose, options, role, database: (started, name) })
     }
 }
 

@@ -9,8 +9,8 @@ use super::session::Session;
 use super::{bookkeeping, catalog, incumbent};
 use crate::compiler::Name;
 use crate::compiler::name::quote_identifier;
-use crate::domain::swap::{Obstacle, Swap, View};
-use crate::domain::takeover::{Handover, Incumbent, RelationKind};
+use crate::domain::swap::{Obstacle, Swap};
+use crate::domain::takeover::{Claim, Handover, Incumbent, RelationKind};
 use crate::warehouse::{Error, Result};
 
 #[derive(Deserialize)]
@@ -20,8 +20,8 @@ struct Site {
 }
 
 /// The views that must follow the names, and whatever stands in the way.
-pub async fn survey(session: &mut Session, swap: &Swap) -> Result<(Bound, Vec<Obstacle>)> {
-    let names = Vec::from_iter(swap.handovers().map(|(it, _)| &it.incumbent.name));
+pub async fn survey(session: &mut Session, claims: &[Claim<'_>]) -> Result<(Bound, Vec<Obstacle>)> {
+    let names = Vec::from_iter(claims.iter().map(|claim| &claim.handover.incumbent.name));
     if names.is_empty() {
         return Ok(Default::default());
     }
@@ -36,7 +36,7 @@ pub async fn survey(session: &mut Session, swap: &Swap) -> Result<(Bound, Vec<Ob
     let sites: Vec<Site> = session.fetch(&sql, &catalog::parameters(names.clone())).await?;
 
     let mut obstacles = vec![];
-    for ((handover, view), site) in swap.handovers().zip(sites) {
+    for (Claim { handover, has_filters, .. }, site) in claims.iter().zip(sites) {
         let Incumbent { name, kind, .. } = &handover.incumbent;
         let obstacle = |message| Obstacle::new(name, &format!("{kind} {name}"), message);
         if !standing.contains(&handover.incumbent) {
@@ -44,27 +44,24 @@ pub async fn survey(session: &mut Session, swap: &Swap) -> Result<(Bound, Vec<Ob
             obstacles.push(obstacle(message));
         } else if let Some((why, mend)) = site.owner.and_then(|owner| owner.withholds(name)) {
             obstacles.push(obstacle(format!("the {kind} `{name}` {why}")).mend(mend));
-        } else if site.has_row_security && view.filters.is_empty() {
+        } else if site.has_row_security && !has_filters {
             obstacles.push(obstacle(format!(
                 "the {kind} `{name}` has row security, which its readers would escape; state that \
                  under `policies` in governance.yaml"
             )));
         }
     }
-    if !obstacles.is_empty() {
-        // Without its owner's rights, the publisher may not be able to look any further.
-        return Ok((Bound::default(), obstacles));
-    }
-    let passing = set_aside(swap).map(|(Handover { incumbent, .. }, view)| Passing {
-        name: &incumbent.name,
-        before: &incumbent.columns,
-        after: &view.columns,
+    let passing = set_aside(claims).map(|Claim { handover, columns, .. }| Passing {
+        name: &handover.incumbent.name,
+        before: &handover.incumbent.columns,
+        after: columns,
     });
-    rebind::survey(session, &Vec::from_iter(passing), &names).await
+    let (bound, of_readers) = rebind::survey(session, &Vec::from_iter(passing), &names).await?;
+    Ok((bound, [obstacles, of_readers].concat()))
 }
 
-fn set_aside(swap: &Swap) -> impl Iterator<Item = (&Handover, &View)> {
-    swap.handovers().filter(|(handover, view)| !handover.is_in_place(&view.columns))
+fn set_aside<'a>(claims: &[Claim<'a>]) -> impl Iterator<Item = Claim<'a>> {
+    claims.iter().copied().filter(|claim| !claim.handover.is_in_place(claim.columns))
 }
 
 /// Shuts writers out of the incumbents whose rows were copied, but not readers, and makes sure
@@ -105,8 +102,9 @@ pub fn vacate(Handover { incumbent, aside, .. }: &Handover, is_in_place: bool) -
 /// SQL that makes the schemas which incumbents are set aside in. Only their owners are let in, so
 /// that no reader can go around a row policy.
 pub fn make_room(swap: &Swap) -> String {
-    let rooms: BTreeSet<_> =
-        set_aside(swap).map(|(it, _)| [&it.aside.schema, &it.incumbent.owner]).collect();
+    let rooms: BTreeSet<_> = set_aside(&swap.claims())
+        .map(|it| [&it.handover.aside.schema, &it.handover.incumbent.owner])
+        .collect();
     let statements = rooms.into_iter().map(|names| {
         let [schema, owner] = names.map(|name| quote_identifier(name));
         format!("CREATE SCHEMA IF NOT EXISTS {schema}; GRANT USAGE ON SCHEMA {schema} TO {owner};")

@@ -3,9 +3,11 @@
 mod audit;
 mod bookkeeping;
 mod catalog;
+mod checkup;
 mod connect;
 mod diff;
 mod drift;
+mod eject;
 mod error;
 mod fittings;
 mod frames;
@@ -40,10 +42,12 @@ use super::{
     Staged, Turnover, Warehouse,
 };
 use crate::compiler::model::Fittings;
-use crate::compiler::name::quote_identifier;
+use crate::compiler::name::{quote_identifier, quote_literal};
 use crate::compiler::{Catalog, Column, Name, Wants};
+use crate::domain::checkup::{Ailment, Needs};
 use crate::domain::diff::{DiffRules, Row, RowCounts, RowDiff};
 use crate::domain::drift::DriftedView;
+use crate::domain::ejection::Departure;
 use crate::domain::environment::shortened;
 use crate::domain::id::{EnvironmentId, SnapshotId};
 use crate::domain::job::Fence;
@@ -60,6 +64,8 @@ use crate::domain::words;
 pub const ROLES_SQL: &str = include_str!("roles.sql");
 /// The role in `ROLES_SQL` that owns the queries of VIEW models.
 pub const VIEW_OWNER: &str = "assent_views";
+/// The role in `ROLES_SQL` that sources are granted to.
+const READER: &str = "assent_reader";
 /// Opens a trial warehouse to those roles.
 pub const SANDBOX_SQL: &str = include_str!("sandbox.sql");
 
@@ -70,6 +76,10 @@ const SHOWN_SCHEMA: &str = "_assent_shown";
 /// How many rows a sample has, and how many characters of each value.
 const SAMPLE_ROWS: usize = 5;
 const SAMPLE_CHARACTERS: usize = 200;
+
+pub fn password_sql(role: &str, password: &str) -> String {
+    format!("ALTER ROLE {} PASSWORD {};\n", quote_identifier(role), quote_literal(password))
+}
 
 pub struct Postgres {
     publisher: Pool,
@@ -129,6 +139,10 @@ impl Warehouse for Postgres {
     async fn ping(&self) -> Result<()> {
         tokio::try_join!(self.publisher.ping(), self.builder.ping(), self.runner.ping())?;
         Ok(())
+    }
+
+    async fn ailments(&self, needs: &Needs<'_>) -> Result<Vec<Ailment>> {
+        checkup::ailments(self, needs).await
     }
 
     async fn catalog(&self, wants: &Wants) -> Result<Catalog> {
@@ -260,6 +274,20 @@ impl Warehouse for Postgres {
 
     async fn swap(&self, fence: Fence, turnover: Turnover<'_>) -> Result<()> {
         swap::swap(self, fence, turnover).await
+    }
+
+    async fn obstacles_to_leaving(&self, departure: &Departure) -> Result<Vec<Obstacle>> {
+        Ok(eject::survey(self, &mut self.publisher.session().await?, departure).await?.obstacles)
+    }
+
+    async fn eject(
+        &self,
+        fence: Fence,
+        departure: &Departure,
+        staged: &BTreeMap<Name, Name>,
+        from: Marker,
+    ) -> Result<()> {
+        eject::eject(self, fence, departure, staged, from).await
     }
 
     fn condition(&self, slice: &Slice, columns: &[Column]) -> Result<String> {

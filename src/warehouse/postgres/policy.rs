@@ -22,6 +22,23 @@ pub fn query(model: &Name, rows: &str, columns: &[Column], filters: &[RowFilter]
     if filters.is_empty() {
         return format!("{select} AS {}", quote_identifier(&model.table));
     }
+    format!("{select} AS {} WHERE {}", quote_identifier(&model.table), condition(filters))
+}
+
+/// The statements that hold a plain table's readers to the same. It binds the table's owner too,
+/// or a view of the owner's would be a way around it.
+pub fn row_security(table: &Name, filters: &[RowFilter]) -> Vec<String> {
+    if filters.is_empty() {
+        return vec![];
+    }
+    let table = table.sql();
+    vec![
+        format!("ALTER TABLE {table} ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY"),
+        format!("CREATE POLICY row_policies ON {table} USING ({})", condition(filters)),
+    ]
+}
+
+fn condition(filters: &[RowFilter]) -> String {
     let conditions = filters.iter().map(|RowFilter { role, condition }| {
         // PostgreSQL counts a superuser as a member of every role. A role that is dropped has none.
         format!(
@@ -32,11 +49,7 @@ pub fn query(model: &Name, rows: &str, columns: &[Column], filters: &[RowFilter]
             quote_literal(role)
         )
     });
-    format!(
-        "{select} AS {} WHERE {}",
-        quote_identifier(&model.table),
-        words::list(conditions, " AND ")
-    )
+    words::list(conditions, " AND ")
 }
 
 /// A view's options, with the barrier if it has filters, and without it if it has only had some.

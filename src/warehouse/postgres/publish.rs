@@ -78,7 +78,8 @@ pub async fn hand_over_view(
     session.script(&format!("RESET search_path; ALTER VIEW {view} OWNER TO {owner}")).await
 }
 
-fn shaped(query: &str, declared: &[Column]) -> String {
+/// The query with its declared columns.
+pub fn shaped(query: &str, declared: &[Column]) -> String {
     if declared.is_empty() {
         return query.to_owned();
     }

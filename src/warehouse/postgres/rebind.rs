@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::session::Session;
 use super::survey::BY_POSITION;
-use super::view;
+use super::{catalog, view};
 use crate::compiler::name::quote_identifier;
 use crate::compiler::{Column, Name};
 use crate::domain::schema::SchemaDiff;
@@ -82,12 +82,17 @@ pub async fn survey(
     leaving: &[&Name],
 ) -> Result<(Bound, Vec<Obstacle>)> {
     let sql = format!(
-        "WITH leaving AS (SELECT to_regclass(jsonb_array_elements_text($1->1)) AS id),
+        "WITH leaving AS (
+             SELECT c.oid AS id FROM jsonb_to_recordset($1->1) w (schema text, name text)
+             JOIN pg_namespace n ON n.nspname = w.schema::name
+             JOIN pg_class c ON (c.relnamespace, c.relname) = (n.oid, w.name::name)),
          found AS (
              SELECT place::int - 1 AS root, d.classid, d.objid,
                     array_remove(array_agg(DISTINCT a.attname), NULL) AS uses
-             FROM jsonb_array_elements_text($1->0) WITH ORDINALITY w (name, place)
-             JOIN pg_class c ON c.oid = to_regclass(w.name) JOIN pg_type t ON t.oid = c.reltype
+             FROM jsonb_array_elements($1->0) WITH ORDINALITY w (site, place)
+             JOIN pg_namespace n ON n.nspname = (site->>'schema')::name
+             JOIN pg_class c ON (c.relnamespace, c.relname) = (n.oid, (site->>'name')::name)
+             JOIN pg_type t ON t.oid = c.reltype
              JOIN LATERAL (VALUES ('pg_class'::regclass, c.oid), ('pg_type', t.oid), ('pg_type', t.typarray))
                   o (class, object) ON true
              JOIN pg_depend d ON (d.refclassid, d.refobjid) = (o.class, o.object) AND d.deptype IN ('n', 'a')
@@ -109,10 +114,8 @@ pub async fn survey(
              WHERE (p.classid, p.objid) = (f.classid, f.objid) AND p.deptype IN ('a', 'i')))
          ORDER BY root, f.objid"
     );
-    let names = json!([
-        Vec::from_iter(passing.iter().map(|it| it.name.sql())),
-        Vec::from_iter(leaving.iter().map(|name| name.sql()))
-    ]);
+    let roots = catalog::parameters(passing.iter().map(|it| it.name));
+    let names = json!([roots, catalog::parameters(leaving.iter().copied())]);
     let (mut bound, mut obstacles) = (Bound::default(), vec![]);
     for dependent in session.fetch::<Dependent>(&sql, &names).await? {
         let passing = &passing[dependent.root];

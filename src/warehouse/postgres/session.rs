@@ -64,6 +64,11 @@ impl Pool {
         })
     }
 
+    /// One that is no longer the pool's.
+    pub async fn connection(&self) -> Result<sqlx::PgConnection> {
+        Ok(self.pool.acquire().await?.detach())
+    }
+
     pub fn location(&self) -> Location {
         let options = self.pool.connect_options();
         Location {

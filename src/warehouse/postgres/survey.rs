@@ -163,7 +163,7 @@ pub async fn survey<'a>(session: &mut Session, swap: &'a Swap) -> Result<Survey<
         shapes.into_iter().map(|(name, a)| (name, catalog::columns(a))).collect();
     let shape = |change: &ViewChange| shapes.get(&change.name).map_or(&[][..], Vec::as_slice);
 
-    let (bound, obstacles) = handover::survey(session, swap).await?;
+    let (bound, obstacles) = handover::survey(session, &swap.claims()).await?;
     let mut survey = Survey { bound, obstacles, ..Survey::default() };
     for (change, site) in swap.changes.iter().zip(sites) {
         survey.visit(change, site, shape(change));

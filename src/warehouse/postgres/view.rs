@@ -8,7 +8,7 @@ use crate::compiler::Name;
 use crate::compiler::name::{quote_identifier, quote_literal};
 use crate::warehouse::Result;
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub struct Saved {
     /// `VIEW` or `TABLE`.
     noun: String,

@@ -34,6 +34,9 @@ const GRID: &[(&str, &str)] = &[
     ("GET P/lineage/{model}/{column}", ROLES),
     ("GET P/render/{model}", READERS),
     ("POST P/tests", "submitter"),
+    ("POST P/checkup", "submitter"),
+    ("POST P/ejections", "admin"),
+    ("GET P/ejections/{id}", READERS),
     ("POST P/environments", "admin"),
     ("PATCH P/environments/{env}", "admin"),
     ("DELETE P/environments/{env}", "admin"),
@@ -64,6 +67,7 @@ const GRID: &[(&str, &str)] = &[
     ("POST P/environments/{env}/restore", "releaser"),
     ("GET P/releases", ROLES),
     ("GET P/releases/{number}", ROLES),
+    ("GET P/releases/{number}/files", READERS),
     ("POST P/releases/{number}/rollback", "releaser"),
     ("GET P/log", READERS),
     ("GET P/log/export", READERS),
@@ -169,7 +173,10 @@ fn each_route_admits_exactly_its_roles() {
         let path =
             path.replace("{model}", "s.a").replace("{column}", "id").replace("{source}", "raw.t");
         let body = match *route {
-            "POST P/tests" | "POST P/external-models" => json!({"files": world.files}),
+            "POST P/tests" | "POST P/checkup" | "POST P/external-models" => {
+                json!({"files": world.files})
+            }
+            "POST P/ejections" => json!({"owner": "absent"}),
             "POST P/plans/{id}/evals" => json!({"name": "e", "passed": true}),
             "POST P/endpoints" => endpoint.clone(),
             "POST P/diffs" => tables.clone(),

@@ -1,6 +1,8 @@
 //! Moving in from another tool, and out again.
 
 mod adopt;
+mod doctor;
+mod eject;
 mod shadow;
 
 use crate::support::*;
