@@ -31,6 +31,13 @@ pub enum Strategy {
         key: Vec<String>,
         when_matched: Option<String>,
         merge_filter: Option<String>,
+        /// Columns that a match leaves as they were, where there is no `when_matched`.
+        kept: Vec<String>,
+    },
+    /// Replaces the rows that pass `filter` and have one of the batch's keys. NULL matches nothing.
+    DeleteInsert {
+        key: Vec<String>,
+        filter: Option<String>,
     },
     Partition {
         by: Vec<String>,
@@ -89,7 +96,7 @@ impl Strategy {
     pub fn name(&self) -> &'static str {
         match self {
             Self::TimeRange { .. } => "INCREMENTAL_BY_TIME_RANGE",
-            Self::UniqueKey { .. } => "INCREMENTAL_BY_UNIQUE_KEY",
+            Self::UniqueKey { .. } | Self::DeleteInsert { .. } => "INCREMENTAL_BY_UNIQUE_KEY",
             Self::Partition { .. } => "INCREMENTAL_BY_PARTITION",
             Self::Unmanaged { .. } => "INCREMENTAL_UNMANAGED",
             Self::Scd(Scd { detection: Detection::ByTime { .. }, .. }) => "SCD_TYPE_2_BY_TIME",

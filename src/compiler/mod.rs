@@ -5,6 +5,7 @@ mod audit;
 mod bundle;
 pub mod catalog;
 pub mod contract;
+pub mod dbt;
 pub mod diagnostic;
 pub mod digest;
 mod format;

@@ -6,7 +6,7 @@ use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, ScanError, Span as
 
 use super::Diagnostic;
 use super::lexer::Span;
-use super::text::Text;
+use super::text::{Report, Text};
 
 pub const MAX_DEPTH: usize = 64;
 /// How much aliases may repeat, counting a node as its text plus a few bytes.
@@ -38,7 +38,16 @@ pub struct Entry {
 
 /// Reads a file. Each further document is laid over those before it.
 pub fn parse(file: &Text) -> Result<Node, Diagnostic> {
-    let mut reader = Reader { file, anchors: BTreeMap::new(), size: 0, aliased: 0 };
+    read(file, None)
+}
+
+/// The same for a format in which the last of a repeated key counts. `report` gets a warning.
+pub fn parse_repeating(file: &Text, report: &Report) -> Result<Node, Diagnostic> {
+    read(file, Some(report))
+}
+
+fn read(file: &Text, repeats: Option<&Report>) -> Result<Node, Diagnostic> {
+    let mut reader = Reader { file, repeats, anchors: BTreeMap::new(), size: 0, aliased: 0 };
     let mut root = Node { span: 0..0, value: Yaml::Null };
     // The collections that are still open: each one's anchor, starting size, and nodes so far.
     let mut open: Vec<(usize, usize, Node, Vec<Node>)> = Vec::new();
@@ -88,6 +97,7 @@ pub fn parse(file: &Text) -> Result<Node, Diagnostic> {
 
 struct Reader<'a> {
     file: &'a Text,
+    repeats: Option<&'a Report>,
     anchors: BTreeMap<usize, (Node, usize)>,
     size: usize,
     aliased: usize,
@@ -110,7 +120,7 @@ impl Reader<'_> {
     }
 
     fn entries(&self, children: Vec<Node>) -> Result<Vec<Entry>, Diagnostic> {
-        let (mut entries, mut merged, mut keys) = (Vec::new(), Vec::new(), BTreeSet::new());
+        let (mut entries, mut merged, mut keys) = (Vec::new(), Vec::new(), BTreeMap::new());
         let mut children = children.into_iter();
         while let (Some(name), Some(node)) = (children.next(), children.next()) {
             let key = name.text(self.file)?;
@@ -118,12 +128,18 @@ impl Reader<'_> {
                 for map in node.list() {
                     merged.extend_from_slice(map.entries(self.file)?);
                 }
-            } else if keys.insert(key.clone()) {
-                entries.push(Entry { key, key_span: name.span, node });
+            } else if let Some(first) = keys.get(&key) {
+                let error =
+                    self.file.error_at(name.span.clone(), format!("`{key}` is given twice"));
+                let Some(report) = self.repeats else { return Err(error) };
+                report.add(error.hint("only this one counts").warning());
+                entries[*first] = Entry { key, key_span: name.span, node };
             } else {
-                return Err(self.file.error_at(name.span, format!("`{key}` is given twice")));
+                keys.insert(key.clone(), entries.len());
+                entries.push(Entry { key, key_span: name.span, node });
             }
         }
+        let mut keys: BTreeSet<_> = keys.into_keys().collect();
         entries.extend(merged.into_iter().filter(|entry| keys.insert(entry.key.clone())));
         Ok(entries)
     }

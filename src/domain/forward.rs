@@ -74,10 +74,11 @@ pub fn models(
 
 /// Whether building it afresh would not bring its rows back.
 pub fn has_history(model: &Model) -> bool {
-    matches!(
-        model.kind.strategy(),
-        Some(Strategy::Scd(_) | Strategy::Unmanaged { .. } | Strategy::Partition { .. })
-    )
+    model.kind.incremental().is_some_and(|options| match options.strategy {
+        Strategy::Scd(_) | Strategy::Unmanaged { .. } | Strategy::Partition { .. } => true,
+        Strategy::UniqueKey { .. } | Strategy::DeleteInsert { .. } => options.disable_restatement,
+        Strategy::TimeRange { .. } => false,
+    })
 }
 
 /// A table's columns after a forward-only change.

@@ -139,6 +139,7 @@ pub fn fittings(model: &Model) -> Fittings {
         Some(Strategy::TimeRange { column, .. }) => quote_identifier(column),
         Some(
             Strategy::UniqueKey { key, .. }
+            | Strategy::DeleteInsert { key, .. }
             | Strategy::Partition { by: key }
             | Strategy::Unmanaged { overwrite: Some(key) }
             | Strategy::Scd(Scd { key, .. }),
@@ -164,6 +165,11 @@ impl Renderer<'_> {
     /// The SQL that builds `model` into `staging`.
     pub fn model(&self, model: &Model, staging: &str) -> Result<Rendered, Diagnostic> {
         self.with(staging, |context| self.lineup.code.project.render(model, context))
+    }
+
+    /// The same for a batch that is not its table's first.
+    pub fn later_batch(&self, model: &Model, staging: &str) -> Result<Rendered, Diagnostic> {
+        self.with(staging, |context| self.lineup.code.project.render_later(model, context))
     }
 
     pub fn fragment(&self, model: &Model, sql: &str) -> Result<String, Diagnostic> {

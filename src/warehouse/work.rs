@@ -52,6 +52,11 @@ pub enum Merge<'a> {
         key: &'a [String],
         when_matched: Option<String>,
         filter: Option<String>,
+        kept: &'a [String],
+    },
+    DeleteInsert {
+        key: &'a [String],
+        filter: Option<String>,
     },
     Partitions(&'a [String]),
     History {

@@ -13,6 +13,7 @@ mod cli;
 mod clients;
 mod conformance;
 mod consumers;
+mod dbt;
 mod dev;
 mod diff;
 mod environments;

@@ -7,7 +7,7 @@ use encoding_rs::{Encoding, UTF_8};
 use super::{Bundle, CONFIG_FILES, clean, environment};
 use crate::compiler::format::{self, Config, Role};
 use crate::compiler::text::Report;
-use crate::compiler::{Diagnostic, Diagnostics, python};
+use crate::compiler::{Diagnostic, Diagnostics, dbt, python};
 
 /// The bundle of a project on the client. `paths` lists every file under its folder, `read` gives
 /// one's bytes, and `variables` is the environment that the config is settled in.
@@ -36,9 +36,11 @@ pub fn gather(
         let overrides = environment::settle(CONFIG_FILES[0], "", &variables)?;
         files.extend((!overrides.is_empty()).then(|| (CONFIG_FILES[0].to_owned(), overrides)));
     }
-    // These only have to be refused, so they stay unread.
-    for path in ["config.py", "dbt_project.yml"].into_iter().filter(|path| paths.contains(path)) {
-        files.insert(path.to_owned(), String::new());
+    if paths.contains(dbt::PROJECT_FILE) {
+        files.extend(dbt::gather(&paths, &|path| load(path, UTF_8), &variables)?);
+    } else if paths.contains(python::CONFIG_FILE) {
+        // It only has to be refused, so it stays unread.
+        files.insert(python::CONFIG_FILE.to_owned(), String::new());
     }
 
     let mut bundle = Bundle::new(files)?;

@@ -10,7 +10,7 @@ pub use environment::dotenv;
 pub use gather::gather;
 
 use super::text::{Report, Text};
-use super::{Diagnostic, Diagnostics, Digest, python};
+use super::{Diagnostic, Diagnostics, Digest, dbt, python};
 
 /// In order of preference.
 const CONFIG_FILES: [&str; 4] = ["config.yaml", "config.yml", "sqlmesh.yaml", "sqlmesh.yml"];
@@ -26,12 +26,16 @@ impl Bundle {
     pub fn new(files: BTreeMap<String, String>) -> Result<Self, Diagnostics> {
         let report = Report::default();
         let mut kept = BTreeMap::new();
+        let is_profile =
+            |path: &&String| normalise_path(path).is_ok_and(|it| it == dbt::PROFILES_FILE);
+        let profiles = files.keys().find(is_profile).map(|path| clean(files[path].clone()));
         for (written, text) in files {
             let Some(Some((path, text))) = report.keep(admit(&written, text)) else { continue };
             if kept.insert(path.clone(), text).is_some() {
                 report.add(Diagnostic::in_file(&path, "two of the files have this path"));
             }
         }
+        report.keep(dbt::settle(&mut kept, profiles, &BTreeMap::new()));
         Diagnostics::check(report.into_vec())?;
         Ok(Self { files: kept })
     }

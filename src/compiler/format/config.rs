@@ -10,7 +10,7 @@ use crate::compiler::macros::{Dialect, Globals, Value, Variables};
 use crate::compiler::name::quote_literal;
 use crate::compiler::text::{Report, Text};
 use crate::compiler::yaml::{self, Node, Yaml};
-use crate::compiler::{Bundle, Diagnostic, Severity};
+use crate::compiler::{Bundle, Diagnostic, Severity, dbt};
 
 /// Every key that SQLMesh takes. Those that `Config::read` passes over mean nothing to Assent.
 #[rustfmt::skip]
@@ -60,6 +60,8 @@ pub struct Config {
     pub environment_suffix: SuffixTarget,
     pub bot: BotSettings,
     pub infer_names: bool,
+    /// Whether the models are those of a dbt project.
+    pub is_dbt: bool,
     pub time_column_format: Option<String>,
     /// The rules that the linter applies, if it is enabled.
     pub lint_rules: BTreeMap<&'static str, Severity>,
@@ -77,7 +79,8 @@ pub enum SuffixTarget {
 impl Config {
     /// A project without a config file has the defaults.
     pub fn load(bundle: &Bundle, report: &Report) -> Self {
-        let mut config = Self::default();
+        let is_dbt = bundle.files().contains_key(dbt::PROJECT_FILE);
+        let mut config = Self { name: dbt::name(bundle), is_dbt, ..Self::default() };
         let mut files = bundle.configs();
         let Some(file) = files.next() else { return config };
         for other in files {
@@ -114,7 +117,7 @@ impl Config {
         let Source { file, report } = source;
         source.check_keys(root, KEYS);
         let text = |key| report.keep(root.get(key)?.text(file));
-        self.name = text("project").filter(|name| !name.is_empty());
+        self.name = text("project").filter(|name| !name.is_empty()).or(self.name.take());
         self.time_column_format = text("time_column_format");
         self.globals.variables = source.variables(root);
         self.before_all = source.statements(root, "before_all");

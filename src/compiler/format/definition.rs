@@ -12,6 +12,7 @@ use super::script::{Body, Piece, Script};
 use super::{Reader, comments, properties, seed, timing};
 use crate::compiler::audit::Custom;
 use crate::compiler::macros::{Dialect, Expander, Locals, Value, Variables};
+use crate::compiler::model::Seed;
 use crate::compiler::name::{MAX_IDENTIFIER_BYTES, RESERVED_PREFIX};
 use crate::compiler::python::Part;
 use crate::compiler::text::{Report, Text};
@@ -91,14 +92,26 @@ pub fn of_script(
         }
         None => Some(vec![Variables::new()]),
     };
+    let kind = |header: &_, expander: &mut Expander| kind::read(reader, header, expander);
     let mut definitions = Vec::new();
     for blueprint in blueprints.unwrap_or_default() {
         let locals = Locals { blueprint, ..locals.clone() };
-        let definition = define(reader, file, header.clone(), &script.body, locals, program);
+        let definition = define(reader, file, header.clone(), &script.body, locals, program, kind);
         definitions
             .extend(definition.map(|it| Definition { inline_audits: inline_audits.clone(), ..it }));
     }
     definitions
+}
+
+/// A model whose header and kind were worked out from another format. `None` is a kind with a fault.
+pub fn of_kind(
+    reader: &Reader,
+    header: Header,
+    body: &Body,
+    kind: Option<Kind>,
+) -> Option<Definition> {
+    let (at, kind) = (header.at.clone(), |_: &_, _: &mut Expander| kind.map(Written::Kind));
+    define(reader, &at, header, body, Locals::default(), None, kind)
 }
 
 fn header_of(reader: &Reader, file: &Text, script: &Script) -> Result<Text, Diagnostic> {
@@ -125,13 +138,14 @@ fn blueprints(list: &Text, expander: &mut Expander) -> Result<Vec<Variables>, Di
     entries.iter().map(|entry| Ok(entry.named()?.into_iter().map(variable).collect())).collect()
 }
 
-fn define(
+fn define<'r>(
     reader: &Reader,
     file: &Text,
-    mut header: Header,
+    mut header: Header<'r>,
     body: &Body,
     mut locals: Locals,
     program: Option<Program>,
+    kind: impl FnOnce(&Header<'r>, &mut Expander) -> Option<Written<'r>>,
 ) -> Option<Definition> {
     let Reader { config, globals, .. } = reader;
     reader.spend(file.as_str().len() + config.defaults_size(), &header.at)?;
@@ -164,7 +178,7 @@ fn define(
             .report
             .add(at.error(format!("the name has no schema, so it means `{name}`")).warning());
     }
-    let written = kind::read(reader, &header, &mut expander);
+    let written = kind(&header, &mut expander);
     reader.spend(expander.work(), &at)?;
     let mut definition = Definition {
         model: Model { signals, ..Model::new(name?, file.path(), Kind::View) },
@@ -197,8 +211,9 @@ fn define(
 
 impl Definition {
     fn take_kind(&mut self, reader: &Reader, written: Written, program: Option<Program>) {
-        let needs_query = matches!(written, Written::Kind(_));
+        let needs_query = matches!(&written, Written::Kind(kind) if !matches!(kind, Kind::Seed(_)));
         match written {
+            Written::Kind(Kind::Seed(seed)) => self.take_seed(reader, seed),
             Written::Kind(kind) => self.model.kind = kind,
             Written::External => self.is_external = true,
             Written::Seed(options) => self.read_seed(reader, &options),
@@ -236,12 +251,16 @@ impl Definition {
         if let Some(seed) =
             reader.report.keep(source.read(reader.bundle, &self.model.declared_columns))
         {
-            seed::ambiguous_dates(&seed).for_each(|warning| reader.report.add(warning));
-            self.model.declared_columns = seed.columns.clone();
-            self.model.kind = Kind::Seed(seed);
+            self.take_seed(reader, seed);
         } else {
             self.model.declared_columns.clear();
         }
+    }
+
+    fn take_seed(&mut self, reader: &Reader, seed: Seed) {
+        seed::ambiguous_dates(&seed).for_each(|warning| reader.report.add(warning));
+        self.model.declared_columns = seed.columns.clone();
+        self.model.kind = Kind::Seed(seed);
     }
 }
 

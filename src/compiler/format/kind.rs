@@ -126,6 +126,7 @@ fn strategy(name: &str, options: &Header, model: &Header, reader: &Reader) -> Op
             when_matched: options.get("when_matched", when_matched),
             merge_filter: options.get("merge_filter", expression),
             key: options.require("unique_key", expressions)?,
+            kept: Vec::new(),
         },
         "INCREMENTAL_BY_PARTITION" => Strategy::Partition { by: partitions()? },
         "INCREMENTAL_UNMANAGED" if options.flag("insert_overwrite", false) => Strategy::Unmanaged {

@@ -29,7 +29,7 @@ use super::macros::Globals;
 use super::macros::jinja::Library;
 use super::python::{Oracle, Python};
 use super::text::{Report, Text};
-use super::{Bundle, Diagnostic, unit_test};
+use super::{Bundle, unit_test};
 
 /// A file is read again for each blueprint, and for each seed or test that names it.
 const MAX_REREAD_BYTES: usize = 128 << 20;
@@ -56,6 +56,12 @@ impl Role {
         let folder = path.split_once('/').map_or("", |(folder, _)| folder);
         let (stem, extension) = name.rsplit_once('.')?;
         let role = match (folder, extension) {
+            // A dbt project names its own folders.
+            ("models" | "audits" | "macros" | "signals" | "metrics" | "tests", _)
+                if config.is_dbt && !stem.ends_with(".odcs") =>
+            {
+                return None;
+            }
             ("models", "sql") => Self::Model,
             ("models", "py") => Self::PythonModel,
             ("audits", "sql") => Self::Audits,
@@ -64,7 +70,9 @@ impl Role {
             ("metrics", "sql") => Self::Metrics,
             ("tests", "yaml" | "yml") if name.starts_with("test") => Self::UnitTests,
             ("external_models", "yaml" | "yml") => Self::ExternalModels,
-            ("", "yaml" | "yml") if matches!(stem, "external_models" | "schema") => {
+            ("", "yaml" | "yml")
+                if stem == "external_models" || stem == "schema" && !config.is_dbt =>
+            {
                 Self::ExternalModels
             }
             // No pattern may hide the rules.
@@ -123,12 +131,6 @@ pub fn globals(bundle: &Bundle, config: &Config, python: Python, report: &Report
     globals.jinja = Library::new(files(bundle, config, Role::JinjaMacros), report);
     globals.python = Arc::new(Oracle::new(bundle, python));
     globals
-}
-
-/// Errors for the parts of a project that Assent cannot read, and must not leave out silently.
-pub fn unsupported(bundle: &Bundle) -> Option<Diagnostic> {
-    let is_dbt = bundle.files().contains_key("dbt_project.yml");
-    is_dbt.then(|| Diagnostic::in_file("dbt_project.yml", "Assent cannot read dbt projects"))
 }
 
 /// The files that seeds and unit tests name, with their encodings. Faults are left for `Draft`.

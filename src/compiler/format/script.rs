@@ -1,5 +1,8 @@
 //! Splits a file into its statements, and tells the parts of a model's file apart.
 
+use std::sync::Arc;
+
+use crate::compiler::dbt::Template;
 use crate::compiler::lexer::{self, Token, TokenKind};
 use crate::compiler::macros::{Expander, MAX_OUTPUT_BYTES, tidy};
 use crate::compiler::python::Part;
@@ -20,13 +23,15 @@ pub struct Piece {
     form: Form,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 enum Form {
     Sql,
     JinjaQuery,
     JinjaStatement,
     /// What a Python model returns, by its place among those of its file.
     Python(usize),
+    /// Jinja of a dbt project, in whose SQL an `@` is no macro.
+    Dbt(Arc<Template>),
 }
 
 /// A model's file.
@@ -112,15 +117,25 @@ impl Piece {
         Self { text: at, form: Form::Python(place) }
     }
 
+    pub fn dbt(text: Text, template: Template) -> Self {
+        Self { text, form: Form::Dbt(Arc::new(template)) }
+    }
+
+    pub fn is_dbt(&self) -> bool {
+        matches!(self.form, Form::Dbt(_))
+    }
+
     /// Its first token, in lower case.
     pub fn opening(&self) -> String {
-        let first = lexer::lex(self.text.as_str()).next().filter(|_| self.form == Form::Sql);
+        let first =
+            lexer::lex(self.text.as_str()).next().filter(|_| matches!(self.form, Form::Sql));
         first.map_or_else(String::new, |token| token.text.to_lowercase())
     }
 
     pub fn source(&self) -> String {
-        match self.form {
+        match &self.form {
             Form::Sql => tokens::normalise(self.text.as_str()) + ";",
+            Form::Dbt(template) => self.text.as_str().to_owned() + &template.inputs(&self.text),
             _ => self.text.as_str().to_owned(),
         }
     }
@@ -133,14 +148,15 @@ impl Piece {
     fn in_own_dialect(&self, expander: &mut Expander) -> Result<Vec<Text>, Diagnostic> {
         let statements_of =
             |text: &Text| split(text).map(|all| all.into_iter().map(|piece| piece.text).collect());
-        let texts = match self.form {
+        let texts = match &self.form {
+            Form::Dbt(template) => statements_of(&template.render(&self.text, expander)?)?,
             Form::Sql => vec![self.text.clone()],
-            Form::Python(place) => statements_of(&expander.python_query(&self.text, place)?)?,
+            Form::Python(place) => statements_of(&expander.python_query(&self.text, *place)?)?,
             _ => statements_of(&expander.jinja(&self.text)?)?,
         };
         let mut statements = Vec::new();
         for text in texts {
-            let expanded = expander.expand(&text)?;
+            let expanded = if self.is_dbt() { text } else { expander.expand(&text)? };
             // A Python macro may give several statements.
             let all = if expander.seen.python { statements_of(&expanded)? } else { vec![expanded] };
             for statement in all {
@@ -165,7 +181,7 @@ impl Piece {
     fn is_query(&self) -> bool {
         match self.form {
             Form::Sql => QUERY_OPENINGS.contains(&self.opening().as_str()) || is_query(&self.text),
-            form => form == Form::JinjaQuery,
+            _ => matches!(self.form, Form::JinjaQuery),
         }
     }
 
@@ -230,7 +246,7 @@ pub fn split(file: &Text) -> Result<Vec<Piece>, Diagnostic> {
             "jinja_statement_begin" => Form::JinjaStatement,
             _ => Form::Sql,
         };
-        if form == Form::Sql {
+        if matches!(form, Form::Sql) {
             at = start + statement_length(&text[start..]);
             pieces.push(Piece::sql(with_plain_spaces(file.slice(start..at))));
             continue;

@@ -14,6 +14,7 @@ use crate::compiler::{Bundle, Column, Diagnostic, tokens};
 
 /// They mean NULL in a column of any type but text, where `NA` may well be Namibia.
 const MISSING: &[&str] = &["#n/a", "<na>", "n/a", "na", "nan", "none", "null"];
+const MAX_COLUMNS: usize = 1600;
 const INTEGER_TYPES: &[&str] = &["bigint", "int", "int2", "int4", "int8", "integer", "smallint"];
 
 /// A seed's file, and how to read it.
@@ -125,24 +126,29 @@ pub fn encoding(value: &Text) -> Result<&'static Encoding, Diagnostic> {
 
 /// The header's names: as `declared` spells them, or else as SQL would read them.
 fn names(table: &Table, declared: &[Column]) -> Result<Vec<String>, String> {
-    const MAX_COLUMNS: usize = 1600;
-    if table.header.len() > MAX_COLUMNS {
-        return Err(format!("a table has at most {MAX_COLUMNS} columns"));
-    }
-    let mut seen = BTreeSet::new();
     let name = |written: &String| {
         let declared = || declared.iter().map(|column| &column.name);
         let known = declared().find(|name| *name == written);
         let known = known.or_else(|| declared().find(|name| name.eq_ignore_ascii_case(written)));
-        match known.cloned().unwrap_or_else(|| column_name(written)) {
-            name if name.len() > MAX_IDENTIFIER_BYTES => {
-                Err(format!("the name `{name}` is longer than {MAX_IDENTIFIER_BYTES} bytes"))
-            }
-            name if !seen.insert(name.clone()) => Err(format!("two columns are named `{name}`")),
-            name => Ok(name),
-        }
+        known.cloned().unwrap_or_else(|| column_name(written))
     };
-    table.header.iter().map(name).collect()
+    let names: Vec<_> = table.header.iter().take(MAX_COLUMNS + 1).map(name).collect();
+    check_names(&names).map(|()| names)
+}
+
+/// Whether a table can have columns of these names.
+pub fn check_names(names: &[String]) -> Result<(), String> {
+    if names.len() > MAX_COLUMNS {
+        return Err(format!("a table has at most {MAX_COLUMNS} columns"));
+    }
+    let mut seen = BTreeSet::new();
+    names.iter().try_for_each(|name| match name.len() {
+        length if length > MAX_IDENTIFIER_BYTES => {
+            Err(format!("the name `{name}` is longer than {MAX_IDENTIFIER_BYTES} bytes"))
+        }
+        _ if !seen.insert(name) => Err(format!("two columns are named `{name}`")),
+        _ => Ok(()),
+    })
 }
 
 /// Which cells of a column are NULL.

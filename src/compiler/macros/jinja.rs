@@ -9,7 +9,8 @@ use minijinja::{
     AutoEscape, Environment, Error, ErrorKind, OutputSpan, OutputSpanKind, State, UndefinedBehavior,
 };
 
-use super::{Expander, Value, Variables, eval, time};
+use super::time::Times;
+use super::{Columns, Expander, Value, Variables, eval, time};
 use crate::compiler::Diagnostic;
 use crate::compiler::lexer::Span;
 use crate::compiler::text::{Report, Text};
@@ -22,7 +23,7 @@ const MAX_RECURSION: usize = 200;
 const MAX_TAG_BYTES: usize = 32 << 10;
 /// Jinja recurses over long expressions and over the values it builds. The pages of this stack
 /// cost nothing until they are used.
-const STACK_BYTES: usize = 256 << 20;
+pub const STACK_BYTES: usize = 256 << 20;
 const LIBRARY: &str = "macros";
 
 /// The macro files of a project as one template, so that they can call each other.
@@ -118,18 +119,28 @@ impl Expander<'_> {
         self.work += burnt.load(Ordering::Relaxed) as usize * FUEL_BYTES;
         let (output, spans) = rendered?;
 
-        let mut text = block.replaced("");
-        for span in spans {
-            let (from, part) = (span.source_range(), &output[span.output_range()]);
-            if span.kind() == OutputSpanKind::Raw && source.as_str().get(from.clone()) == Some(part)
-            {
-                text.copy(&source, from);
-            } else {
-                text.append(&source.generate(from, part));
-            }
-        }
+        let text = traced(&source, &output, spans);
         self.spend(&text)?;
         Ok(text)
+    }
+
+    /// Accounts for the fuel of a template that was rendered elsewhere.
+    pub fn burn(&mut self, fuel: u64, template: &Text) -> Result<(), Diagnostic> {
+        self.work += fuel as usize * FUEL_BYTES;
+        self.spend(template)
+    }
+
+    pub fn times(&self) -> Option<&Times> {
+        self.runtime.as_ref().map(|runtime| &runtime.times)
+    }
+
+    pub fn columns(&self) -> Columns<'_> {
+        self.columns
+    }
+
+    /// The variables that it was [given](Self::given).
+    pub fn overrides(&self) -> &Variables {
+        &self.given
     }
 
     /// Gives Jinja its functions, and those of `names` that are variables.
@@ -146,6 +157,20 @@ impl Expander<'_> {
         environment
             .add_function("blueprint_var", lookup([&self.locals.blueprint].into_iter(), block));
     }
+}
+
+/// The `output` of `source`, with each part blamed on what made it.
+pub fn traced(source: &Text, output: &str, spans: Vec<OutputSpan>) -> Text {
+    let mut text = source.replaced("");
+    for span in spans {
+        let (from, part) = (span.source_range(), &output[span.output_range()]);
+        if span.kind() == OutputSpanKind::Raw && source.as_str().get(from.clone()) == Some(part) {
+            text.copy(source, from);
+        } else {
+            text.append(&source.generate(from, part));
+        }
+    }
+    text
 }
 
 /// Whether a time variable is used for anything but being printed where it stands.
@@ -232,7 +257,7 @@ fn constant(value: eval::Constant) -> minijinja::Value {
 }
 
 /// The error in `text`, which starts at `offset` of the template.
-fn explain(error: &Error, text: &Text, offset: usize) -> Diagnostic {
+pub fn explain(error: &Error, text: &Text, offset: usize) -> Diagnostic {
     let span = error
         .range()
         .map_or(0..0, |span| span.start.saturating_sub(offset)..span.end.saturating_sub(offset));
@@ -248,7 +273,7 @@ fn explain(error: &Error, text: &Text, offset: usize) -> Diagnostic {
     text.error_at(span, format!("cannot render the Jinja: {cause}"))
 }
 
-fn check_tags(text: &Text) -> Result<(), Diagnostic> {
+pub fn check_tags(text: &Text) -> Result<(), Diagnostic> {
     let is_code = |tag: &Span| !text.as_str()[tag.clone()].starts_with("{#");
     match tags(text.as_str()).filter(is_code).find(|tag| tag.len() > MAX_TAG_BYTES) {
         Some(tag) => Err(text.error_at(tag, "a Jinja tag is longer than 32 KB")),
@@ -285,6 +310,6 @@ pub fn tags(text: &str) -> impl Iterator<Item = Span> {
     })
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }

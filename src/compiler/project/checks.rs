@@ -82,6 +82,7 @@ fn kind_columns(model: &Model) -> Vec<String> {
         Some(Strategy::TimeRange { column, .. }) => vec![column.clone()],
         Some(
             Strategy::UniqueKey { key, .. }
+            | Strategy::DeleteInsert { key, .. }
             | Strategy::Partition { by: key }
             | Strategy::Unmanaged { overwrite: Some(key) },
         ) => plain(key),

@@ -16,8 +16,8 @@ use crate::compiler::macros::Globals;
 use crate::compiler::python::Python;
 use crate::compiler::text::Report;
 use crate::compiler::{
-    Bundle, Catalog, Diagnostic, Diagnostics, Digest, Graph, Metric, Name, UnitTest, Wants, metric,
-    unit_test,
+    Bundle, Catalog, Diagnostic, Diagnostics, Digest, Graph, Metric, Name, UnitTest, Wants, dbt,
+    metric, unit_test,
 };
 
 /// Blueprints and macros multiply, so the whole of a project has limits as well as its files.
@@ -41,6 +41,7 @@ pub struct Draft {
     loose: Loose,
     tests: Vec<UnitTest>,
     metrics: Vec<Metric>,
+    people: dbt::People,
     report: Report,
 }
 
@@ -54,13 +55,19 @@ impl Draft {
         let report = Report::default();
         let config = Config::load(bundle, &report);
         let globals = format::globals(bundle, &config, python, &report);
-        format::unsupported(bundle).into_iter().for_each(|error| report.add(error));
+
         let reader = Reader::new(bundle, &config, &globals, &report);
-        let audits = audit::library(&reader);
-        let mut externals = external::read(&reader);
-        let definitions = read_models(&reader, &mut externals);
-        let loose = Loose::read(&reader, &audits, &externals, &definitions);
-        let (tests, metrics) = (unit_test::read(&reader), metric::read(&reader));
+        let dbt::Lowered { definitions, mut audits, mut externals, mut tests, hooks, people } =
+            dbt::read(&reader);
+        audits.extend(audit::library(&reader));
+        for (name, mut external) in external::read(&reader) {
+            external.audits.extend(externals.remove(&name).into_iter().flat_map(|it| it.audits));
+            externals.insert(name, external);
+        }
+        let definitions = read_models(&reader, definitions, &mut externals);
+        let loose = Loose::read(&reader, hooks, &audits, &externals, &definitions);
+        tests.extend(unit_test::read(&reader));
+        let metrics = metric::read(&reader);
 
         let shared = Shared { globals: &globals, audits: &audits, definitions: &definitions };
         let (mut expanded, mut waiting) = (BTreeMap::new(), BTreeSet::new());
@@ -94,6 +101,7 @@ impl Draft {
             loose,
             tests,
             metrics,
+            people,
             report,
         }
     }
@@ -142,6 +150,7 @@ impl Draft {
             environment_suffix: self.config.environment_suffix,
             bot: self.config.bot.clone(),
             metrics: self.metrics,
+            people: self.people,
             loose: self.loose,
             globals: self.globals,
             columns,
@@ -199,6 +208,7 @@ impl Draft {
 
 fn read_models(
     reader: &Reader,
+    of_dbt: Vec<Definition>,
     externals: &mut BTreeMap<Name, External>,
 ) -> BTreeMap<Name, Definition> {
     let mut definitions = BTreeMap::<Name, Definition>::new();
@@ -206,7 +216,7 @@ fn read_models(
     let in_sql = files.flat_map(|file| definition::read(reader, &file));
     let files = format::files(reader.bundle, reader.config, Role::PythonModel);
     let in_python = files.flat_map(|file| format::python::read(reader, &file));
-    for (count, definition) in in_sql.chain(in_python).enumerate() {
+    for (count, definition) in in_sql.chain(in_python).chain(of_dbt).enumerate() {
         if count == MAX_MODELS {
             reader
                 .report

@@ -15,7 +15,7 @@ use crate::compiler::macros::{Columns, Expander, Globals, MAX_WORK_BYTES, Runtim
 use crate::compiler::model::Fittings;
 use crate::compiler::name::DEFAULT_SCHEMA;
 use crate::compiler::text::{Report, Text};
-use crate::compiler::{Diagnostic, Digest, Kind, Model, Name, Wants, analysis};
+use crate::compiler::{Diagnostic, Digest, Kind, Model, Name, Wants, analysis, dbt};
 
 /// What a diagnostic is reckoned to cost.
 const DIAGNOSTIC_BYTES: usize = 1024;
@@ -92,6 +92,13 @@ impl Expanded {
             expanded.evaluate(definition, shared, expander(Stage::Evaluating), &mut sorter);
         if let Some(evaluated) = evaluated {
             expanded.create(definition, expander(Stage::Creating), &mut sorter, &evaluated);
+        }
+        if model.kind.incremental().is_some() && definition.body.query.iter().any(Piece::is_dbt) {
+            expanded.add_later_batches(
+                definition,
+                shared,
+                expander(Stage::Evaluating).given(dbt::increment()),
+            );
         }
         let virtual_update = &definition.body.on_virtual_update;
         let mut promoting = expander(Stage::Promoting);
@@ -175,6 +182,27 @@ impl Expanded {
         self.work += expander.work();
         expander.seen.unknown_columns.into_iter().for_each(|error| report.add(error.warning()));
         expander.seen.stage.then(|| pre.iter().chain(&post).map(digest).collect())
+    }
+
+    /// Adds what a dbt model reads and does where `is_incremental()` is true.
+    fn add_later_batches(&mut self, definition: &Definition, shared: &Shared, expander: Expander) {
+        let mut later = Self::default();
+        later.evaluate(
+            definition,
+            shared,
+            expander,
+            &mut Sorter::new(Some(&definition.model.name)),
+        );
+        self.query =
+            self.query.take().zip(later.query).map(|(first, later)| dbt::either(&first, &later));
+        for (key, digest) in later.data {
+            self.data
+                .insert(key, Digest::of_parts(self.data.get(key).into_iter().chain([&digest])));
+        }
+        self.reads.append(&mut later.reads);
+        self.reads_blindly |= later.reads_blindly;
+        self.work += later.work;
+        later.report.into_vec().into_iter().for_each(|found| self.report.add(found));
     }
 
     /// Takes the fittings from statements that are meant for the table's creation alone.

@@ -122,6 +122,7 @@ impl Entry<Checked> {
 impl Loose {
     pub fn read(
         reader: &Reader,
+        [before_all, after_all]: [Vec<Piece>; 2],
         library: &Library,
         externals: &BTreeMap<Name, External>,
         definitions: &BTreeMap<Name, Definition>,
@@ -143,8 +144,8 @@ impl Loose {
                 written.push(Entry { audit, owner, subject, depends_on: BTreeSet::new() });
             }
         }
-        let (before_all, after_all) =
-            (reader.config.before_all.clone(), reader.config.after_all.clone());
+        let before_all = [&reader.config.before_all[..], &before_all].concat();
+        let after_all = [&reader.config.after_all[..], &after_all].concat();
         Self {
             before_all,
             after_all,

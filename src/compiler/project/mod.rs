@@ -17,6 +17,7 @@ pub use loose::{Hook, HookContext, LooseAudit};
 pub use render::{Context, Rendered, RenderedAudit, Statement};
 
 use super::audit::Checked;
+use super::dbt::People;
 use super::format::script::Body;
 use super::macros::{Globals, Locals};
 use super::python::Answers;
@@ -39,6 +40,7 @@ pub struct Project {
     pub lints: Vec<Lint>,
     pub environment_suffix: SuffixTarget,
     pub bot: BotSettings,
+    pub people: People,
     /// What Python was asked, to compile it.
     pub answers: Answers,
     recipes: BTreeMap<Name, Recipe>,

@@ -10,11 +10,12 @@ use super::Project;
 use super::columns::{STACK_MARGIN, STACK_STEP};
 use super::expand::{self, Run};
 use crate::compiler::audit::{Checked, Setting};
+use crate::compiler::format::script::Piece;
 use crate::compiler::format::statement::Sorter;
 use crate::compiler::macros::time::Times;
 use crate::compiler::macros::{Expander, Locals, MAX_OUTPUT_BYTES, Runtime, Stage, Variables};
 use crate::compiler::text::{Report, Text};
-use crate::compiler::{Diagnostic, Digest, Kind, Model, Name, analysis, guard};
+use crate::compiler::{Diagnostic, Digest, Kind, Model, Name, analysis, dbt, guard};
 
 /// Over every level of a chain of embedded models.
 const MAX_INLINED_BYTES: usize = 64 << 20;
@@ -63,11 +64,28 @@ pub struct RenderedAudit {
 
 impl Project {
     pub fn render(&self, model: &Model, context: &Context) -> Result<Rendered, Diagnostic> {
+        self.render_given(model, context, Variables::new())
+    }
+
+    /// For a batch that is not its table's first. Only a dbt model can tell the difference.
+    pub fn render_later(&self, model: &Model, context: &Context) -> Result<Rendered, Diagnostic> {
+        let is_dbt = self.recipe(model)?.body.query.iter().any(Piece::is_dbt);
+        self.render_given(model, context, if is_dbt { dbt::increment() } else { Variables::new() })
+    }
+
+    fn render_given(
+        &self,
+        model: &Model,
+        context: &Context,
+        given: Variables,
+    ) -> Result<Rendered, Diagnostic> {
         let recipe = self.recipe(model)?;
-        let linker = Linker::new(self, context, Stage::Evaluating);
+        let linker =
+            Linker { given: given.clone(), ..Linker::new(self, context, Stage::Evaluating) };
         let columns = |relation: &Name| self.columns_of(relation);
         let runtime = linker.runtime(Some(&model.name), expand::has_interval(&model.kind));
-        let mut expander = Expander::new(&self.globals, &recipe.locals, &columns).at(runtime);
+        let mut expander =
+            Expander::new(&self.globals, &recipe.locals, &columns).at(runtime).given(given);
         let (mut sorter, report) = (Sorter::new(Some(&model.name)), Report::default());
         let mut statements = |pieces| expand::runs(pieces, &mut expander, &mut sorter, &report);
         let (pre, post) = (statements(&recipe.body.pre), statements(&recipe.body.post));
@@ -144,7 +162,7 @@ pub(super) struct Linker<'a> {
     project: &'a Project,
     context: &'a Context<'a>,
     stage: Stage,
-    /// A unit test's variables.
+    /// A unit test's variables, or those of a later batch.
     pub given: Variables,
     inlined: RefCell<BTreeMap<Name, Result<String, Diagnostic>>>,
     inlined_bytes: Cell<usize>,

@@ -7,6 +7,7 @@ use serde_json::json;
 use super::{Answer, Files, Interpreter, turned_off};
 use crate::compiler::Diagnostic;
 use crate::compiler::bundle::dotenv;
+use crate::compiler::dbt;
 
 pub const CONFIG_FILE: &str = "config.py";
 
@@ -23,6 +24,10 @@ pub fn settle_config(
     interpreter: Option<&dyn Interpreter>,
     Surroundings { folder, mut variables }: Surroundings,
 ) -> Result<(), Diagnostic> {
+    // Beside a dbt project, it only tells SQLMesh to read that.
+    if files.contains_key(dbt::PROJECT_FILE) {
+        files.remove(CONFIG_FILE);
+    }
     if !files.contains_key(CONFIG_FILE) {
         return Ok(());
     }

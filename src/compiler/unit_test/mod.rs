@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use chrono::{DateTime, Utc};
 pub use fixture::{Fixture, FixtureData};
-pub use read::{data_files, read};
+pub use read::{csv, data_files, query, read, rows};
 
 use super::lexer::{self, Token};
 use super::macros::Variables;
@@ -40,6 +40,8 @@ pub(super) struct Output {
     pub cte: Option<String>,
     pub expected: Fixture,
     pub partial: bool,
+    /// Even where the query has an `ORDER BY`.
+    pub in_any_order: bool,
 }
 
 /// One query to run, and the rows that it must give.
@@ -71,7 +73,7 @@ impl UnitTest {
         let query = self.execution_time.map_or(query.to_owned(), |time| freeze(query, time));
         let tokens = lexer::significant(&query);
         let ctes = ctes(&tokens);
-        let case = |Output { cte, expected, partial }: &Output| {
+        let case = |Output { cte, expected, partial, in_any_order }: &Output| {
             let (label, sql, body) = match cte {
                 None => ("query".to_owned(), query.clone(), &tokens[..]),
                 Some(name) => {
@@ -86,8 +88,9 @@ impl UnitTest {
                     (format!("CTE {name}"), sql, cte.body)
                 }
             };
-            let ordered =
-                tokens::outer(body).any(|(at, _)| tokens::after(&body[at..], "order by").is_some());
+            let ordered = !in_any_order
+                && tokens::outer(body)
+                    .any(|(at, _)| tokens::after(&body[at..], "order by").is_some());
             Ok(TestCase { label, sql, expected: expected.clone(), partial: *partial, ordered })
         };
         self.outputs.iter().map(case).collect()

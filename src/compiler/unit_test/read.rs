@@ -11,7 +11,7 @@ use crate::compiler::bundle::resolve_path;
 use crate::compiler::format::csv::Dialect;
 use crate::compiler::format::script::{Piece, is_query};
 use crate::compiler::format::{self, Reader, Role, seed};
-use crate::compiler::macros::{Expander, Locals, Value, Variables};
+use crate::compiler::macros::{self, Expander, Locals, Value, Variables};
 use crate::compiler::name::quote_literal;
 use crate::compiler::python::Part;
 use crate::compiler::schedule::Moment;
@@ -131,7 +131,12 @@ impl Source<'_> {
         for (cte, data) in ctes.chain(node.get("query").map(|data| (None, data))) {
             let partial = data.get("partial").or(node.get("partial"));
             let partial = partial.map_or(Ok(false), |flag| flag.boolean(self.file))?;
-            outputs.push(Output { cte, expected: self.fixture(data)?, partial });
+            outputs.push(Output {
+                cte,
+                expected: self.fixture(data)?,
+                partial,
+                in_any_order: false,
+            });
         }
         if outputs.is_empty() {
             return Err(node.error(self.file, "`outputs` needs `query` or `ctes`"));
@@ -156,7 +161,9 @@ impl Source<'_> {
             .map(|format| format.sql(file)?.choice(&[("csv", true), ("yaml", false)]));
         let is_csv = is_csv.transpose()?;
         let data = match (node.get("query"), node.get("rows"), node.get("path")) {
-            (Some(query), None, None) => self.query(query)?,
+            (Some(sql), None, None) => {
+                query(self.reader, &sql.sql(file)?, self.reader.config.dialect())?
+            }
             (None, Some(text), None) if is_csv == Some(true) => self.csv(node, &text.sql(file)?)?,
             (None, Some(list), None) => rows(list, file)?,
             (None, None, Some(path)) => {
@@ -175,20 +182,6 @@ impl Source<'_> {
         Ok(Fixture { types, data })
     }
 
-    fn query(&self, node: &Node) -> Result<FixtureData, Diagnostic> {
-        let mut pieces = format::script::split(&node.sql(self.file)?)?;
-        match pieces.pop().filter(|_| pieces.is_empty()) {
-            Some(Piece { text, .. }) if is_query(&text) => {
-                let locals = Locals { dialect: self.reader.config.dialect(), ..Locals::default() };
-                let text = Expander::new(self.reader.globals, &locals, &|_| None)
-                    .translate(Part::Statement, &text)?;
-                guard::check(&text)?;
-                Ok(FixtureData::Query(text.covering(&text.tokens()).as_str().to_owned()))
-            }
-            _ => Err(node.error(self.file, "expected one query")),
-        }
-    }
-
     fn data_file(&self, path: &Node) -> Result<Text, Diagnostic> {
         let files = self.reader.bundle.files();
         let found =
@@ -201,11 +194,7 @@ impl Source<'_> {
     }
 
     fn csv(&self, node: &Node, text: &Text) -> Result<FixtureData, Diagnostic> {
-        let table = Dialect::new(&self.csv_settings(node)?)?.read(text.as_str());
-        let table = table.map_err(|(at, fault)| text.error_at(at..at, fault))?;
-        let cell = |cell: String| if cell.is_empty() { Json::Null } else { Json::String(cell) };
-        let rows = table.rows.into_iter().map(|(_, cells)| cells.into_iter().map(cell).collect());
-        Ok(FixtureData::Rows { columns: table.header, rows: rows.collect() })
+        csv(Dialect::new(&self.csv_settings(node)?)?, text)
     }
 
     /// As a seed's header would write them.
@@ -242,7 +231,32 @@ impl Source<'_> {
     }
 }
 
-fn rows(list: &Node, file: &Text) -> Result<FixtureData, Diagnostic> {
+pub fn query(
+    reader: &Reader,
+    sql: &Text,
+    dialect: Option<macros::Dialect>,
+) -> Result<FixtureData, Diagnostic> {
+    let mut pieces = format::script::split(sql)?;
+    match pieces.pop().filter(|_| pieces.is_empty()) {
+        Some(Piece { text, .. }) if is_query(&text) => {
+            let locals = Locals { dialect, ..Locals::default() };
+            let text = Expander::new(reader.globals, &locals, &|_| None)
+                .translate(Part::Statement, &text)?;
+            guard::check(&text)?;
+            Ok(FixtureData::Query(text.covering(&text.tokens()).as_str().to_owned()))
+        }
+        _ => Err(sql.error("expected one query")),
+    }
+}
+
+pub fn csv(dialect: Dialect, text: &Text) -> Result<FixtureData, Diagnostic> {
+    let table = dialect.read(text.as_str()).map_err(|(at, fault)| text.error_at(at..at, fault))?;
+    let cell = |cell: String| if cell.is_empty() { Json::Null } else { Json::String(cell) };
+    let rows = table.rows.into_iter().map(|(_, cells)| cells.into_iter().map(cell).collect());
+    Ok(FixtureData::Rows { columns: table.header, rows: rows.collect() })
+}
+
+pub fn rows(list: &Node, file: &Text) -> Result<FixtureData, Diagnostic> {
     let (mut columns, mut positions) = (Vec::new(), BTreeMap::new());
     for row in list.list() {
         for entry in row.entries(file)? {

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::Product;
 use super::file::{At, ConsumerKind, ConsumerRules, EvalRules};
 use super::read::{Reader, Reading};
+use crate::compiler::dbt::Exposure;
 use crate::compiler::{self, ColumnName};
 use crate::domain::finding::Check;
 use crate::domain::reads::{Query, Reads};
@@ -77,6 +78,18 @@ impl Consumer {
 }
 
 impl Reading<'_> {
+    /// A consumer of the same name in the file takes its place.
+    pub(super) fn exposure(&mut self, exposure: &Exposure) {
+        let Exposure { name, is_dashboard, owners, reads } = exposure;
+        let consumer = Consumer {
+            kind: if *is_dashboard { ConsumerKind::Dashboard } else { ConsumerKind::Application },
+            owners: Product::new(format!("consumer:{name}"), owners.clone()),
+            reads: Reads::whole(reads),
+            evals: BTreeMap::new(),
+        };
+        self.rules.consumers.insert(name.clone(), consumer);
+    }
+
     pub(super) fn consumer(&mut self, name: &str, rules: &ConsumerRules) {
         let owners = Product::new(format!("consumer:{name}"), rules.owners.clone());
         let reader = Reader { check: Check::Consumer, name: name.into(), owners: owners.clone() };

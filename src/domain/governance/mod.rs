@@ -28,6 +28,8 @@ pub struct Governance {
     /// With those of `METRIC` files.
     pub metrics: BTreeMap<String, Metric>,
     pub consumers: BTreeMap<String, Consumer>,
+    /// Who else may approve for an owner that is a dbt group.
+    groups: BTreeMap<String, BTreeSet<String>>,
     sources: BTreeMap<Name, Readiness>,
     /// Names in metrics, policies and consumers that match nothing in this code.
     pub dangling: Vec<Dangling>,
@@ -48,7 +50,12 @@ impl Governance {
     /// The product of `model` under these rules.
     pub fn product(&self, model: &Model) -> Product {
         let declared = self.declared(&model.name).next().map(|it| it.product.clone());
-        declared.unwrap_or_else(|| Product::of_owner(model.owner.as_deref()))
+        declared.unwrap_or_else(|| {
+            let mut product = Product::of_owner(model.owner.as_deref());
+            let behind = model.owner.as_ref().and_then(|owner| self.groups.get(owner));
+            product.owners.extend(behind.into_iter().flatten().cloned());
+            product
+        })
     }
 
     /// The declared products that claim this name, whether or not such a model exists yet.

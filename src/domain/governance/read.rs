@@ -90,6 +90,8 @@ impl Governance {
         file.policies.iter().for_each(|(name, rules)| reading.policy(name, rules));
         project.metrics.iter().for_each(|metric| reading.metric_file(metric));
         file.metrics.iter().for_each(|(name, rules)| reading.metric(name, rules));
+        reading.rules.groups.clone_from(&project.people.groups);
+        project.people.exposures.iter().for_each(|exposure| reading.exposure(exposure));
         file.consumers.iter().for_each(|(name, rules)| reading.consumer(name, rules));
         file.sources.iter().for_each(|(name, rules)| reading.source(name, rules));
         Diagnostics::check(reading.found).map(|_| reading.rules)

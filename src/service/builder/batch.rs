@@ -38,7 +38,11 @@ impl Builder<'_> {
         };
         let (Rendered { pre, query, post }, merge) = {
             let renderer = self.lineup.renderer(when, &itself);
-            (renderer.model(model, &staging.sql()).map_err(failed)?, merge(work, when, &renderer)?)
+            let render = if onto.is_some() { Renderer::later_batch } else { Renderer::model };
+            (
+                render(&renderer, model, &staging.sql()).map_err(failed)?,
+                merge(work, when, &renderer)?,
+            )
         };
         let (query, added) = (query.as_deref().unwrap_or_default(), lineup::added_columns(model));
         let declared = [&*model.declared_columns, &added].concat();
@@ -196,7 +200,11 @@ fn merge<'a>(Work { model, .. }: Work<'a>, when: When, renderer: &Renderer) -> R
         sql.as_ref().map(|sql| renderer.fragment(model, sql).map_err(failed)).transpose()
     };
     Ok(match model.kind.strategy() {
-        Some(Strategy::UniqueKey { key, when_matched, merge_filter }) => Merge::Key {
+        Some(Strategy::DeleteInsert { key, filter }) => {
+            Merge::DeleteInsert { key, filter: fragment(filter)? }
+        }
+        Some(Strategy::UniqueKey { key, when_matched, merge_filter, kept }) => Merge::Key {
+            kept,
             key,
             when_matched: fragment(when_matched)?,
             filter: fragment(merge_filter)?,

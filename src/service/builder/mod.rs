@@ -112,8 +112,19 @@ impl Builder<'_> {
     pub async fn build(&self, step: &str, orders: &Orders) -> Result<Vec<ModelRun>> {
         self.tracker.begin(step, orders.len());
         let (graph, wanted) = (&self.lineup.code.project.graph, orders.keys().collect());
-        order::parents_first(graph, &wanted, self.concurrency, |model| self.attempt(model, orders))
-            .await
+        let audited = orders.iter().filter(|(_, order)| order.released.is_some());
+        let compared = audited.map(|(model, _)| (model, self.compared_with(model))).collect();
+        let attempt = |model| self.attempt(model, orders);
+        order::parents_first(graph, &wanted, &compared, self.concurrency, attempt).await
+    }
+
+    /// What the audits of a batch of `model` read, and what could be built before it.
+    fn compared_with(&self, model: &Name) -> BTreeSet<Name> {
+        let (code, views) = (&self.lineup.code, self.lineup.views_above(model));
+        let audited = code.model(model).into_iter().chain(views);
+        let mut reads: BTreeSet<_> = audited.flat_map(|it| code.project.audit_reads(it)).collect();
+        reads.retain(|read| read != model && !code.project.graph.upstream(read).contains(model));
+        reads
     }
 
     /// The project's `before_all` or `after_all` statements.

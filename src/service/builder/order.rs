@@ -11,9 +11,11 @@ use crate::domain::run::{ModelRun, ModelRunStatus};
 
 /// Does `work` on each of `wanted`. A model that fails holds back its descendants and no other;
 /// an `Err` stops everything. The results, of those that had work, are in the graph's order.
+/// Where it can, a model also waits for those that are `compared` with it in an audit.
 pub async fn parents_first<'a, F: Future<Output = Result<Option<ModelRun>>>>(
     graph: &'a Graph,
     wanted: &BTreeSet<&Name>,
+    compared: &BTreeMap<&Name, BTreeSet<Name>>,
     limit: usize,
     work: impl Fn(&'a Name) -> F,
 ) -> Result<Vec<ModelRun>> {
@@ -22,7 +24,7 @@ pub async fn parents_first<'a, F: Future<Output = Result<Option<ModelRun>>>>(
     let mut done = BTreeMap::new();
     loop {
         while running.len() < limit
-            && let Some(model) = frontier.ready.pop_front()
+            && let Some(model) = frontier.next(compared, running.is_empty())
         {
             if wanted.contains(model) {
                 running.push(work(model).map(move |run| (model, run)));
@@ -35,6 +37,7 @@ pub async fn parents_first<'a, F: Future<Output = Result<Option<ModelRun>>>>(
         if run.as_ref().is_none_or(|run| run.status != ModelRunStatus::Failed) {
             frontier.pass(model);
         }
+        frontier.waiting.remove(model);
         done.insert(model, run);
     }
     let wanted = graph.order().iter().filter(|model| wanted.contains(model));
@@ -44,7 +47,7 @@ pub async fn parents_first<'a, F: Future<Output = Result<Option<ModelRun>>>>(
 
 struct Frontier<'a> {
     graph: &'a Graph,
-    /// How many parents each model still waits for.
+    /// For each model that is not done: how many parents it still waits for.
     waiting: BTreeMap<&'a Name, usize>,
     ready: VecDeque<&'a Name>,
 }
@@ -57,7 +60,21 @@ impl<'a> Frontier<'a> {
         Self { graph, waiting, ready }
     }
 
+    fn next(
+        &mut self,
+        compared: &BTreeMap<&Name, BTreeSet<Name>>,
+        is_idle: bool,
+    ) -> Option<&'a Name> {
+        let is_free = |model: &&Name| {
+            compared.get(*model).into_iter().flatten().all(|it| !self.waiting.contains_key(it))
+        };
+        // Two models may wait for each other, or for one that is held back.
+        let at = self.ready.iter().position(is_free).or(is_idle.then_some(0))?;
+        self.ready.remove(at)
+    }
+
     fn pass(&mut self, model: &'a Name) {
+        self.waiting.remove(model);
         for child in self.graph.children(model).into_iter().filter(|child| *child != model) {
             if let Some(parents) = self.waiting.get_mut(child) {
                 *parents -= 1;

@@ -28,14 +28,23 @@ pub struct Tables<'a> {
 pub fn statements(merge: &Merge, tables: &Tables) -> Vec<String> {
     let (staging, list) = (tables.staging.sql(), tables.list.sql());
     match merge {
-        Merge::Key { key, when_matched, filter } => vec![
+        Merge::Key { key, when_matched, filter, kept } => vec![
             list_matches(tables, key),
             format!(
                 "INSERT INTO {staging} SELECT old.* FROM {} old WHERE old.ctid IN (TABLE {list})",
                 tables.table.sql()
             ),
-            upsert(tables, key, when_matched.as_deref(), filter.as_deref()),
+            upsert(tables, key, when_matched.as_deref(), filter.as_deref(), kept),
         ],
+        Merge::DeleteInsert { key, filter } => {
+            let (key, filter) = (key.join(", "), filter.as_deref().unwrap_or("true"));
+            let listed = format!(
+                "INSERT INTO {list} SELECT ctid FROM {} AS target
+                 WHERE ({key}) IN (SELECT {key} FROM {BATCH}) AND (\n{filter}\n)",
+                tables.table.sql()
+            );
+            vec![listed, format!("INSERT INTO {staging} TABLE {BATCH}")]
+        }
         Merge::Partitions(by) => {
             vec![list_matches(tables, by), format!("INSERT INTO {staging} TABLE {BATCH}")]
         }
@@ -78,6 +87,7 @@ fn upsert(
     key: &[String],
     when_matched: Option<&str>,
     filter: Option<&str>,
+    kept: &[String],
 ) -> String {
     let of = |side: &str, part: &str| match lexer::lone_identifier(part) {
         Some(_) => format!("{side}.{part}"),
@@ -88,13 +98,12 @@ fn upsert(
         .map(|part| format!("ARRAY[{}] = ARRAY[{}]", of("target", part), of("source", part)));
     let on = words::list(on.chain(filter.map(|filter| format!("(\n{filter}\n)"))), " AND ");
     let names = || tables.columns.iter().map(|column| quote_identifier(&column.name));
+    let assignments = tables.columns.iter().map(|column| {
+        let side = if kept.contains(&column.name) { "target" } else { "source" };
+        format!("{0} = {side}.{0}", quote_identifier(&column.name))
+    });
     let update = when_matched.map_or_else(
-        || {
-            format!(
-                "WHEN MATCHED THEN UPDATE SET {}",
-                words::list(names().map(|c| format!("{c} = source.{c}")), ", ")
-            )
-        },
+        || format!("WHEN MATCHED THEN UPDATE SET {}", words::list(assignments, ", ")),
         unqualify_assignments,
     );
     format!(

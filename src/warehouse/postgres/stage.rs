@@ -83,7 +83,10 @@ async fn removal(
         Merge::Replace => Removal::All,
         Merge::Append => Removal::Nothing,
         Merge::Slice(slice) => Removal::Where(slice::condition(slice, columns)?),
-        Merge::Key { .. } | Merge::Partitions(_) | Merge::History { .. } => {
+        Merge::Key { .. }
+        | Merge::DeleteInsert { .. }
+        | Merge::Partitions(_)
+        | Merge::History { .. } => {
             let file = match batch.onto {
                 Some(table) => Some(catalog::file_of(publisher, table).await?),
                 None => None,

@@ -183,6 +183,7 @@ model_defaults: {{on_destructive_change: warn}}"
            when_matched (WHEN MATCHED THEN UPDATE SET target.a = 1, target.b = 2))",
     );
     let expected = Strategy::UniqueKey {
+        kept: Vec::new(),
         key: vec!["a".into(), "coalesce(b, 0)".into()],
         when_matched: Some("when matched then update set target.a = 1, target.b = 2".into()),
         merge_filter: Some("target.b > @start_ds".into()),

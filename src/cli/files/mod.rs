@@ -1,5 +1,7 @@
 //! Reads a project from its folder.
 
+mod dbt;
+
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -7,11 +9,12 @@ use anyhow::{Context as _, Result, ensure};
 use walkdir::{DirEntry, WalkDir};
 
 use super::python;
+use crate::compiler::dbt::{IGNORE_FILE, PROFILES_FILE, PROJECT_FILE};
 use crate::compiler::python::{CONFIG_FILE, Files, Surroundings, settle_config};
 use crate::compiler::{self, Bundle, Diagnostics};
 
-const CONFIGS: [&str; 5] =
-    ["config.yaml", "config.yml", "sqlmesh.yaml", "sqlmesh.yml", CONFIG_FILE];
+const CONFIGS: [&str; 6] =
+    ["config.yaml", "config.yml", "sqlmesh.yaml", "sqlmesh.yml", CONFIG_FILE, PROJECT_FILE];
 
 /// Only the files that the project uses, with no connection settings in them.
 pub fn bundle(folder: &Path) -> Result<Bundle> {
@@ -22,7 +25,9 @@ pub fn bundle(folder: &Path) -> Result<Bundle> {
         "{} has neither `models/` nor a config file. Name the project's folder, or start one with `assent init`",
         folder.canonicalize()?.display()
     );
-    gather(folder, &paths(folder)?)
+    let mut paths = paths(folder)?;
+    paths.extend(dbt::profiles(folder).map(|_| PROFILES_FILE.into()));
+    dbt::complete(folder, gather(folder, &paths)?)
 }
 
 /// The config's `project`, or else the folder's name in the characters that a project's may have.
@@ -46,7 +51,11 @@ fn gather(folder: &Path, paths: &[String]) -> Result<Bundle> {
     let settled = python_config(folder, &variables)?;
     let read = |path: &str| match settled.get(path) {
         Some(text) => Ok(text.clone().into_bytes()),
-        None => std::fs::read(folder.join(path)).map_err(|error| error.to_string()),
+        None => {
+            let elsewhere = (path == PROFILES_FILE).then(|| dbt::profiles(folder)).flatten();
+            std::fs::read(elsewhere.unwrap_or_else(|| folder.join(path)))
+                .map_err(|error| error.to_string())
+        }
     };
     let paths = paths.iter().filter(|path| *path != CONFIG_FILE).chain(settled.keys());
     Ok(compiler::gather(&Vec::from_iter(paths.cloned()), &read, &variables)?)
@@ -70,7 +79,7 @@ fn python_config(folder: &Path, variables: &BTreeMap<String, String>) -> Result<
 fn paths(folder: &Path) -> Result<Vec<String>> {
     let is_foreign = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
-        (name.starts_with('.') && name != ".env")
+        (name.starts_with('.') && name != ".env" && name != IGNORE_FILE)
             || matches!(&*name, "node_modules" | "__pycache__")
             || (entry.file_type().is_dir() && entry.path().join("pyvenv.cfg").exists())
     };

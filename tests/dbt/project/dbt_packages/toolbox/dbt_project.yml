@@ -1,0 +1,10 @@
+name: toolbox
+version: 1.0.0
+
+vars:
+  unit: row
+
+models:
+  toolbox:
+    +materialized: table
+    +schema: toolbox

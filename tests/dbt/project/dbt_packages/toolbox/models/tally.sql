@@ -1,0 +1,1 @@
+select '{{ var("unit") }}'::text as unit, count(*) as tally from {{ var('origin') }}

@@ -1,0 +1,1 @@
+select plan, count(*) as members from {{ ref('member_totals') }} group by 1

@@ -1,0 +1,1 @@
+select * from {{ ref('loans') }} where status = 'open' and fee > 0
