@@ -1,0 +1,3 @@
+{{ config(materialized='table') }}
+
+select day, SUM(total) AS revenue from {{ ref('orders') }} group by day

@@ -1,0 +1,1 @@
+MODEL (name shop.tiers, kind SEED (path '../seeds/tiers.csv'), grain tier);
