@@ -10,12 +10,14 @@ use super::client::{self, Client};
 use super::exit::Exit;
 use super::logins::Logins;
 use super::{Globals, files, offline, print, projects};
-use crate::compiler::Diagnostics;
+use crate::compiler::{Catalog, Diagnostics};
 use crate::domain::checkup::{Bearing, Checkup, Mend};
 use crate::domain::code::Code;
+use crate::domain::governance;
 use crate::domain::source::ProjectFiles;
 use crate::service;
 use crate::store::Store;
+use crate::warehouse::Warehouse as _;
 use crate::warehouse::postgres::Postgres;
 
 #[derive(Args)]
@@ -42,7 +44,7 @@ impl Doctor {
                 Ok(checkup) => checkup,
                 Err(error) if client::status(&error).is_some() => return Err(error),
                 Err(error) => {
-                    let mut checkup = without_warehouse(compile(globals)?);
+                    let mut checkup = without_warehouse(compile(globals, None).await?);
                     if !error.is::<Diagnostics>() {
                         let step = "Or set the variables that `assent logins --save` writes.";
                         checkup.ailments.push(Bearing::Work.step(format!("{error:#}"), step));
@@ -71,7 +73,7 @@ impl Doctor {
     }
 
     async fn ask_warehouse(&self, globals: &Globals) -> Result<Checkup> {
-        let (settings, compiled) = (self.logins.settings()?, compile(globals)?);
+        let settings = self.logins.settings()?;
         let (mut state, mut ailments) = (None, vec![]);
         if let Some(url) = &self.database_url {
             match Store::identify(url).await {
@@ -81,6 +83,7 @@ impl Doctor {
             }
         }
         let (warehouse, of_logins) = Postgres::inspect(&settings, state.as_ref()).await?;
+        let compiled = compile(globals, warehouse.as_ref()).await?;
         let mut checkup = match warehouse {
             Some(warehouse) => service::check_up(&warehouse, compiled).await?,
             None => without_warehouse(compiled),
@@ -98,11 +101,19 @@ async fn ask_service(globals: &Globals) -> Result<Checkup> {
 }
 
 /// Faults in the project are what was asked for. Only the want of a project is an error.
-fn compile(globals: &Globals) -> Result<Result<Arc<Code>, Diagnostics>> {
-    match offline::compile(&globals.folder) {
-        Ok(code) => Ok(Ok(Arc::new(code))),
-        Err(error) => error.downcast().map(Err),
-    }
+async fn compile(
+    globals: &Globals,
+    warehouse: Option<&Postgres>,
+) -> Result<Result<Arc<Code>, Diagnostics>> {
+    let (bundle, draft) = match offline::load(&globals.folder) {
+        Ok(loaded) => loaded,
+        Err(error) => return error.downcast().map(Err),
+    };
+    let catalog = match warehouse {
+        Some(warehouse) => warehouse.catalog(&draft.wants(governance::wants(&bundle))).await?,
+        None => Catalog::default(),
+    };
+    Ok(offline::finish(&bundle, draft, catalog).map(Arc::new))
 }
 
 fn without_warehouse(compiled: Result<Arc<Code>, Diagnostics>) -> Checkup {

@@ -10,7 +10,7 @@ use super::exit::Exit;
 use super::{Globals, files, print, python};
 use crate::compiler::python::Python;
 use crate::compiler::schedule::Moment;
-use crate::compiler::{Catalog, Diagnostic, Diagnostics, Direction, Draft, Name};
+use crate::compiler::{Bundle, Catalog, Diagnostic, Diagnostics, Direction, Draft, Name};
 use crate::domain::code::Code;
 use crate::domain::lineage::{ColumnLineage, Diagram, ModelGraph, RenderedModel};
 use crate::domain::{DateTime, words};
@@ -124,11 +124,21 @@ impl Graph {
     }
 }
 
-pub fn compile(folder: &Path) -> Result<Code> {
+fn compile(folder: &Path) -> Result<Code> {
+    let (bundle, draft) = load(folder)?;
+    Ok(finish(&bundle, draft, Catalog::default())?)
+}
+
+pub fn load(folder: &Path) -> Result<(Bundle, Draft)> {
     let bundle = files::bundle(folder)?;
     let python =
         Python { interpreter: python::own()?.map(|it| it.interpreter()), ..Python::default() };
-    let code = Code::compile(&bundle, Draft::load_with(&bundle, python), Catalog::default())?;
+    let draft = Draft::load_with(&bundle, python);
+    Ok((bundle, draft))
+}
+
+pub fn finish(bundle: &Bundle, draft: Draft, catalog: Catalog) -> Result<Code, Diagnostics> {
+    let code = Code::compile(bundle, draft, catalog)?;
     code.check_names(&Code::default())?;
     Ok(code)
 }

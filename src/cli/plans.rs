@@ -133,7 +133,7 @@ pub fn expectation(text: &str) -> Result<Expectation> {
 pub struct Show {
     /// The plan's id, or its first characters [default: the newest plan]
     plan: Option<String>,
-    /// For an adoption, print only the SQL that points the views back at the other tool's tables
+    /// For an adoption, print only the SQL that gives the other tool its names back
     #[arg(long, conflicts_with_all = ["json", "markdown"])]
     way_back: bool,
     #[command(flatten)]

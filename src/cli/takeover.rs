@@ -1,5 +1,6 @@
 //! `assent shadow` and `adopt`.
 
+use std::collections::VecDeque;
 use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
@@ -14,7 +15,7 @@ use super::{Globals, files, follow, print, projects};
 use crate::domain::environment::PRODUCTION;
 use crate::domain::plan::{NewPlan, PlanReport};
 use crate::domain::takeover::sqlmesh::{Export, STATE_SCHEMA};
-use crate::domain::takeover::{Fate, Mode, Predecessor, TakenOver, Takeover};
+use crate::domain::takeover::{Fate, Mode, Predecessor, Takeover};
 use crate::domain::words;
 
 #[derive(Args)]
@@ -72,22 +73,15 @@ impl Submit {
 /// One transaction, so that no reader sees half of it.
 pub fn way_back(report: &PlanReport) -> Result<Exit> {
     let models = report.packet.takeover.iter().flat_map(|takeover| &takeover.models);
-    let (mut statements, mut aside) = (vec![], vec![]);
-    for TakenOver { model, fate, .. } in models {
+    let mut statements = VecDeque::new();
+    for fate in models.filter_map(|it| it.fate.as_ref()) {
         match fate {
-            Some(Fate::Redefined { restoration }) => statements.push(restoration),
-            Some(Fate::SetAside { .. }) => aside.push(model),
-            None => {}
+            Fate::Redefined { restoration } => statements.push_back(restoration),
+            // First, since a view's old query may name it.
+            Fate::SetAside { restoration, .. } => statements.push_front(restoration),
         }
     }
-    ensure!(
-        !statements.is_empty(),
-        "plan {} redefines no view of another tool's",
-        report.plan.short_id()
-    );
-    if !aside.is_empty() {
-        print::note(&format!("This does not bring back {}.", words::some_names(aside)));
-    }
+    ensure!(!statements.is_empty(), "plan {} is no adoption", report.plan.short_id());
     print::sql(&format!("BEGIN;\n{}\nCOMMIT;\n", words::list(statements, "\n")));
     Ok(Exit::Passed)
 }

@@ -56,7 +56,10 @@ fn describe_one(subject: &Subject, change: &ModelChange) -> Change {
             && !subject.choices.forward_only.contains(name)
             && snapshot.is_some_and(|snapshot| snapshot.plan_id == subject.plan.id),
         category: change.category,
-        reasons: change.reasons.clone(),
+        reasons: match incumbent {
+            Some(_) => vec!["another tool builds it today".into()],
+            None => change.reasons.clone(),
+        },
         columns: change.columns.clone(),
         row_set: change.row_set,
         sql_diff: written.into_iter().chain(rendered).reduce(|first, second| first + &second),

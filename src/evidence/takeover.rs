@@ -69,7 +69,10 @@ impl Case<'_> {
         let is_in_place = snapshot.is_some_and(|it| self.handover.is_in_place(&it.columns));
         let fate = match incumbent.restoration.clone().filter(|_| is_in_place) {
             Some(restoration) => Fate::Redefined { restoration },
-            None => Fate::SetAside { name: aside.clone() },
+            None => Fate::SetAside {
+                name: aside.clone(),
+                restoration: self.subject.warehouse.restoration(name, aside),
+            },
         };
         TakenOver {
             model: name.clone(),
@@ -103,7 +106,8 @@ impl Case<'_> {
     }
 
     fn intervals(&self) -> Option<Finding> {
-        let legacy = self.subject.legacies.get(&self.model.name)?;
+        let legacy = self.subject.legacies.get(&self.model.name);
+        let legacy = legacy.filter(|_| self.takeover.mode == Mode::Adopt)?;
         let appends = self.model.kind.strategy() == Some(&Strategy::Unmanaged { overwrite: None });
         let message = match (legacy.basis, &self.takeover.from) {
             (_, Predecessor::Dbt) | (Basis::Recorded, _) => return None,
@@ -164,25 +168,20 @@ impl Case<'_> {
     }
 }
 
-pub fn way_back(TakeoverReport { mode, from, models }: &TakeoverReport) -> Rollback {
+pub fn way_back(TakeoverReport { mode, from, .. }: &TakeoverReport) -> Rollback {
     if *mode == Mode::Shadow {
         let how = "A shadow plan is never promoted, so there is nothing to undo.".into();
         return Rollback { how, ..Rollback::default() };
     }
-    let has = |is: fn(&Fate) -> bool| models.iter().filter_map(|it| it.fate.as_ref()).any(is);
-    let ways = [
-        Some(format!(
-            "Nothing of {from}'s is dropped. To go back, `assent eject` leaves plain tables under \
-             these names, with every row up to then."
-        )),
-        has(|fate| matches!(fate, Fate::Redefined { .. })).then(|| {
-            "Or run the SQL that `assent show --way-back` prints, which points the views back."
-                .into()
-        }),
+    let how = format!(
+        "Nothing of {from}'s is dropped. `assent show --way-back` prints the SQL that gives it its \
+         names back, or `assent eject` leaves Assent's rows under them as plain tables."
+    );
+    let limits = vec![
+        format!(
+            "{from}'s own tables stay as they are at the release, without the rows of later runs."
+        ),
+        "`assent rollback` does not undo an adoption.".into(),
     ];
-    let mut limits = vec![format!(
-        "{from}'s own tables stay as they are at the release, and get no rows from Assent's runs."
-    )];
-    limits.push("`assent rollback` does not undo an adoption.".into());
-    Rollback { restores: None, how: words::list(ways.into_iter().flatten(), " "), limits }
+    Rollback { restores: None, how, limits }
 }

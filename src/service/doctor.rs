@@ -22,8 +22,11 @@ impl Service {
     ) -> Result<Checkup> {
         let project = self.enter(caller, project, Action::Submit).await?;
         let released = self.production(&project).await?;
-        let code = match self.compile(files, None, &released).await {
-            Ok((_, code)) => code,
+        let compiled = self.compile(files, None, &released).await;
+        let code = match compiled
+            .and_then(|(_, code)| Ok(code.check_names(&released).map(|()| code)?))
+        {
+            Ok(code) => code,
             Err(Error::Compile(faults)) => return check_up(&*self.warehouse, Err(faults)).await,
             Err(other) => return Err(other),
         };

@@ -49,6 +49,9 @@ pub trait Warehouse: Send + Sync {
     /// Whatever else holds these names.
     async fn incumbents(&self, names: &[&Name]) -> Result<Vec<Incumbent>>;
 
+    /// SQL for an administrator that puts an incumbent back from `aside`, with the views on its name.
+    fn restoration(&self, name: &Name, aside: &Name) -> String;
+
     /// What SQLMesh's state in this schema says that its `prod` has built.
     async fn built_by_sqlmesh(&self, schema: &str) -> Result<Built>;
 

@@ -32,9 +32,11 @@ pub fn status_tone(status: Status) -> Tone {
 impl Document {
     pub fn of_plan(report: &PlanReport, detail: Detail) -> Self {
         let plan = &report.plan;
-        let base = plan
-            .base_release
-            .map_or("as its first release".into(), |n| format!("against release {n}"));
+        let base = match plan.base_release {
+            _ if plan.options.is_shadow() => "beside production".into(),
+            Some(number) => format!("against release {number}"),
+            None => "as its first release".into(),
+        };
         let mut page = Self(vec![Block::Title(format!(
             "Plan {} for {} in {}, {base}",
             plan.short_id(),
@@ -74,6 +76,9 @@ impl Document {
                 tone,
                 format!("Plan {id} is live in {} as release {number}.", plan.environment),
             ),
+            None if plan.options.is_shadow() && plan.status == Status::Approved => {
+                self.line(tone, format!("Plan {id} is built, and no check blocks it."))
+            }
             None => self.line(tone, format!("Plan {id} is {}.", words::phrase(&plan.status))),
         }
         plan.error.iter().for_each(|error| self.item(Removed, error));

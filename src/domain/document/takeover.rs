@@ -2,6 +2,7 @@
 
 use super::Tone::*;
 use super::{Document, cell};
+use crate::domain::change::Change;
 use crate::domain::packet::Packet;
 use crate::domain::takeover::{Basis, Fate, Mode, TakenOver, TakeoverReport};
 use crate::domain::words;
@@ -18,7 +19,7 @@ impl Document {
             });
             let fate = fate.as_ref().map(|fate| match fate {
                 Fate::Redefined { .. } => "is redefined in place".into(),
-                Fate::SetAside { name } => format!("moves to {name}"),
+                Fate::SetAside { name, .. } => format!("moves to {name}"),
             });
             vec![
                 cell(Strong, model),
@@ -50,19 +51,21 @@ impl TakeoverReport {
         };
         let kept = self.models.iter().filter(|it| it.kept.is_some()).map(|it| &it.model);
         let kept = words::some_names(kept);
-        let compared = packet.changes.iter().filter(|change| change.has_incumbent);
-        let differing = compared.filter(|it| it.moved() || it.rows.is_none());
-        let differing = words::some_names(differing.map(|change| &change.model));
+        let such = |is: fn(&Change) -> bool| {
+            let changes = packet.changes.iter().filter(|change| change.has_incumbent && is(change));
+            words::some_names(changes.map(|change| &change.model))
+        };
+        let (differing, unknown) = (such(Change::moved), such(|change| change.rows.is_none()));
         let sentences = [
-            Some(opening),
-            (!kept.is_empty()).then(|| format!("The history of {kept} is copied, not rebuilt.")),
-            Some(match differing.is_empty() {
-                true => format!("Every row and column is the same as {from}'s."),
-                false => {
-                    format!("It differs from {from}, or could not be compared, in {differing}.")
-                }
-            }),
+            (true, opening),
+            (!kept.is_empty(), format!("The history of {kept} is copied, not rebuilt.")),
+            (!differing.is_empty(), format!("It differs from {from} in {differing}.")),
+            (!unknown.is_empty(), format!("The rows of {unknown} could not be compared.")),
+            (
+                differing.is_empty() && unknown.is_empty(),
+                format!("Every row and column is the same as {from}'s."),
+            ),
         ];
-        sentences.into_iter().flatten().collect()
+        sentences.into_iter().filter_map(|(holds, sentence)| holds.then_some(sentence)).collect()
     }
 }

@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 use super::environment::shortened;
 use super::forward;
 use super::interval::{Interval, Intervals};
-use super::schema::{Retyping, SchemaDiff};
+use super::schema::{Retyped, Retyping, SchemaDiff, type_parts};
 use super::snapshot::Snapshot;
 use super::words;
 use crate::compiler::{Column, Model, Name};
@@ -111,7 +111,8 @@ impl Handover {
     }
 
     /// Rows that are kept keep every column and type. A table that is built afresh takes the
-    /// incumbent's type wherever that holds every value, so that its readers are not disturbed.
+    /// incumbent's type where that holds every value or differs only in size, so that its readers
+    /// are not disturbed.
     pub fn columns(&self) -> Vec<Column> {
         let had = &self.incumbent.columns;
         let diff = SchemaDiff::between(&self.gives, had);
@@ -119,9 +120,12 @@ impl Handover {
             return [&had[..], &diff.removed].concat();
         }
         let mut columns = self.gives.clone();
-        for wider in diff.retyped.into_iter().filter(|it| it.how == Retyping::Widened) {
-            let column = columns.iter_mut().filter(|column| column.name == wider.name);
-            column.for_each(|column| column.data_type.clone_from(&wider.after));
+        let is_near = |it: &Retyped| {
+            it.how == Retyping::Widened || type_parts(&it.before).0 == type_parts(&it.after).0
+        };
+        for near in diff.retyped.into_iter().filter(is_near) {
+            let column = columns.iter_mut().filter(|column| column.name == near.name);
+            column.for_each(|column| column.data_type.clone_from(&near.after));
         }
         columns
     }
@@ -197,13 +201,13 @@ pub struct Kept {
     pub basis: Basis,
 }
 
-/// What the release does with an incumbent.
+/// What the release does with an incumbent. Each `restoration` is the SQL that undoes it.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[schema(as = IncumbentFate)]
 pub enum Fate {
-    /// The view is pointed at Assent's rows. This SQL points it back.
+    /// The view is pointed at Assent's rows.
     Redefined { restoration: String },
     /// It is moved to this name, whole.
-    SetAside { name: Name },
+    SetAside { name: Name, restoration: String },
 }

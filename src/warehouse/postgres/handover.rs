@@ -8,7 +8,7 @@ use super::rebind::{self, Bound, OWNER, Owner, Passing};
 use super::session::Session;
 use super::{bookkeeping, catalog, incumbent};
 use crate::compiler::Name;
-use crate::compiler::name::quote_identifier;
+use crate::compiler::name::{quote_identifier, quote_literal};
 use crate::domain::swap::{Obstacle, Swap};
 use crate::domain::takeover::{Claim, Handover, Incumbent, RelationKind};
 use crate::warehouse::{Error, Result};
@@ -110,6 +110,34 @@ pub fn make_room(swap: &Swap) -> String {
         format!("CREATE SCHEMA IF NOT EXISTS {schema}; GRANT USAGE ON SCHEMA {schema} TO {owner};")
     });
     statements.collect()
+}
+
+/// It finds the views on the name when it is run, as more may have been made by then.
+pub fn restoration(name: &Name, aside: &Name) -> String {
+    let leaving = Name::new(&name.schema, "_assent_leaving");
+    let block = format!(
+        "DECLARE
+    reader text;
+    readers text[] := ARRAY(
+        SELECT DISTINCT format('CREATE OR REPLACE VIEW %s %s AS %s', c.oid::regclass,
+                               'WITH (' || array_to_string(c.reloptions, ',') || ')', pg_get_viewdef(c.oid))
+        FROM pg_depend d JOIN pg_rewrite r ON (d.classid, d.objid) = (r.tableoid, r.oid)
+        JOIN pg_class c ON c.oid = r.ev_class AND c.oid <> d.refobjid
+        WHERE (d.refclassid, d.refobjid) = (c.tableoid, {}::regclass));
+BEGIN
+    ALTER VIEW {} RENAME TO {};
+    ALTER TABLE {} SET SCHEMA {};
+    FOREACH reader IN ARRAY readers LOOP EXECUTE reader; END LOOP;
+    DROP VIEW {};
+END",
+        quote_literal(&name.sql()),
+        name.sql(),
+        leaving.table,
+        aside.sql(),
+        quote_identifier(&name.schema),
+        leaving.sql()
+    );
+    format!("DO {};", quote_literal(&block))
 }
 
 /// Each incumbent, with its owner as SQL.

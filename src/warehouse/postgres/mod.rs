@@ -157,6 +157,10 @@ impl Warehouse for Postgres {
         incumbent::find(&mut self.publisher.session().await?, names).await
     }
 
+    fn restoration(&self, name: &Name, aside: &Name) -> String {
+        handover::restoration(name, aside)
+    }
+
     async fn built_by_sqlmesh(&self, schema: &str) -> Result<Built> {
         sqlmesh::built(self.builder.session().await?, schema).await
     }

@@ -15,6 +15,13 @@ fn taken<'a>(plan: &'a Value, model: &str) -> &'a Value {
     models.iter().find(|it| it["model"] == model).unwrap()
 }
 
+fn go_back(world: &World, plan: &Value) {
+    let repo = Repo::new();
+    let show =
+        repo.assent(world).args(["show", plan["id"].as_str().unwrap(), "--way-back"]).output();
+    world.sql(&String::from_utf8(show.unwrap().stdout).unwrap());
+}
+
 #[test]
 fn sqlmesh_hands_over_its_history_with_what_it_writes_until_the_release() {
     let production = Production::of_sqlmesh();
@@ -44,9 +51,7 @@ fn sqlmesh_hands_over_its_history_with_what_it_writes_until_the_release() {
     assert_eq!(world.ci().get("environments/prod/drift").expect(200)["drift"], json!([]));
     assert_contains(world.ci().post("releases/1/rollback", json!({})).expect(409), "an adoption");
 
-    let mut show = Repo::new().assent(world);
-    let back = show.current_dir("/").args(["show", plan["id"].as_str().unwrap(), "--way-back"]);
-    world.sql(&String::from_utf8(back.output().unwrap().stdout).unwrap());
+    go_back(world, &plan);
     assert_eq!(world.sql(&format!("SET ROLE {}; {IDS}", production.tool)), "1 2 3 40");
     assert_eq!(production.as_analyst("TABLE bi.report"), "all,3,4");
 }
@@ -94,6 +99,12 @@ fn dbt_tables_are_set_aside_and_their_readers_follow_the_names() {
     assert_eq!(world.sql(&writes), "f,f");
     let aside = taken(&plan, "s.events")["fate"]["set_aside"]["name"].as_str().unwrap();
     assert_eq!(world.sql(&format!("SET ROLE {tool}; SELECT count(*) FROM {aside}")), "4");
+
+    go_back(world, &plan);
+    world.sql(&format!("SET ROLE {tool}; INSERT INTO s.events VALUES (9, '2024-01-09')"));
+    assert_eq!(production.as_analyst(IDS), "1 2 3 9 20");
+    assert_eq!(production.as_analyst("TABLE bi.report"), "all,3,5");
+    assert_eq!(world.sql("TABLE s.latest"), "2024-01-09");
 }
 
 #[test]
