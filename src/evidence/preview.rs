@@ -1,11 +1,14 @@
 //! A preview of a forward-only change, which moves no row until the next run: the latest interval,
 //! as the released code and the proposed code each compute it now.
 
+use uuid::Uuid;
+
 use super::{Subject, unrendered};
 use crate::compiler::Name;
 use crate::domain::interval::Interval;
 use crate::domain::lineup::{Lineup, Overlays, When};
-use crate::warehouse::{Result, Rowset, Slice};
+use crate::python::{self, Caller};
+use crate::warehouse::{Batch, Frames, Merge, Result, Rows, Rowset, Shape, Slice};
 
 /// `None` unless the model is forward-only, has rows, and has none of them computed again.
 pub fn interval(subject: &Subject, name: &Name) -> Option<Interval> {
@@ -28,10 +31,22 @@ pub async fn rows(
     let Some((model, table)) = lineup.code.model(name).zip(lineup.relation(name)) else {
         return Ok(None);
     };
-    let rendered = lineup
-        .renderer(When { time: subject.time, interval }, &Overlays::new())
-        .model(model, &table.sql());
-    let query = rendered.map_err(unrendered)?.query.unwrap_or_default();
+    let (when, overlays) = (When { time: subject.time, interval }, Overlays::new());
+    let link = python::link(lineup, when, &overlays);
+    let caller = Caller {
+        runtime: subject.python,
+        code: &lineup.code,
+        model,
+        secrets: subject.secrets,
+        link: &link,
+    };
+    let query = match caller.frames(when) {
+        Some(frames) => staged(subject, &frames).await?,
+        None => {
+            let rendered = lineup.renderer(when, &overlays).model(model, &table.sql());
+            rendered.map_err(unrendered)?.query.unwrap_or_default()
+        }
+    };
     let columns = subject.warehouse.columns_of(subject.login, &query).await?;
     let in_range = Slice::of(model, interval)
         .map(|slice| subject.warehouse.condition(&slice, &columns))
@@ -41,4 +56,14 @@ pub async fn rows(
         in_range.as_deref().unwrap_or("true")
     );
     Ok(Some(Rowset { sql, columns }))
+}
+
+/// The table lasts until the job's fence is raised again.
+async fn staged(subject: &Subject<'_>, frames: &dyn Frames) -> Result<String> {
+    let staging = &subject.warehouse.staging_name(subject.fence, Uuid::new_v4().into());
+    let (shape, rows, merge) =
+        (Shape::Declared(frames.columns()), Rows::Frames(frames), Merge::Replace);
+    let batch = Batch { staging, shape, pre: &[], rows, post: &[], absent: &[], merge, onto: None };
+    subject.warehouse.stage(subject.login, batch).await?;
+    Ok(format!("SELECT * FROM {}", staging.sql()))
 }

@@ -1,5 +1,6 @@
 //! What a warehouse is asked to do, in terms that no engine owns.
 
+use super::Frames;
 use crate::compiler::incremental::{Scd, Strategy};
 use crate::compiler::model::{Fittings, Seed};
 use crate::compiler::{Column, Model, Name, Statement};
@@ -39,6 +40,7 @@ pub enum Shape<'a> {
 pub enum Rows<'a> {
     Query(&'a str),
     Seed(&'a Seed),
+    Frames(&'a dyn Frames),
     Nothing,
 }
 

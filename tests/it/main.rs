@@ -34,6 +34,7 @@ mod pages;
 mod patches;
 mod plans;
 mod properties;
+mod python;
 mod record;
 mod recovery;
 mod runs;

@@ -76,12 +76,23 @@ pub fn fingerprint(source: &str) -> Digest {
     if names_encoding && !is_plain || tokens.iter().any(may_be_misread) {
         return Digest::of(source);
     }
+    // A decorator of the project's own could make anything of its arguments.
+    let is_sqlmesh = tokens.split(|token| matches!(token, Token::Line(_))).any(|statement| {
+        statement.starts_with(&[Token::Word("from"), Token::Word("sqlmesh")])
+            && statement
+                .rsplit(|it| *it == Token::Word("import"))
+                .take(1)
+                .flatten()
+                .any(|it| *it == Token::Word("model"))
+            && !statement.contains(&Token::Word("as"))
+    });
     let (mut kept, mut rest) = (vec![], &tokens[..]);
     while let [first, after @ ..] = rest {
         kept.push(format!("{first:?}"));
         rest = after;
         if let (Token::Symbol('@'), [Token::Word("model"), Token::Symbol('('), inner @ ..]) =
             (first, after)
+            && is_sqlmesh
         {
             let arguments = arguments(inner);
             let computed = arguments.iter().filter(|argument| !is_constant(argument));
@@ -155,8 +166,7 @@ fn is_constant(argument: &[Token]) -> bool {
 mod tests {
     use super::fingerprint;
 
-    const MODEL: &str =
-        "@model('s.m', owner='a')\ndef f():\n    x = f\"{d['k']}\"\n    return g(x, 1)\n";
+    const MODEL: &str = "from sqlmesh import model\n@model('s.m', owner='a')\ndef f():\n    x = f\"{d['k']}\"\n    return g(x, 1)\n";
 
     #[test]
     fn comments_layout_and_a_header_s_constants_change_nothing() {
@@ -181,6 +191,8 @@ mod tests {
         ] {
             assert_ne!(fingerprint(MODEL), fingerprint(&MODEL.replace(old, new)), "{new}");
         }
+        let own = MODEL.replace("sqlmesh", "helpers");
+        assert_ne!(fingerprint(&own), fingerprint(&own.replace("'a'", "'b'")));
         for seeming_comment in
             ["x = f\"{d[\"#\"]}\"; ", "x = f\"{'}' + \"#\"}\"; ", "# coding: utf-7\n# +AAo-"]
         {

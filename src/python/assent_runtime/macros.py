@@ -79,8 +79,10 @@ class Evaluator:
 
     def columns_to_types(self, model_name: Any) -> dict[str, Any]:
         table = translate.fold(self._table(model_name), self.dialect)
-        unknown = {"__schema_unavailable_at_load__": exp.DataType.build("unknown")}
-        return relations.column_types(relations.name_of(table), self._facts) or unknown
+        types = relations.column_types(relations.name_of(table), self._facts)
+        types = types or {"__schema_unavailable_at_load__": exp.DataType.build("unknown")}
+        # So that a type equals the one that the macro would parse from its own dialect.
+        return {name: relations.data_type(it.sql(self.dialect), self.dialect) for name, it in types.items()}
 
     def resolve_table(self, table: Any) -> str:
         """Assent points a model's own name at its table."""

@@ -42,7 +42,7 @@ def column_types(name: str, facts: Facts) -> dict[str, Any] | None:
     relation = facts.get("types", name)
     if relation is None:
         return None
-    types = {column: _type(written) for column, written in relation["columns"]}
+    types = {column: data_type(written, "postgres") for column, written in relation["columns"]}
     if relation["query"]:
         try:
             types |= _inferred(name, sqlglot.parse_one(relation["query"], dialect="postgres"), facts, types)
@@ -62,8 +62,8 @@ def _inferred(name: str, query: Any, facts: Facts, names: dict[str, Any]) -> dic
     return {it.output_name: it.type for it in selects if it.output_name in names and it.type}
 
 
-def _type(written: str | None) -> Any:
+def data_type(written: str | None, dialect: str) -> Any:
     try:
-        return exp.DataType.build(written or "unknown", dialect="postgres", udt=True)
+        return exp.DataType.build(written or "unknown", dialect=dialect, udt=True)
     except SqlglotError:
         return exp.DataType.build("unknown")

@@ -44,6 +44,10 @@ def translate(sql: str, part: str, dialect: str, facts: Facts | None) -> tuple[s
         raise Untranslatable(str(error)) from None
     try:
         tree = fold(sqlglot.parse_one(before + sql + after, dialect=dialect), dialect)
+        if not re.search(r"(?i)(try|safe)_(cast|convert)", sql):
+            # Spark and Hive read every CAST as a TRY_CAST. A value that does not fit now fails the build.
+            for cast in list(tree.find_all(exp.TryCast)):
+                cast.replace(exp.Cast(this=cast.this, to=cast.to))
         tree, lacking = _write_out(tree, facts) if isinstance(tree, exp.Query) and facts else (tree, None)
         mend(tree)
         pretty = isinstance(tree, exp.Query) and part == "statement"
@@ -54,7 +58,7 @@ def translate(sql: str, part: str, dialect: str, facts: Facts | None) -> tuple[s
         cause = re.sub(r"<Token .*?text: (.*?), line.*?>", r"`\1`", detail.get("description") or str(error))
         raise Untranslatable(f"this is not valid in {dialect}: {cause}", offset and max(offset, 0)) from None
     except SqlglotError as error:
-        cause = " ".join(str(error).split())
+        cause = " ".join(dict.fromkeys(line.strip() for line in str(error).splitlines() if line))
         raise Untranslatable(f"this cannot be translated from {dialect} for PostgreSQL: {cause}") from None
 
 

@@ -9,6 +9,7 @@ use crate::domain::packet::AuditOutcome;
 use crate::domain::run::ModelRun;
 use crate::domain::snapshot::Contents;
 use crate::evidence::audit;
+use crate::python;
 use crate::warehouse::{Batch, Merge, Publication, Removal, Rows, Shape, Slice, Staged};
 
 impl Builder<'_> {
@@ -53,9 +54,12 @@ impl Builder<'_> {
             () if model.declared_columns.is_empty() => Shape::OfQuery { query, then: &added },
             () => Shape::Declared(&declared),
         };
-        let rows = match (&model.kind, interval) {
-            (_, None) => Rows::Nothing,
+        let link = python::link(self.lineup, when, &itself);
+        let frames = self.caller(model, &link).frames(when);
+        let rows = match (&model.kind, &frames) {
+            _ if interval.is_none() => Rows::Nothing,
             (Kind::Seed(seed), _) => Rows::Seed(seed),
+            (_, Some(frames)) => Rows::Frames(frames),
             _ => Rows::Query(query),
         };
         let validity =

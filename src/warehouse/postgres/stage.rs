@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::catalog::{self, ATTRIBUTE, Attribute};
 use super::session::{Pool, Session};
-use super::{Postgres, merge, slice};
+use super::{Postgres, frames, merge, slice};
 use crate::compiler::model::{Seed, SeedRow};
 use crate::compiler::name::quote_identifier;
 use crate::compiler::{Column, Name, Statement};
@@ -178,10 +178,15 @@ async fn fill(
         session.execute(&statement.sql).await?;
     }
     let staging = batch.staging.sql();
-    match (batch.rows, removal) {
-        (Rows::Nothing, _) => {}
-        (Rows::Seed(seed), _) => load(session, &staging, attributes, seed).await?,
-        (Rows::Query(query), Removal::Listed { list, .. }) => {
+    let query = match batch.rows {
+        Rows::Nothing => None,
+        Rows::Seed(seed) => load(session, &staging, attributes, seed).await.map(|()| None)?,
+        Rows::Frames(rows) => Some(frames::load(session, rows).await?),
+        Rows::Query(query) => Some(query.to_owned()),
+    };
+    match (query.as_deref(), removal) {
+        (None, _) => {}
+        (Some(query), Removal::Listed { list, .. }) => {
             session.script(&format!("CREATE TABLE {} (LIKE {staging})", merge::BATCH)).await?;
             session
                 .execute(&format!(
@@ -205,7 +210,7 @@ async fn fill(
                 session.execute(&statement).await?;
             }
         }
-        (Rows::Query(query), _) => {
+        (Some(query), _) => {
             let rows = shaped(query, attributes, batch.absent);
             let in_range = if let Removal::Where(condition) = removal { condition } else { "true" };
             session

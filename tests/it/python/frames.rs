@@ -41,13 +41,16 @@ fn a_generator_streams_batches_through_audits() {
     frames(&mut world, "many", &properties, body);
     world.release_at(DAY_2);
     let counts = "SELECT ds, count(*) FROM s.many GROUP BY 1 ORDER BY 1";
-    assert_eq!(world.sql(counts), "2024-01-01|20002\n2024-01-02|10001");
+    assert_eq!(world.sql(counts), "2024-01-01,20002\n2024-01-02,10001");
 
     assert_contains(&world.run("prod", DAY_3)["error"], "accepted_range");
     assert_eq!(world.sql("SELECT max(ds) FROM s.many"), "2024-01-02");
     world.sql("DELETE FROM raw.events WHERE id = 4");
     assert_eq!(world.run("prod", DAY_3)["status"], "succeeded");
-    assert_eq!((world.sql("SELECT count(*) FROM s.many"), world.staged()), ("30003".into(), "0".into()));
+    assert_eq!(
+        (world.sql("SELECT count(*) FROM s.many"), world.staged()),
+        ("30003".into(), "0".into())
+    );
 }
 
 #[test]
@@ -75,7 +78,14 @@ fn the_fingerprint_covers_helpers_variables_and_every_column_of_parents() {
     };
     assert_eq!(after(&|it| it.file("lib/round.py", "def up(x): return x + 1\n")), "direct true");
     assert_eq!(after(&|it| it.file("config.yaml", &config(3))), "direct true");
-    assert_eq!(after(&|it| it.model("s.parent", "kind FULL", "SELECT id, upper(kind) AS kind FROM raw.events")), "indirect true");
+    assert_eq!(
+        after(&|it| it.model(
+            "s.parent",
+            "kind FULL",
+            "SELECT id, upper(kind) AS kind FROM raw.events"
+        )),
+        "indirect true"
+    );
     let cosmetic = |it: &mut World| {
         it.file("lib/round.py", "# Rounds.\n\ndef up(x):   return x\n");
         it.file("lib/unused.py", "x = 1\n");
@@ -103,23 +113,37 @@ Traceback (most recent call last):
         ("return context.fetchdf('SELECT nope FROM raw.events')", "column \"nope\" does not exist"),
         ("return pd.DataFrame({'b': [1]})", "the frame has no column `a`; its columns are b"),
         ("return pd.DataFrame({'a': ['x']})", "invalid input syntax for type integer: \"x\""),
-        ("return context.fetchdf('TABLE s.' + str('other'))", "`s.other`, which is not in the model's `depends_on`"),
+        (
+            "return context.fetchdf('TABLE s.' + str('other'))",
+            "`s.other`, which is not in the model's `depends_on`",
+        ),
     ] {
         frames(&mut world, "m", "columns={'a': 'int'}", body);
         assert_contains(failure(&world.plan()), cause);
     }
     frames(&mut world, "m", "columns={'a': 'int'}", "return (");
-    assert_contains(refusal(&world), "models/m.py:7: this file fails: SyntaxError: '(' was never closed");
+    assert_contains(
+        refusal(&world),
+        "models/m.py:7: this file fails: SyntaxError: '(' was never closed",
+    );
     assert_eq!(world.staged(), "0");
 }
 
 #[test]
 fn restricted_values_stay_out_of_errors_and_tags_pass_through() {
     let mut world = world(&[]);
-    world.file("governance.yaml", "tags: {pii: {columns: [raw.events.kind], restricted: true, never_in: [s.m]}}");
+    world.file(
+        "governance.yaml",
+        "tags: {pii: {columns: [raw.events.kind], restricted: true, never_in: [s.m]}}",
+    );
     let columns = "columns={'a': 'text'}";
     let read = "frame = context.fetchdf('SELECT kind AS a FROM raw.events')";
-    frames(&mut world, "m", columns, &format!("{read}\nraise type(frame.a[0], (Exception,), {{}})(frame.a[0])"));
+    frames(
+        &mut world,
+        "m",
+        columns,
+        &format!("{read}\nraise type(frame.a[0], (Exception,), {{}})(frame.a[0])"),
+    );
     let error = failure(&world.plan());
     assert_contains(&error, "line 8, in execute");
     assert!(!error.contains("buy"), "{error}");
@@ -129,7 +153,12 @@ fn restricted_values_stay_out_of_errors_and_tags_pass_through() {
     assert_contains(findings(&plan, "tag").concat(), "blocked s.m");
     assert!(!plan.to_string().contains("\"buy\""), "{plan:#}");
 
-    frames(&mut world, "m", columns, "return context.fetchdf('SELECT kind AS a FROM raw.' + str('events'))");
+    frames(
+        &mut world,
+        "m",
+        columns,
+        "return context.fetchdf('SELECT kind AS a FROM raw.' + str('events'))",
+    );
     assert_contains(failure(&world.plan()), "which is not in the model's `depends_on`");
 }
 
@@ -139,7 +168,9 @@ fn unit_tests_and_previews_call_the_function() {
     let properties = "kind={'name': 'INCREMENTAL_BY_UNIQUE_KEY', 'unique_key': 'id', 'forward_only': True}, \
                       columns={'id': 'int', 'a': 'int'}";
     let body = |factor| {
-        format!("frame = context.fetchdf('SELECT id FROM raw.events')\nreturn frame.assign(a=frame.id * {factor})")
+        format!(
+            "frame = context.fetchdf('SELECT id FROM raw.events')\nreturn frame.assign(a=frame.id * {factor})"
+        )
     };
     frames(&mut world, "m", properties, &body(2));
     world.file("tests/test_m.yaml", "doubles: {model: s.m, inputs: {raw.events: [{id: 21}]}, outputs: {query: [{id: 21, a: 42}]}}");
@@ -164,11 +195,15 @@ def has_rows(batch: DatetimeRanges, context: ExecutionContext, least: int):
 ",
     );
     let kind = "kind INCREMENTAL_BY_TIME_RANGE (time_column ds)";
-    world.model("s.m", &format!("{kind}, signals (has_rows(least := 2))"), "SELECT id, ds FROM raw.events");
+    world.model(
+        "s.m",
+        &format!("{kind}, signals (has_rows(least := 2))"),
+        "SELECT id, ds FROM raw.events",
+    );
     world.model("s.child", kind, "SELECT id, ds FROM s.m");
     world.release_at(DAY_2);
     assert_eq!(world.sql("SELECT max(ds) FROM s.child"), "2024-01-01");
     world.sql("INSERT INTO raw.events VALUES (5, '2024-01-02')");
     assert_eq!(world.run("prod", DAY_3)["status"], "succeeded");
-    assert_eq!(world.sql("SELECT max(ds), count(*) FROM s.child"), "2024-01-02|4");
+    assert_eq!(world.sql("SELECT max(ds), count(*) FROM s.child"), "2024-01-02,4");
 }

@@ -46,10 +46,17 @@ fn a_macro_gets_its_arguments_its_variables_and_the_types_of_columns() {
         "@DEF(own, 1 + 2); SELECT @typed(-3, abc, TRUE, '2024-01-09', [1, 2], a + b, last := 'z')::text AS a",
     );
     world.model("s.parent", "kind VIEW", "SELECT id + 1 AS id, kind FROM raw.events");
-    world.model("s.upper", "kind FULL", "SELECT @upper_texts(s.parent) FROM s.parent; @index_on(id, kind)");
+    world.model(
+        "s.upper",
+        "kind FULL",
+        "SELECT @upper_texts(s.parent) FROM s.parent; @index_on(id, kind)",
+    );
     let plan = world.release();
-    assert_eq!(world.sql("TABLE s.typed"), "(-3, 'abc', True, 9, [1.0, 2.0], 'a + b', 'z', {'s': [1, 2.5]}, '1 + 2')");
-    assert_eq!(world.sql("SELECT * FROM s.upper WHERE id = 2"), "2|BUY");
+    assert_eq!(
+        world.sql("TABLE s.typed"),
+        "(-3, 'abc', True, 9, [1.0, 2.0], 'a + b', 'z', {'s': [1, 2.5]}, '1 + 2')"
+    );
+    assert_eq!(world.sql("SELECT * FROM s.upper WHERE id = 2"), "2,BUY");
     assert_eq!(world.sql("SELECT count(*) FROM pg_indexes WHERE indexdef LIKE '%(id, kind)'"), "1");
     assert_contains(&change(&plan, "s.upper")["sql_diff"], "UPPER(kind) AS kind");
 
@@ -75,7 +82,10 @@ fn a_macro_is_called_again_only_where_it_depends_on_the_time() {
     world.restart(Signal::SIGTERM);
     assert_eq!(world.run("prod", DAY_3)["status"], "succeeded");
     assert_eq!(world.sql("SELECT string_agg(day, ' ' ORDER BY ds) FROM s.timed"), "Mon Tue Wed");
-    assert_contains(&change(&plan, "s.reviewed")["sql_diff"], &format!(" {} AS dice", world.sql("SELECT DISTINCT dice FROM s.reviewed")));
+    assert_contains(
+        &change(&plan, "s.reviewed")["sql_diff"],
+        &format!(" {} AS dice", world.sql("SELECT DISTINCT dice FROM s.reviewed")),
+    );
     assert_eq!(world.plan_with(json!({"execution_time": DAY_3}))["changes"], json!([]));
 
     // The stand-in for the time is a Wednesday, so only the code shows this edit.
@@ -109,6 +119,9 @@ def entrypoint(evaluator):
 "#,
     );
     world.release_at(DAY_2);
-    assert_eq!(world.sql("SELECT * FROM s.buy ORDER BY 1"), "1|2024-01-01\n3|2024-01-02");
-    assert_eq!(world.sql("SELECT *, obj_description('s.view'::regclass) FROM s.view"), "2024-01-01|Events of one kind.");
+    assert_eq!(world.sql("SELECT * FROM s.buy ORDER BY 1"), "1,2024-01-01\n3,2024-01-02");
+    assert_eq!(
+        world.sql("SELECT *, obj_description('s.view'::regclass) FROM s.view"),
+        "2024-01-01,Events of one kind."
+    );
 }

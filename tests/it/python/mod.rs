@@ -36,7 +36,8 @@ fn frames(world: &mut World, name: &str, properties: &str, body: &str) {
 #[track_caller]
 fn refusal(world: &World) -> String {
     let body = world.submit(json!({})).expect(422);
-    let show = |it: &Value| format!("{}:{}: {} ({})", it["file"], it["line"], it["message"], it["hint"]);
+    let show =
+        |it: &Value| format!("{}:{}: {} ({})", it["file"], it["line"], it["message"], it["hint"]);
     let errors = body["errors"].as_array().unwrap_or_else(|| panic!("{body:#}"));
     Vec::from_iter(errors.iter().map(show)).join("\n").replace("\\n", "\n").replace(['"', '\\'], "")
 }
@@ -94,8 +95,14 @@ fn a_config_in_python_is_run_and_never_stored() {
     let output = client.output().unwrap();
     assert!(output.status.success(), "{output:?}");
     assert_eq!(world.sql("TABLE s__dev.m"), "us");
-    assert_eq!(world.state().run("SELECT count(*) FROM files f WHERE f::text LIKE '%hunter2%'"), "0");
-    assert_ne!(world.state().run("SELECT count(*) FROM files f WHERE f::text LIKE '%finance%'"), "0");
+    assert_eq!(
+        world.state().run("SELECT count(*) FROM files f WHERE f::text LIKE '%hunter2%'"),
+        "0"
+    );
+    assert_ne!(
+        world.state().run("SELECT count(*) FROM files f WHERE f::text LIKE '%finance%'"),
+        "0"
+    );
 
     world.file("config.py", "password = 'hunter2' + missing\n");
     let refusal = refusal(&world);

@@ -43,26 +43,39 @@ fn it_has_no_secret_no_files_no_processes_and_no_network() {
         ("tempfile.TemporaryFile().write(b'ab')".into(), "2"),
         ("threading.Thread().start()".into(), "None"),
     ];
-    let (code, outcomes): (Vec<_>, Vec<_>) = cases.iter().map(|(code, outcome)| (&**code, *outcome)).unzip();
+    let (code, outcomes): (Vec<_>, Vec<_>) =
+        cases.iter().map(|(code, outcome)| (&**code, *outcome)).unzip();
     assert_eq!(attempts(&mut world, &code), outcomes.join(" "));
     assert_eq!(std::fs::read_to_string(secret).unwrap(), "kept");
 }
 
 #[test]
 fn an_operator_can_give_it_a_network_and_variables() {
-    let mut world = world(&[("ASSENT_PYTHON_NETWORK", "true"), ("ASSENT_PYTHON_VARIABLES", "API"), ("API", "key")]);
+    let mut world = world(&[
+        ("ASSENT_PYTHON_NETWORK", "true"),
+        ("ASSENT_PYTHON_VARIABLES", "API"),
+        ("API", "key"),
+    ]);
     let url = listen(axum::Router::new().fallback(async || "fetched"));
     let fetch = format!("__import__('urllib.request').request.urlopen('{url}').read().decode()");
-    let outcomes = attempts(&mut world, &[&fetch, "os.environ['API']", "socket.socket(socket.AF_UNIX)"]);
+    let outcomes =
+        attempts(&mut world, &[&fetch, "os.environ['API']", "socket.socket(socket.AF_UNIX)"]);
     assert_eq!(outcomes, "fetched key OSError");
 }
 
 #[test]
 fn it_is_ended_at_its_time_limit_and_a_crash_fails_only_its_plan() {
     let mut world = world(&[("ASSENT_PYTHON_SECONDS", "1")]);
-    let model = |body| format!("import os, time\nfrom sqlmesh import model\n@model('s.m', columns={{'a': 'int'}})\ndef f(): {body}\n");
+    let model = |body| {
+        format!(
+            "import os, time\nfrom sqlmesh import model\n@model('s.m', columns={{'a': 'int'}})\ndef f(): {body}\n"
+        )
+    };
     world.file("models/m.py", &model("time.sleep(3600)"));
-    assert_contains(failure(&world.plan()), "it took more than 1 second, the limit of ASSENT_PYTHON_SECONDS");
+    assert_contains(
+        failure(&world.plan()),
+        "it took more than 1 second, the limit of ASSENT_PYTHON_SECONDS",
+    );
     world.file("models/m.py", &format!("{}os._exit(3)\n", model("pass")));
     assert_contains(refusal(&world), "this file gave no answer: Python exited with the code 3");
     assert_eq!(world.staged(), "0");
