@@ -35,6 +35,8 @@ pub fn gather(
     };
     let at_root = [PROJECT_FILE, PROFILES_FILE, TARGET_FILE, IGNORE_FILE];
     add(&mut files, &|path| at_root.contains(&path) || PACKAGE_LISTS.contains(&path))?;
+    // The folders may depend on variables.
+    settle(&mut files, None, variables)?;
     // Faults in these files are reported when the bundle is compiled.
     let report = &Report::default();
     if let Some(project) = Package::read(&files, PROJECT_FILE, report) {

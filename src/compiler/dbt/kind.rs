@@ -56,7 +56,12 @@ pub fn read(
         (_, "incremental") => {
             let is_microbatch =
                 settings.text("incremental_strategy")?.as_deref() == Some("microbatch");
-            let mut options = batches(strategy(reading, node, &at)?, settings)?;
+            let by_time = settings.get("time_column").filter(|_| !is_microbatch);
+            let strategy = by_time.map_or_else(
+                || strategy(reading, node, &at),
+                |column| time_range(&column, settings, header),
+            )?;
+            let mut options = batches(strategy, settings)?;
             if is_microbatch {
                 microbatch(settings, &at, &mut options, header)?;
             }
@@ -155,6 +160,18 @@ fn strategy(reading: &Reading, node: &Node, at: &Text) -> Result<Strategy, Diagn
             );
         }
     })
+}
+
+/// As SQLMesh builds a dbt model that has a `time_column`.
+fn time_range(
+    column: &Setting,
+    settings: &Settings,
+    header: &mut Values,
+) -> Result<Strategy, Diagnostic> {
+    header.insert("start", literal(&require(settings, "start", &column.at)?.sql()?));
+    let name = column.get("column").unwrap_or(column.clone()).sql()?.identifier()?;
+    let format = column.get("format").map_or(Ok("%Y-%m-%d".into()), |it| it.text())?;
+    Ok(Strategy::TimeRange { column: name, format })
 }
 
 /// Columns, or BigQuery's map of a field and the unit to which it is cut.

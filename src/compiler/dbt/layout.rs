@@ -1,12 +1,15 @@
 //! Where a project and its installed packages keep their files.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
+use super::jinja::{Engine, Library, Scene};
+use super::target::Target;
 use crate::compiler::bundle::resolve_path;
 use crate::compiler::text::{Report, Text};
-use crate::compiler::yaml::{self, Node};
+use crate::compiler::yaml::{self, Node, Yaml};
 use crate::compiler::{Bundle, Diagnostic};
 
 pub const PROJECT_FILE: &str = "dbt_project.yml";
@@ -98,9 +101,10 @@ pub fn packages(files: &Files, report: &Report) -> Vec<Package> {
 impl Package {
     pub fn read(files: &Files, path: &str, report: &Report) -> Option<Self> {
         let file = Text::of_file(path, files.get(path)?);
-        let root = report.keep(yaml::parse_repeating(&file, report))?;
+        let mut root = report.keep(yaml::parse_repeating(&file, report))?;
         let name = root.get("name").ok_or_else(|| Diagnostic::in_file(path, "it needs a `name`"));
         let name = report.keep(name.and_then(|name| name.text(&file)))?;
+        render_paths(&mut root, &file, files, &name, report);
         let patterns = files.get(IGNORE_FILE).filter(|_| path == PROJECT_FILE);
         Some(Self { name, file, root, ignored: ignored(patterns.map_or("", String::as_str)) })
     }
@@ -167,6 +171,26 @@ impl Package {
             }
         }
         found.into_values().collect()
+    }
+}
+
+/// Settings such as `packages-install-path` may come from `env_var`.
+fn render_paths(root: &mut Node, file: &Text, files: &Files, name: &str, report: &Report) {
+    let Yaml::Map(entries) = &mut root.value else { return };
+    for entry in entries.iter_mut().filter(|entry| entry.key.contains("-path")) {
+        let paths = match &mut entry.node {
+            Node { value: Yaml::List(paths), .. } => paths.as_mut_slice(),
+            path => std::slice::from_mut(path),
+        };
+        for path in paths {
+            let Some(text) = path.sql(file).ok().filter(|it| it.as_str().contains('{')) else {
+                continue;
+            };
+            let target = Target::read(files, name, &Report::default());
+            let engine = Arc::new(Engine::new(name.into(), target, Library::default()));
+            let rendered = report.keep(engine.evaluate(&text, Scene::of(name)).0);
+            path.value = rendered.and_then(|it| it.text()).map_or(Yaml::Null, Yaml::Text);
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 mod compiled;
 mod constraints;
 mod data_test;
+mod discover;
 mod gather;
 mod generic;
 mod index;
@@ -66,7 +67,7 @@ pub struct People {
 pub fn read(reader: &Reader) -> Lowered {
     let Some(reading) = &Reading::new(reader) else { return Lowered::default() };
     let documents = &properties::documents(reading);
-    let (nodes, disabled) = node::read(reading, documents);
+    let (nodes, disabled) = discover::nodes(reading, documents);
     let sources = source::read(reading, documents);
     let index = &Arc::new(Index::new(reading, &nodes, disabled, &sources));
 

@@ -19,6 +19,7 @@ use crate::compiler::Diagnostic;
 use crate::compiler::format::definition::{self, Definition};
 use crate::compiler::format::header::Header;
 use crate::compiler::format::script::Body;
+use crate::compiler::incremental::Strategy;
 use crate::compiler::name::{quote_identifier, quote_literal};
 use crate::compiler::text::Text;
 
@@ -31,7 +32,7 @@ const KNOWN: &[&str] = &[
     "incremental_strategy", "indexes", "invalidate_hard_deletes", "lookback", "materialized",
     "merge_exclude_columns", "merge_update_columns", "meta", "on_configuration_change",
     "on_schema_change", "persist_docs", "post_hook", "pre_hook", "predicates", "quote_columns",
-    "schema", "snapshot_meta_column_names", "sql_header", "static_analysis", "strategy", "tags",
+    "schema", "snapshot_meta_column_names", "sql_header", "static_analysis", "start", "strategy", "tags", "time_column",
     "target_database", "target_schema", "unique_key", "updated_at",
 ];
 /// What `meta: {assent: …}` can put in a model's header.
@@ -55,9 +56,11 @@ pub fn lower(reading: &Reading, index: &Arc<Index>, node: &Node) -> Option<Defin
     let materialized = materialized.filter(|_| node.is_sound);
     let kind = materialized.as_ref().map(|it| it.kind.clone());
     if let Some(Materialized { kind, snapshot, is_microbatch }) = materialized {
+        let has_time_range = matches!(kind.strategy(), Some(Strategy::TimeRange { .. }));
+        let scene = Scene { cuts_inputs: is_microbatch, ..scene };
         let template = |role| Template {
             has_batches: kind.incremental().is_some(),
-            is_microbatch,
+            is_by_time: is_microbatch || has_time_range,
             reads: index.names(&node.references, &node.package.name),
             ..Template::new(&reading.engine, scene.clone(), role)
         };

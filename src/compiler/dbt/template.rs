@@ -22,8 +22,8 @@ pub struct Template {
     pub role: Role,
     /// Whether its model's table is built in batches, so that `is_incremental()` can be true.
     pub has_batches: bool,
-    /// Whether its inputs are cut to the batch.
-    pub is_microbatch: bool,
+    /// Whether it sees its batch's interval.
+    pub is_by_time: bool,
     /// What it was seen to read when it was parsed.
     pub reads: BTreeSet<Name>,
     pub compiled: Option<Compiled>,
@@ -59,15 +59,7 @@ pub fn either(first: &Text, later: &Text) -> Text {
 impl Template {
     pub fn new(engine: &Arc<Engine>, scene: Scene, role: Role) -> Self {
         let (engine, reads) = (engine.clone(), BTreeSet::new());
-        Self {
-            engine,
-            scene,
-            role,
-            has_batches: false,
-            is_microbatch: false,
-            reads,
-            compiled: None,
-        }
+        Self { engine, scene, role, has_batches: false, is_by_time: false, reads, compiled: None }
     }
 
     pub fn piece(self, text: Text) -> Piece {
@@ -87,13 +79,13 @@ impl Template {
         scene.is_incremental = is_later && !matches!(self.role, Role::Snapshot(_));
         if let Some(times) = expander.times() {
             scene.time = times.execution;
-            scene.batch = times.interval.clone().filter(|_| self.is_microbatch);
+            scene.interval = times.interval.clone().filter(|_| self.is_by_time);
         }
         let Outcome { text: rendered, undescribed, .. } =
             self.describing(text, &mut scene, expander)?;
         let sql = match (rendered, undescribed.first()) {
             (Err(Fault { error, needs_dbt: true }), _) => match &self.compiled {
-                Some(_) if self.is_microbatch => {
+                Some(_) if self.is_by_time => {
                     return Err(error.hint("dbt cannot compile it for each batch"));
                 }
                 Some(compiled) => {

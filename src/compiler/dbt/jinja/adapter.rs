@@ -136,6 +136,6 @@ fn relation(arguments: &Arguments) -> Result<Name, Error> {
     let given = arguments.require(0, "relation")?;
     match given.downcast_object_ref::<Relation>() {
         Some(relation) => Ok(relation.name.clone()),
-        None => given.to_string().parse().map_err(|_| invalid(format!("`{given}` is no relation"))),
+        None => values::text(&given).parse().map_err(|_| invalid("expected a relation")),
     }
 }

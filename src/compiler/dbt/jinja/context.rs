@@ -11,6 +11,7 @@ use super::values::{self, from_plain};
 use super::{Relation, adapter, invalid, modules, needs_dbt};
 use crate::compiler::dbt::index::Reference;
 use crate::compiler::macros::Value as Plain;
+use crate::compiler::macros::time::{self, Times};
 use crate::compiler::{Digest, Name};
 
 /// The version whose behaviour is followed.
@@ -109,7 +110,7 @@ impl Session {
             }
             "env_var" => self.method(Self::env_var),
             "doc" => self.method(|session, _, it| {
-                let name = it.positional.last().map(Value::to_string).unwrap_or_default();
+                let name = it.positional.last().map(values::text).unwrap_or_default();
                 let text = session.engine.docs.get(&name).map(Value::from);
                 text.ok_or_else(|| invalid(format!("there is no docs block `{name}`")))
             }),
@@ -138,6 +139,12 @@ impl Session {
             "flags" => values::dict([("FULL_REFRESH", false.into()), ("WHICH", "run".into())]),
             "invocation_args_dict" => values::dict([("which", "run".into())]),
             "run_started_at" => modules::moment(self.time().fixed_offset()),
+            // What SQLMesh gives a model that it builds by time range.
+            "sqlmesh_incremental" if scene.interval.is_some() => true.into(),
+            _ if time::is_variable(name) && scene.interval.is_some() => {
+                let times = Times { execution: self.time(), interval: scene.interval.clone() };
+                from_plain(&times.get(name)?.0)
+            }
             "invocation_id" => {
                 let hex = Digest::of(self.time().to_rfc3339()).to_string();
                 let hex = &hex[hex.len() - 32..];
@@ -186,8 +193,8 @@ impl Session {
 
     fn model(self: &Arc<Self>, _: &mut State, arguments: Arguments) -> Result<Value, Error> {
         let (package, name) = match arguments.positional {
-            [name] => (None, name.to_string()),
-            [package, name] => (Some(package.to_string()), name.to_string()),
+            [name] => (None, values::text(name)),
+            [package, name] => (Some(values::text(package)), values::text(name)),
             _ => return Err(invalid("`ref` takes a model's name, or a package's and a model's")),
         };
         let version = arguments.optional_text(2, "version").or(arguments.optional_text(2, "v"));
@@ -203,10 +210,16 @@ impl Session {
         };
         let found = index.find(&reference, &scene.package).map_err(invalid)?;
         let relation = Relation::of(&found.name, target);
-        Ok(match found.event_time.as_ref().zip(scene.batch.as_ref()) {
-            Some((column, batch)) => relation.within(column, batch).into(),
-            None => relation.into(),
-        })
+        Ok(
+            match found
+                .event_time
+                .as_ref()
+                .zip(scene.interval.as_ref().filter(|_| scene.cuts_inputs))
+            {
+                Some((column, batch)) => relation.within(column, batch).into(),
+                None => relation.into(),
+            },
+        )
     }
 
     fn config(self: &Arc<Self>) -> Value {
@@ -215,7 +228,7 @@ impl Session {
             let mut settings = arguments.named;
             for map in arguments.positional {
                 let entries = values::pairs(state, map)?.into_iter();
-                settings.extend(entries.map(|(key, value)| (key.to_string(), value)));
+                settings.extend(entries.map(|(key, value)| (values::text(&key), value)));
             }
             for (key, value) in settings {
                 let value = values::to_plain(&value)?;

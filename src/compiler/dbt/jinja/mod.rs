@@ -2,6 +2,8 @@
 
 mod adapter;
 pub mod blocks;
+mod call;
+mod containers;
 mod context;
 mod library;
 mod modules;
@@ -59,8 +61,10 @@ pub struct Scene {
     pub index: Option<Arc<Index>>,
     pub is_incremental: bool,
     pub time: DateTime<Utc>,
-    /// The batch to which inputs with an `event_time` are cut.
-    pub batch: Option<Range<DateTime<Utc>>>,
+    /// The batch, for a model that is built by time.
+    pub interval: Option<Range<DateTime<Utc>>>,
+    /// Whether inputs with an `event_time` are cut to that.
+    pub cuts_inputs: bool,
     /// Further names for the template itself.
     pub locals: Variables,
     /// A unit test's `vars`, `env_vars` and `macros`, as maps under those names.
@@ -78,7 +82,8 @@ impl Scene {
             index: None,
             is_incremental: false,
             time: Times::stand_ins(false).execution,
-            batch: None,
+            interval: None,
+            cuts_inputs: false,
             locals: Variables::new(),
             overrides: Variables::new(),
             columns: BTreeMap::new(),

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use minijinja::value::{Object, ObjectRepr};
 use minijinja::{Error, State, Value};
 
+use super::call::split;
 use super::invalid;
-use super::session::split;
+use super::values::text;
 
 type Call = dyn Fn(&mut State, Arguments) -> Result<Value, Error> + Send + Sync;
 type Members = dyn Fn(&str) -> Option<Value> + Send + Sync;
@@ -69,13 +70,13 @@ impl Arguments<'_> {
     }
 
     pub fn text(&self, position: usize, name: &str) -> Result<String, Error> {
-        Ok(self.require(position, name)?.to_string())
+        Ok(text(&self.require(position, name)?))
     }
 
     /// `None` for Python's too.
     pub fn optional_text(&self, position: usize, name: &str) -> Option<String> {
         let given = self.get(position, name).filter(|it| !it.is_none() && !it.is_undefined());
-        given.map(|value| value.to_string())
+        given.as_ref().map(text)
     }
 }
 

@@ -11,6 +11,7 @@ use crate::compiler::yaml;
 
 pub fn extend(environment: &mut Environment) {
     environment.add_function("_assigned", values::assigned);
+    environment.add_function("_stored", values::stored);
     environment.add_function("_list", values::assigned);
     let dict = function(|state, it| {
         let given = it.positional.first().map_or(Ok(Vec::new()), |it| values::pairs(state, it))?;
@@ -24,20 +25,29 @@ pub fn extend(environment: &mut Environment) {
         state.apply_filter("format", &[vec![format], with].concat())
     });
 
-    environment.add_filter("as_text", |value: Value| value.to_string());
-    environment.add_filter("as_native", |value: Value| parse(&value.to_string()).unwrap_or(value));
+    environment.add_filter("as_text", |value: Value| values::text(&value));
+    environment
+        .add_filter("as_native", |value: Value| parse(&values::text(&value)).unwrap_or(value));
     environment.add_filter("as_bool", |value: Value| {
-        match value.to_string().to_lowercase().trim() {
+        match values::text(&value).to_lowercase().trim() {
             "true" => Ok(true),
             "false" => Ok(false),
-            _ => Err(invalid(format!("`{value}` is neither True nor False"))),
+            _ => Err(invalid("`as_bool` takes True or False")),
         }
     });
     environment.add_filter("as_number", |value: Value| {
-        values::number(value.to_string().trim())
-            .ok_or_else(|| invalid(format!("`{value}` is no number")))
+        values::number(values::text(&value).trim())
+            .ok_or_else(|| invalid("`as_number` takes a number"))
     });
     environment.add_filter("tojson", |value: Value| values::to_plain(&value).map(|it| json(&it)));
+    environment.add_filter("is_list", |value: Value| value.kind() == ValueKind::Seq);
+    // What is no number gives the default.
+    environment.add_filter("int", |state: &mut State, value: Value, default: Option<Value>| {
+        let number = value.as_str().map_or(Some(value.clone()), |text| values::number(text.trim()));
+        let number = number.and_then(|it| state.apply_filter("_int", &[it]).ok());
+        number.or(default).unwrap_or(0.into())
+    });
+    environment.add_filter("_int", minijinja::filters::int);
     environment.add_test("callable", |value: Value| value.kind() == ValueKind::Plain);
     // Python can also index text and maps, and cannot iterate over `None`.
     environment.add_test("sequence", |value: Value| value.len().is_some());
@@ -98,10 +108,14 @@ fn method(state: &mut State, value: &Value, name: &str, args: &[Value]) -> Resul
     let other =
         |state| minijinja_contrib::pycompat::unknown_method_callback(state, value, name, args);
     let (Some(text), [first, rest @ ..]) = (value.as_str(), args) else { return other(state) };
-    let part = first.to_string();
+    let part = values::text(first);
     Ok(match (name, rest) {
         ("removeprefix", []) => text.strip_prefix(&part).unwrap_or(text).into(),
         ("removesuffix", []) => text.strip_suffix(&part).unwrap_or(text).into(),
+        ("index", []) => {
+            let at = text.find(&part).ok_or_else(|| invalid("the text has no such part"))?;
+            text[..at].chars().count().into()
+        }
         ("partition", []) => {
             let parts = text.split_once(&part).map_or([text, "", ""], |(a, b)| [a, &part, b]);
             values::list(parts.map(Value::from))
@@ -113,9 +127,8 @@ fn method(state: &mut State, value: &Value, name: &str, args: &[Value]) -> Resul
         }
         ("zfill" | "rjust" | "ljust", _) => {
             let width = first.as_usize().ok_or(ErrorKind::InvalidOperation)?;
-            let filler = rest
-                .first()
-                .map_or(if name == "zfill" { "0" } else { " " }.into(), Value::to_string);
+            let filler =
+                rest.first().map_or(if name == "zfill" { "0" } else { " " }.into(), values::text);
             state.consume_fuel(width.saturating_mul(filler.len()) as u64)?;
             let filler = filler.repeat(width.saturating_sub(text.chars().count()));
             if name == "ljust" { [text, &filler] } else { [&filler, text] }.concat().into()

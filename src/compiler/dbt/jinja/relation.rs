@@ -9,7 +9,7 @@ use chrono::{DateTime, Utc};
 use minijinja::value::{DynObject, Enumerator, Object};
 use minijinja::{Error, ErrorKind, State, Value};
 
-use super::session::split;
+use super::call::split;
 use super::values;
 use crate::compiler::Name;
 use crate::compiler::dbt::target::{Adapter, Target};
@@ -107,7 +107,7 @@ impl Object for Relation {
                 let mut changes = Vec::new();
                 for (_, path) in named.iter().filter(|(key, _)| key == "path") {
                     let parts = values::pairs(state, path)?.into_iter();
-                    changes.extend(parts.map(|(key, value)| (key.to_string(), value)));
+                    changes.extend(parts.map(|(key, value)| (values::text(&key), value)));
                 }
                 self.changed(changes).into()
             }

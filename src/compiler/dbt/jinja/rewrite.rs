@@ -1,5 +1,6 @@
 //! Rewrites the Jinja that leans on Python, so that MiniJinja gives the same result: lists and
-//! dicts can be changed in place, `do` takes any expression, and `%` fills in a string.
+//! dicts can be changed in place, `do` takes any expression, a statement may end in `:`,
+//! and `%` fills in a string.
 
 use super::blocks::{self, Tag};
 use crate::compiler::lexer::Span;
@@ -37,7 +38,11 @@ fn edits(text: &str, tag: &Tag) -> Vec<(Span, &'static str)> {
             "do" if at == 0 && tag.word == "do" => edits.push((tokens[at].clone(), "set _done =")),
             "=" if tag.word == "set" && open.is_empty() && !is_assigned => {
                 is_assigned = true;
-                edits.push((after(at), " _assigned(("));
+                let is_attribute = (0..at).any(|at| of(at) == ".");
+                edits.push((after(at), if is_attribute { " _stored((" } else { " _assigned((" }));
+            }
+            ":" if !tag.word.is_empty() && at + 1 == tokens.len() => {
+                edits.push((tokens[at].clone(), ""))
             }
             "(" | "[" | "{" => {
                 let wrapper = match of(at) {

@@ -3,20 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use minijinja::value::{Kwargs, Object, ObjectRepr};
+use minijinja::value::Object;
 use minijinja::{Error, ErrorKind, State, Value};
 
-use super::library::{BUILT_IN, Macro};
+use super::library::BUILT_IN;
 use super::rewrite::rewrite;
-use super::{Engine, FUEL, Scene, invalid, values};
+use super::{Engine, FUEL, Scene, containers, values};
 use crate::compiler::dbt::index::Reference;
 use crate::compiler::macros::{Value as Plain, jinja};
 use crate::compiler::text::Text;
 use crate::compiler::{Diagnostic, Name};
-
-const MAX_CALL_DEPTH: usize = 100;
-/// What a call costs besides its body.
-const CALL_FUEL: u64 = 20;
 
 #[derive(Debug)]
 pub struct Outcome {
@@ -56,9 +52,9 @@ pub struct Notes {
     pub absent: BTreeSet<Name>,
     pub uses_time: bool,
     /// From `return` until its macro has ended: the value, and the fuel that the macro burnt.
-    returning: Option<(Value, u64)>,
+    pub returning: Option<(Value, u64)>,
     /// The fuel that each waiting caller has burnt.
-    callers: Vec<u64>,
+    pub callers: Vec<u64>,
     /// How a failure came out through the macros, innermost first, and whether each is the project's.
     trail: Vec<(Diagnostic, bool)>,
     needs_dbt: bool,
@@ -73,10 +69,6 @@ struct Scope {
     locals: BTreeMap<String, Value>,
 }
 
-/// A macro as a value.
-#[derive(Debug)]
-struct Bound(Arc<Session>, Arc<Macro>);
-
 pub fn render(engine: Arc<Engine>, template: &Text, scene: Scene) -> Outcome {
     let session = Arc::new(Session { engine, scene, notes: Mutex::default() });
     // Values can be nested deeply, so they are also dropped on this stack.
@@ -86,12 +78,18 @@ pub fn render(engine: Arc<Engine>, template: &Text, scene: Scene) -> Outcome {
         let text = session.run(template, &mut returned, &mut fuel);
         let Notes { settings, references, undescribed, absent, uses_time, needs_dbt, .. } =
             std::mem::take(&mut *session.notes());
+        let text =
+            match containers::were_cut_short() {
+                true => Err(template
+                    .error("cannot render the Jinja: a value is too large, or holds itself")),
+                false => text,
+            };
         let text = text.map_err(|error| Fault { error, needs_dbt });
         Outcome { text, returned, settings, references, undescribed, absent, uses_time, fuel }
     })
 }
 
-fn burnt(state: &State) -> u64 {
+pub fn burnt(state: &State) -> u64 {
     state.fuel_levels().map_or(0, |(burnt, _)| burnt)
 }
 
@@ -135,79 +133,19 @@ impl Session {
                 Ok(template.replaced(""))
             }
             (Err(error), None) => {
-                // Only a template that ran out of fuel is known to have been costly.
                 self.fail(&error, &source, true);
+                // Only a template that ran out of fuel is known to have been costly.
                 *fuel = if error.kind() == ErrorKind::OutOfFuel { FUEL } else { FUEL / 20 };
                 Err(self.blame(&source))
             }
         }
     }
 
-    fn scope(self: &Arc<Self>, package: &str, locals: BTreeMap<String, Value>) -> Value {
+    pub fn scope(self: &Arc<Self>, package: &str, locals: BTreeMap<String, Value>) -> Value {
         Value::from_object(Scope { session: self.clone(), package: package.into(), locals })
     }
 
-    pub fn bind(self: &Arc<Self>, found: &Arc<Macro>) -> Value {
-        Value::from_object(Bound(self.clone(), found.clone()))
-    }
-
-    /// Ends the macro that is running, with `value` for its result.
-    pub fn give_back(&self, state: &State, value: Value) -> Error {
-        self.notes().returning = Some((value, burnt(state)));
-        invalid("`return` is outside a macro")
-    }
-
-    fn call(
-        self: &Arc<Self>,
-        state: &mut State,
-        called: &Macro,
-        args: &[Value],
-    ) -> Result<Value, Error> {
-        let locals = arguments(state, called, args)?;
-        {
-            let callers = &mut self.notes().callers;
-            if callers.len() == MAX_CALL_DEPTH {
-                return Err(invalid(format!("macros are nested more than {MAX_CALL_DEPTH} deep")));
-            }
-            if callers.iter().sum::<u64>() > FUEL {
-                return Err(ErrorKind::OutOfFuel.into());
-            }
-            callers.push(burnt(state));
-        }
-        let environment = &self.engine.environment;
-        let template = jinja::check_tags(&called.source)
-            .map_err(|error| invalid(error.message))
-            .and_then(|()| match called.name.as_str() {
-                "" => environment.template_from_str(called.source.as_str()),
-                _ => environment.get_template(&called.id()),
-            });
-        let rendered = template.and_then(|template| {
-            let captured = template.render_captured(self.scope(&called.package, locals))?;
-            Ok((Value::from(captured.output()), burnt(captured.state())))
-        });
-        self.notes().callers.pop();
-        let returning = self.notes().returning.take();
-        match returning.map_or(rendered, Ok) {
-            Ok((value, fuel)) => state.consume_fuel(fuel + CALL_FUEL).map(|()| value),
-            Err(error) => {
-                self.fail(&error, &called.source, called.package == self.engine.project);
-                // One without a place, which the caller then gives its own.
-                Err(error.kind().into())
-            }
-        }
-    }
-
-    /// Renders a string that a template holds, such as a variable's value.
-    pub fn expand(self: &Arc<Self>, state: &mut State, text: &str) -> Result<Value, Error> {
-        if jinja::tags(text).next().is_none() {
-            return Ok(text.into());
-        }
-        let source = rewrite(&Text::of_file(BUILT_IN, text));
-        let (package, name) = (BUILT_IN.into(), String::new());
-        self.call(state, &Macro { package, name, parameters: Vec::new(), source }, &[])
-    }
-
-    fn fail(&self, error: &Error, source: &Text, is_own: bool) {
+    pub fn fail(&self, error: &Error, source: &Text, is_own: bool) {
         use ErrorKind::{UnknownFilter, UnknownMethod, UnknownTest};
         let mut notes = self.notes();
         let mut found = jinja::explain(error, source, 0);
@@ -259,65 +197,9 @@ impl Session {
     }
 }
 
-/// Positional arguments, and those with names.
-pub fn split(args: &[Value]) -> (&[Value], Vec<(String, Value)>) {
-    let named = args.last().and_then(|last| Kwargs::try_from(last.clone()).ok());
-    let Some(named) = named else { return (args, Vec::new()) };
-    let pairs = named.args().filter_map(|key| Some((key.to_owned(), named.peek(key).ok()?)));
-    (&args[..args.len() - 1], pairs.collect())
-}
-
-fn arguments(
-    state: &mut State,
-    called: &Macro,
-    args: &[Value],
-) -> Result<BTreeMap<String, Value>, Error> {
-    let (positional, named) = split(args);
-    let (name, parameters) = (&called.name, &called.parameters);
-    let given = positional.iter().cloned().chain(std::iter::repeat(Value::UNDEFINED));
-    let mut locals: BTreeMap<_, _> = parameters.iter().cloned().zip(given).collect();
-    let more = positional.get(parameters.len()..).unwrap_or_default();
-    if !more.is_empty() && !called.mentions("varargs") {
-        return Err(invalid(format!("`{name}` takes at most {} arguments", parameters.len())));
-    }
-    let mut others = Vec::new();
-    for (key, value) in named {
-        match key.as_str() {
-            _ if parameters.contains(&key) => drop(locals.insert(key, value)),
-            // The block belongs to its own template, and cannot be rendered from another.
-            "caller" => {
-                let text = value.call(state, &[])?;
-                locals.insert(key, Value::from_function(move || text.clone()));
-            }
-            _ if called.mentions("kwargs") => others.push((key, value)),
-            _ => return Err(invalid(format!("`{name}` has no parameter `{key}`"))),
-        }
-    }
-    for value in locals.values_mut() {
-        *value = values::assigned(state, value.clone())?;
-    }
-    locals.entry("varargs".into()).or_insert_with(|| values::list(more.iter().cloned()));
-    locals.entry("kwargs".into()).or_insert_with(|| values::dict(others));
-    Ok(locals)
-}
-
 impl Object for Scope {
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
         let name = key.as_str()?;
         self.locals.get(name).cloned().or_else(|| self.session.lookup(name, &self.package))
-    }
-}
-
-impl Object for Bound {
-    fn repr(self: &Arc<Self>) -> ObjectRepr {
-        ObjectRepr::Plain
-    }
-
-    fn call(self: &Arc<Self>, state: &mut State, args: &[Value]) -> Result<Value, Error> {
-        self.0.call(state, &self.1, args)
-    }
-
-    fn render(self: &Arc<Self>, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "<macro {}>", self.1.name)
     }
 }

@@ -50,6 +50,10 @@ fn expressions_give_what_python_does() {
             "{{ this }} {{ this.include(schema=false) }} {{ this is mapping }} {{ this | replace('\"', '') }}",
             "\"s\".\"m\" \"m\" True s.m",
         ),
+        (
+            "{% if 'x' | int == 0: %}{{ '3.7' | int }}{% else: %}no{% endif %}{{ 'abc'.index('c') }}",
+            "32",
+        ),
         ("{{ modules.datetime.date(2024, 2, 3).strftime('%d.%m') }}", "03.02"),
     ] {
         assert_eq!(printed(template, ""), expected, "{template}");
@@ -136,6 +140,12 @@ fn a_template_that_would_not_end_is_refused() {
     for (template, cause) in [
         ("{{ deep() }}", "nested more than 100 deep"),
         ("{{ wide(60) }}", "too many steps"),
+        ("{% set l = [] %}{% do l.append(l + [1]) %}{{ l }}", "holds itself"),
+        ("{% set ns = namespace() %}{% set ns.a = (ns,) %}{{ ns ~ '' }}", "holds itself"),
+        (
+            "{% set ns = namespace(a=1) %}{% for _ in range(90) %}{% set ns.a = [ns.a, ns.a] %}{% endfor %}{{ {ns.a: 1} }}",
+            "too large",
+        ),
         (
             "{% set l = [1] %}{% for _ in range(60) %}{% do l.extend(l) %}{% endfor %}",
             "too many steps",

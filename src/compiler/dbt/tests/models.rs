@@ -49,6 +49,26 @@ fn both_forms_of_an_incremental_model_are_fingerprinted_and_their_reads_known() 
 }
 
 #[test]
+fn a_model_by_time_sees_its_batch() {
+    let source =
+        "\n--- models/s.yml\nsources: [{name: raw, tables: [{name: t, config: {event_time: at}}]}]";
+    let by_column = "{{ config(materialized='incremental', time_column='at', start='2024-01-01') }}
+        select at from {{ source('raw', 't') }} where at <= '{{ end_ds }}'";
+    assert_eq!(
+        query(&format!("{by_column}{source}")),
+        "select at from \"raw\".\"t\" where at <= '2024-01-02'"
+    );
+    let microbatch =
+        "{{ config(materialized='incremental', incremental_strategy='microbatch', event_time='at',
+        begin='2024-01-01', batch_size='day') }} select at from {{ source('raw', 't') }}";
+    let sql = query(&format!("{microbatch}{source}"));
+    assert!(
+        sql.contains("at >= '2024-01-01 00:00:00+00:00' and at < '2024-01-03 00:00:00+00:00'"),
+        "{sql}"
+    );
+}
+
+#[test]
 fn a_test_goes_to_the_last_model_that_it_reads() {
     let project = compile(
         "select 1 as a
@@ -86,7 +106,6 @@ models:
     Some(s.m) unique_m_a true
     Some(s.m) unique_m_a_warn false
     Some(s.m) single false
-    
     None alone false
     Some(raw.t) source_not_null_raw_t_a true
     tests/alone.sql:1:1: `alone` reads no table or view of its own, so it can warn but not block

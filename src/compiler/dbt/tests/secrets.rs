@@ -6,7 +6,7 @@ use super::*;
 use crate::compiler::{Bundle, Catalog, Draft, gather};
 
 const PROJECT: &str = "select '{{ env_var('REGION', 'none') }}' as region
---- dbt_project.yml\nname: p\nprofile: team\nmodel-paths: [models, ./more/]
+--- dbt_project.yml\nname: p\nprofile: team\nmodel-paths: [models, \"{{ env_var('MORE', './more/') }}\"]
 --- profiles.yml
 team:
   target: dev
@@ -73,7 +73,5 @@ fn only_the_files_that_dbt_reads_are_gathered() {
 --- config.py\n\n--- governance.yaml\n\n--- dbt_packages/k/dbt_project.yml\nname: k
 --- dbt_packages/k/macros/a.sql\n\n--- dbt_packages/k/integration_tests/models/a.sql\n";
     let bundle = gathered(&format!("{PROJECT}{more}"), &[]);
-    insta::assert_snapshot!(Vec::from_iter(bundle.files().keys().cloned()).join(" "), @r#"
-    .dbtignore dbt_packages/k/dbt_project.yml dbt_packages/k/macros/a.sql dbt_project.yml dbt_target.yml governance.yaml macros/a.sql models/m.sql packages.yml
-    "#);
+    insta::assert_snapshot!(Vec::from_iter(bundle.files().keys().cloned()).join(" "), @".dbtignore dbt_packages/k/dbt_project.yml dbt_packages/k/macros/a.sql dbt_project.yml dbt_target.yml governance.yaml macros/a.sql models/m.sql packages.yml");
 }
