@@ -72,6 +72,10 @@ impl Service {
         let environment =
             find_environment(&mut self.store.read().await?, project, PRODUCTION).await?;
         let release = release_to_leave(&environment, *release)?;
+        // The job takes a missing marker for its own doing.
+        if self.has_left(&environment).await? {
+            return Err(Error::Conflict(warehouse::Error::MarkerMoved.to_string()));
+        }
         let served = self.lineup(project.id, Some(release)).await?;
         let foreign = self.warehouse.incumbents(&Vec::from_iter(served.snapshots.keys())).await?;
         let skipped = foreign.into_iter().map(|it| it.name).collect();
