@@ -9,6 +9,7 @@ use crate::domain::packet::Rollback;
 use crate::domain::schema::{Retyping, SchemaDiff};
 use crate::domain::takeover::{
     Basis, Fate, Handover, Kept, Mode, Predecessor, TakenOver, Takeover, TakeoverReport,
+    merges_batches,
 };
 use crate::domain::words;
 use crate::warehouse::{Result, Rowset, Slice};
@@ -110,6 +111,13 @@ impl Case<'_> {
         let legacy = legacy.filter(|_| self.takeover.mode == Mode::Adopt)?;
         let appends = self.model.kind.strategy() == Some(&Strategy::Unmanaged { overwrite: None });
         let message = match (legacy.basis, &self.takeover.from) {
+            (_, Predecessor::Dbt) if merges_batches(self.model) => {
+                let message = format!(
+                    "dbt is taken to have built {}; a batch of those that it has missed stays missing",
+                    legacy.built.hull()?
+                );
+                return Some(self.finding(Grade::Review, "intervals", message));
+            }
             (_, Predecessor::Dbt) | (Basis::Recorded, _) => return None,
             (Basis::Assumed, _) => format!(
                 "no interval of it was found in SQLMesh's state, so its rows are taken to cover {}",

@@ -11,7 +11,9 @@ use crate::domain::interval::{Interval, Intervals};
 use crate::domain::lineup::Lineup;
 use crate::domain::secrets::Secrets;
 use crate::domain::takeover::sqlmesh::Built;
-use crate::domain::takeover::{Basis, Handover, Legacy, Mode, Predecessor, Takeover};
+use crate::domain::takeover::{
+    Basis, Handover, Legacy, Mode, Predecessor, Takeover, merges_batches,
+};
 use crate::warehouse::{self, Slice, refusal};
 
 impl Service {
@@ -125,7 +127,12 @@ impl Service {
         let (unit, span) =
             (model.schedule.unit, calendar.span(model, &Intervals::default(), Interval::ALL));
         if model.kind.keeps_state() {
-            let whole = Interval::ending(unit, calendar.horizon(model)).hull(span);
+            let latest = Interval::ending(unit, calendar.horizon(model));
+            let mut whole = latest.hull(span);
+            // The latest batch may have been loaded only in part, or not yet.
+            if merges_batches(model) && whole.start < latest.start {
+                whole.end = latest.start;
+            }
             let has_rows = self.warehouse.has_rows(&model.name, None).await?;
             return Ok(has_rows.then_some(whole).into_iter().collect());
         }

@@ -14,6 +14,7 @@ use super::interval::{Interval, Intervals};
 use super::schema::{Retyped, Retyping, SchemaDiff, type_parts};
 use super::snapshot::Snapshot;
 use super::words;
+use crate::compiler::incremental::Strategy;
 use crate::compiler::{Column, Model, Name};
 
 /// Sets a plan's new models against the relations that another tool has under their names.
@@ -61,6 +62,14 @@ impl Mode {
             Self::Adopt => model.kind.incremental().is_some(),
         }
     }
+}
+
+/// Whether it merges on a key, one stretch of time after another, as dbt's microbatch does. Its query
+/// cannot find its own place, but a batch can safely be merged twice.
+pub fn merges_batches(model: &Model) -> bool {
+    model.kind.incremental().is_some_and(|it| {
+        it.batch_size.is_some() && matches!(it.strategy, Strategy::UniqueKey { .. })
+    })
 }
 
 /// A relation that holds a model's name, and is not Assent's.

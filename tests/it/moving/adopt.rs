@@ -108,6 +108,18 @@ fn dbt_tables_are_set_aside_and_their_readers_follow_the_names() {
 }
 
 #[test]
+fn the_latest_batch_that_dbt_merges_is_not_taken_on_trust() {
+    let mut production = Production::of_dbt();
+    let batched = "kind INCREMENTAL_BY_UNIQUE_KEY (unique_key id, batch_size 1)";
+    production.world.model("s.events", batched, EVENTS_QUERY);
+    production.world.sql("DELETE FROM s.events WHERE id = 3");
+    let plan = production.plan("adopt", json!("dbt"));
+    assert_eq!(counts(change(&plan, "s.events")), [1, 0, 0, 2]);
+    let found = findings(&plan, "takeover").concat();
+    assert_contains(found, "review s.events: dbt is taken to have built 2024-01-01 to 2024-01-02");
+}
+
+#[test]
 fn what_does_not_fit_the_code_is_kept_and_named() {
     let mut production = Production::of_sqlmesh();
     production.entrust(&production.tool);
