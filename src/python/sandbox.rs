@@ -37,6 +37,9 @@ const FOR_THE_NETWORK: &[&str] = &[
     "/etc/pki/tls/certs", "/etc/resolv.conf", "/etc/services", "/etc/ssl/certs", "/etc/ssl/openssl.cnf",
 ];
 
+/// A call is allowed if all the tests of any one way hold. Each is of an argument, by its place.
+type Ways = Vec<Vec<(u8, SeccompCmpOp, u64)>>;
+
 /// Returns only if it fails.
 pub fn enter(
     confinement: &str,
@@ -111,7 +114,7 @@ fn allowed_calls(limits: Limits) -> Result<BpfProgram> {
     // Naming a file's owner would have the kernel send it signals.
     const F_SETOWN_EX: u64 = 15;
     let thread = CLONE_THREAD as u64;
-    let mut limited: Vec<(c_long, Vec<Vec<(u8, SeccompCmpOp, u64)>>)> = vec![
+    let mut limited: Vec<(c_long, Ways)> = vec![
         (SYS_clone, vec![vec![(0, MaskedEq(thread), thread)]]),
         (SYS_fcntl, vec![vec![(1, Ne, F_SETOWN as u64), (1, Ne, F_SETOWN_EX)]]),
         (SYS_ioctl, one_of(1, &[TCGETS, FIOCLEX, FIONCLEX, FIONBIO, FIONREAD].map(|it| it as _))),

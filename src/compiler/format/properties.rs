@@ -40,6 +40,9 @@ pub fn record(model: &mut Model, header: &Header) {
     }
 
     data.insert("kind", Digest::of(model.kind.name()));
+    if model.program.is_some() && model.kind.is_refreshed() {
+        data.insert("start", debug(&(schedule.start, schedule.end)));
+    }
     data.extend(header.get("stamp", Text::string).map(|stamp| ("stamp", Digest::of(stamp))));
     if !model.declared_columns.is_empty() {
         let columns =

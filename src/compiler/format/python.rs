@@ -33,6 +33,14 @@ fn declared(reader: &Reader, file: &Text) -> Result<Vec<Declared>, Diagnostic> {
         return Ok(vec![]);
     }
     let first = file.as_str().lines().position(|line| line.starts_with("@model"));
+    let lists = |text: &str| {
+        ["glob(", "iterdir(", "listdir(", "scandir(", "os.walk("].iter().any(|it| text.contains(it))
+    };
+    if let Some(number) = file.as_str().lines().position(lists) {
+        let warning =
+            line(file, number + 1).error("Python finds only the files that its code names");
+        reader.report.add(warning.hint("list their names, or make them seeds").warning());
+    }
     import(reader, file, &line(file, first.unwrap_or_default() + 1), "this file")
 }
 

@@ -10,7 +10,7 @@ use minijinja::{
 };
 
 use super::time::Times;
-use super::{Columns, Expander, Value, Variables, eval, time};
+use super::{Columns, Expander, Value, Variables, eval, namespaces, time};
 use crate::compiler::Diagnostic;
 use crate::compiler::lexer::Span;
 use crate::compiler::text::{Report, Text};
@@ -75,7 +75,7 @@ impl Library {
 }
 
 fn compile(macros: &Text) -> Result<Environment<'static>, Diagnostic> {
-    check_tags(macros)?;
+    check_tags(macros).and_then(|()| namespaces::check(macros))?;
     let mut environment = environment();
     stacker::grow(STACK_BYTES, || {
         let added = environment.add_template_owned(LIBRARY, macros.as_str().to_owned());
@@ -88,7 +88,7 @@ impl Expander<'_> {
     /// Renders a Jinja block. The `@` macros in its output are still to be expanded.
     pub fn jinja(&mut self, block: &Text) -> Result<Text, Diagnostic> {
         self.spend(block)?;
-        check_tags(block)?;
+        check_tags(block).and_then(|()| namespaces::check(block))?;
         let library = &self.globals.jinja;
         let code = block.as_str();
         let mut mentioned: BTreeSet<_> = tags(code).flat_map(|tag| words(&code[tag])).collect();
@@ -199,7 +199,7 @@ pub fn render(
     environment: &Environment,
     file: &Text,
 ) -> Result<(String, Vec<OutputSpan>), Diagnostic> {
-    check_tags(file)?;
+    check_tags(file).and_then(|()| namespaces::check(file))?;
     // Jinja drops a template's last line break.
     let source = format!("{}\n", file.as_str());
     let render = || environment.template_from_str(&source)?.render_with_spans(());

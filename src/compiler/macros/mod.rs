@@ -6,6 +6,7 @@ mod control;
 mod dialect;
 mod eval;
 pub mod jinja;
+mod namespaces;
 mod python;
 mod scope;
 mod sql;

@@ -93,15 +93,22 @@ impl Expander<'_> {
         called.map(|(_, file)| (sources.fingerprint(file), code(file))).unzip()
     }
 
-    /// The function in `file` that `order` describes. It may read the variables that its code names.
+    /// The function in `file` that `order` describes. It may read the variables that its code names,
+    /// or all of them if it computes a name.
     pub fn function(&self, file: &str, mut order: Json) -> Function {
         let sources = &self.globals.python.sources;
         let files = sources.closure(file);
         let code = files.values().map(|text| text.to_lowercase()).collect::<String>();
+        let computes_names = code.split(".var(").skip(1).any(|call| {
+            let name = call.split([',', ')']).next().unwrap_or_default().trim();
+            !name.is_empty()
+                && !(name.starts_with(['"', '\''])
+                    && name.matches(['"', '\'']).count() == 2
+                    && name.ends_with(['"', '\'']))
+        });
+        let may_read = |name: &str| computes_names || code.contains(name);
         let mut variables = serde_json::Map::new();
-        for (name, value) in
-            self.values().flatten().filter(|(name, _)| code.contains(name.as_str()))
-        {
+        for (name, value) in self.values().flatten().filter(|(name, _)| may_read(name)) {
             variables.entry(name).or_insert_with(|| value.for_python());
         }
         let blueprint =

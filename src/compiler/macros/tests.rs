@@ -251,6 +251,11 @@ fn expansion_has_limits() {
             jinja("{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}"),
             "too many steps",
         ),
+        (jinja("{% set n = namespace() %}{% set n.x = [n] %}{{ n.x }}"), "only by its attributes"),
+        (
+            jinja("{% set f = namespace %}{% set n = f() %}{% set n.x = n %}{{ n }}"),
+            "only by its attributes",
+        ),
         (jinja("{{ 'x' * 90000000 }}"), "too much text"),
         (jinja("{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}"), "recursion limit"),
         (jinja(&format!("{{{{ a{} }}}}", "+a".repeat(16_000))), "cannot render"),

@@ -88,7 +88,7 @@ pub fn fingerprint(source: &str) -> Digest {
     });
     let (mut kept, mut rest) = (vec![], &tokens[..]);
     while let [first, after @ ..] = rest {
-        kept.push(format!("{first:?}"));
+        kept.push(spelling(*first));
         rest = after;
         if let (Token::Symbol('@'), [Token::Word("model"), Token::Symbol('('), inner @ ..]) =
             (first, after)
@@ -101,6 +101,16 @@ pub fn fingerprint(source: &str) -> Digest {
         }
     }
     Digest::of_parts(kept)
+}
+
+/// The same for `'a'` and `"a"`.
+fn spelling(token: Token) -> String {
+    match token {
+        Token::String(string) if string.matches(['"', '\'', '\\']).count() == 2 => {
+            string.replace('\'', "\"")
+        }
+        _ => format!("{token:?}"),
+    }
 }
 
 /// Since Python 3.12 an f-string may hold its own kind of quote, and so end later than it seems to.
@@ -146,18 +156,17 @@ fn arguments<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]> {
     found
 }
 
-/// Whether evaluating it runs no code.
+/// Whether evaluating it runs none of the project's code.
 fn is_constant(argument: &[Token]) -> bool {
+    const PLAIN: [&str; 6] = ["True", "False", "None", "exp", "column", "to_column"];
     let value = if let [Token::Word(_), Token::Symbol('='), value @ ..] = argument {
         value
     } else {
         argument
     };
     value.iter().all(|token| match token {
-        Token::Word(word) => {
-            ["True", "False", "None"].contains(word) || word.parse::<u64>().is_ok()
-        }
-        Token::Symbol(symbol) => "()[]{},:".contains(*symbol),
+        Token::Word(word) => PLAIN.contains(word) || word.parse::<u64>().is_ok(),
+        Token::Symbol(symbol) => "()[]{},:.".contains(*symbol),
         _ => token.text().is_some(),
     })
 }
@@ -166,14 +175,15 @@ fn is_constant(argument: &[Token]) -> bool {
 mod tests {
     use super::fingerprint;
 
-    const MODEL: &str = "from sqlmesh import model\n@model('s.m', owner='a')\ndef f():\n    x = f\"{d['k']}\"\n    return g(x, 1)\n";
+    const MODEL: &str = "from sqlmesh import model\n@model('s.m', owner='a')\ndef f():\n    x = f\"{d['k']}\"\n    return g(x, 1, 'z')\n";
 
     #[test]
     fn comments_layout_and_a_header_s_constants_change_nothing() {
         for (old, new) in [
-            ("owner='a'", "owner='b', tags=['x'],\n"),
+            ("owner='a'", "owner='b', audits=[('not_null', {'columns': [exp.column('a')]})],\n"),
+            ("'s.m'", "\"s.m\""),
             ("def f():\n", "def f():  # why\n\n"),
-            ("g(x, 1)", "g(\n  x,\n  1)"),
+            ("g(x, 1, 'z')", "g(\n  x,\n  1, \"z\")"),
         ] {
             assert_eq!(fingerprint(MODEL), fingerprint(&MODEL.replace(old, new)), "{new}");
         }
@@ -185,8 +195,8 @@ mod tests {
             ("owner='a'", "owner=run()"),
             ("owner='a'", "owner=f'{run()}'"),
             ("    return", "return"),
-            ("g(x, 1)", "g(x, 2)"),
-            ("g(x, 1)", "g(x, 1) # fine\rrun()"),
+            ("g(x, 1", "g(x, 2"),
+            ("'z')", "'z') # fine\rrun()"),
             ("'k'", "'K'"),
         ] {
             assert_ne!(fingerprint(MODEL), fingerprint(&MODEL.replace(old, new)), "{new}");

@@ -7,7 +7,7 @@ use super::{CONFIG_FILE, Files};
 use crate::compiler::Digest;
 
 /// Python may open a text file from these folders, if it spells out the file's name.
-const DATA_FOLDERS: [&str; 3] = ["macros/", "models/", "seeds/"];
+const DATA_FOLDERS: [&str; 4] = ["data/", "macros/", "models/", "seeds/"];
 const DATA_ENDINGS: [&str; 7] = [".csv", ".json", ".sql", ".tsv", ".txt", ".yaml", ".yml"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -36,7 +36,7 @@ def answer(channel: Channel, question: Message) -> Message:
         case {"ask": "translation", "sql": sql, "part": part, "dialect": dialect}:
             from . import translate
 
-            text, lacking = translate.translate(sql, part, dialect, facts)
+            text, lacking = translate.translate(sql, part, dialect, lambda name: facts.get("columns", name))
             return {"sql": {"text": text, "lacking": lacking}}
     from . import frames
 

@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Callable
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
@@ -76,6 +76,8 @@ def _plain(value: Any) -> Any:
 def _writer(data_type: str) -> Callable[[Any], str]:
     if INTEGER.fullmatch(data_type):
         return _integer
+    if data_type in ("bool", "boolean"):
+        return lambda value: _text(value if isinstance(value, str) else bool(value))
     if data_type in ("json", "jsonb"):
         return lambda value: value if isinstance(value, str) else _json(value)
     return _text
@@ -100,6 +102,9 @@ def _text(value: Any) -> str:
             return "true" if value else "false"
         case bytes() | bytearray() | memoryview():
             return "\\x" + value.hex()
+        case datetime() if value.tzinfo:
+            # A column without a zone would just drop it.
+            return str(value.astimezone(UTC))
         case timedelta():
             return f"{value.days} days {value.seconds}.{value.microseconds:06} seconds"
         case dict() | list() | tuple():

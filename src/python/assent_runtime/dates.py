@@ -1,5 +1,6 @@
 """The helpers of `sqlmesh.utils.date` that projects use. Every time is in UTC."""
 
+import re
 from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta
 
@@ -9,6 +10,8 @@ DatetimeRanges = list[DatetimeRange]
 
 
 def to_datetime(value: TimeLike) -> datetime:
+    if isinstance(value, str) and (relative := _relative(value.lower())):
+        return relative
     if isinstance(value, str):
         value = int(value) if value.isdigit() else datetime.fromisoformat(value)
     if isinstance(value, int | float):
@@ -18,6 +21,14 @@ def to_datetime(value: TimeLike) -> datetime:
     if not isinstance(value, datetime):
         return datetime(value.year, value.month, value.day, tzinfo=UTC)
     return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
+
+
+def _relative(text: str) -> datetime | None:
+    text = {"today": "0 days ago", "yesterday": "1 day ago", "now": "0 minutes ago"}.get(text, text)
+    if not (found := re.fullmatch(r"(\d+) (minute|hour|day|week)s? ago", text)):
+        return None
+    start = now() if found[2] in ("minute", "hour") else to_datetime(now().date())
+    return start - timedelta(**{f"{found[2]}s": int(found[1])})
 
 
 def to_date(value: TimeLike) -> date:
@@ -46,7 +57,7 @@ def now(minute_floor: bool = True) -> datetime:
 
 
 def yesterday() -> datetime:
-    return to_datetime(now().date()) - timedelta(days=1)
+    return to_datetime("yesterday")
 
 
 def yesterday_ds() -> str:

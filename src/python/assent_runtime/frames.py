@@ -12,6 +12,7 @@ from . import arguments, cells, dates, registry, translate
 from .channel import Channel, Message
 from .faults import Refusal
 from .header import BLUEPRINT
+from .shim import RuntimeStage
 
 ROWS_AT_ONCE = 10_000
 CHARACTERS_AT_ONCE = 2 << 20
@@ -55,9 +56,15 @@ class Context:
     def fetchdf(self, query: Any, quote_identifiers: bool = False) -> Any:
         import pandas
 
-        names, columns = self._fetch(query)
-        frame = pandas.DataFrame(dict(enumerate(columns)))
-        frame.columns = pandas.Index(names)
+        columns, values = self._fetch(query)
+        frame = pandas.DataFrame(dict(enumerate(values)))
+        for at, column in enumerate(columns if self.dialect.startswith("duckdb") else []):
+            # As DuckDB's own frames have them.
+            if column["type"] == "DATE":
+                frame[at] = pandas.to_datetime(frame[at])
+            elif column["type"] in ("JSON", "JSONB"):
+                frame[at] = [None if value is None else json.dumps(value) for value in values[at]]
+        frame.columns = pandas.Index([column["name"] for column in columns])
         return frame
 
     def fetchall(self, query: Any) -> list[tuple[Any, ...]]:
@@ -66,22 +73,30 @@ class Context:
     def fetchone(self, query: Any) -> tuple[Any, ...] | None:
         return next(iter(self.fetchall(query)), None)
 
-    def _fetch(self, query: Any) -> tuple[list[str], list[list[Any]]]:
+    def _fetch(self, query: Any) -> tuple[list[Message], list[list[Any]]]:
         sql = query.strip().rstrip(";") if isinstance(query, str) else query.sql(self.dialect)
-        if self.dialect != translate.TARGET:
-            sql = translate.translate(sql, "statement", self.dialect, None)[0]
+        if self.dialect == translate.TARGET:
+            return self._run(sql)
+        columns, values = self._run(translate.translate(sql, "statement", self.dialect, self._names)[0])
+        labels = translate.labels(sql, self.dialect)
+        return [{**it, "name": labels.get(it["name"], it["name"])} for it in columns], values
+
+    def _names(self, relation: str) -> list[str]:
+        return [column["name"] for column in self._run(f"SELECT * FROM {relation} LIMIT 0")[0]]
+
+    def _run(self, sql: str) -> tuple[list[Message], list[list[Any]]]:
         self._channel.send({"query": sql})
         values: list[list[Any]] = []
         while "rows" in (part := self._channel.receive()):
             rows = [row.values() for row in json.loads(part["rows"])]
-            for at, column in enumerate(zip(*rows, strict=True)):
-                values += [[]] if at == len(values) else []
-                values[at] += column
+            values = values or [[] for _ in rows[0]]
+            for column, more in zip(values, zip(*rows, strict=True), strict=True):
+                column += more
         if "refused" in part:
             raise Refusal(part["refused"])
         columns = part["columns"]
         read = [cells.read(values[at] if values else [], it["type"]) for at, it in enumerate(columns)]
-        return [column["name"] for column in columns], read
+        return columns, read
 
     def __getattr__(self, name: str) -> NoReturn:
         raise AttributeError(
@@ -99,6 +114,7 @@ def build(channel: Channel, order: Message) -> None:
         "end": times["end"] - timedelta(microseconds=1),
         "execution_time": times["execution"],
         "latest": times["execution"],
+        "runtime_stage": RuntimeStage.EVALUATING,
     }
     parameters = inspect.signature(function).parameters
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):

@@ -161,7 +161,7 @@ class _Writer:
         return self.group(f"{name} := {self.value(value)}" for name, value in simple.items())
 
     def name(self, name: str) -> str:
-        return name if re.fullmatch(r'\w+|".*"|.*@.*', name) else _quoted(name, '"')
+        return name if re.fullmatch(r'[^\W\d]\w*|".*"|.*@.*', name) else _quoted(name, '"')
 
     def sql(self, value: Any) -> str:
         if isinstance(value, list | tuple | set | frozenset):

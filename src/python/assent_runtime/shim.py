@@ -89,6 +89,12 @@ NAMES: dict[str, Any] = {
     "SQLMeshError": type("SQLMeshError", (Exception,), {}),
     "ConfigError": type("ConfigError", (Exception,), {}),
 }
+# What `import *` gives besides. Any other name has to be imported by name.
+CONFIGS = [
+    f"{stem}Config"
+    for stem in ("", "Categorizer", "Format", "Gateway", "Linter", "ModelDefaults", "NameInference", "Plan")
+] + [f"{it}ConnectionConfig" for it in ("BigQuery", "Databricks", "DuckDB", "Postgres", "Snowflake")]
+CONTEXTS = ["ExecutionContext", "MacroEvaluator"]
 SUBMODULES = {"constants", "core", "date", "dialect", "utils"}
 
 
@@ -113,6 +119,7 @@ class _Finder(MetaPathFinder, Loader):
         return ModuleSpec(name, self, is_package=True) if name.partition(".")[0] == "sqlmesh" else None
 
     def exec_module(self, module: ModuleType) -> None:
+        vars(module)["__all__"] = [*NAMES, *CONFIGS, *CONTEXTS]
         vars(module)["__getattr__"] = lambda name: _look_up(module.__name__, name)
 
 

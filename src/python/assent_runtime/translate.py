@@ -1,6 +1,7 @@
 """Translates SQL for PostgreSQL. What sqlglot cannot carry over is an error."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 import sqlglot
@@ -10,10 +11,10 @@ from sqlglot.errors import ErrorLevel, ParseError, SqlglotError
 from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
 
 from . import relations
-from .facts import Facts
 from .faults import Untranslatable
 from .mend import mend
 
+Columns = Callable[[str], list[str] | None]
 TARGET = "postgres"
 # Words that PostgreSQL does not take for a name unless they are quoted.
 RESERVED = frozenset(
@@ -35,7 +36,7 @@ WRAPPERS: dict[str, tuple[str, str, Any]] = {
 }
 
 
-def translate(sql: str, part: str, dialect: str, facts: Facts | None) -> tuple[str, str | None]:
+def translate(sql: str, part: str, dialect: str, columns_of: Columns) -> tuple[str, str | None]:
     """The SQL, and a relation without whose columns it is only fit for analysis."""
     before, after, unwrap = WRAPPERS[part]
     try:
@@ -48,8 +49,8 @@ def translate(sql: str, part: str, dialect: str, facts: Facts | None) -> tuple[s
             # Spark and Hive read every CAST as a TRY_CAST. A value that does not fit now fails the build.
             for cast in list(tree.find_all(exp.TryCast)):
                 cast.replace(exp.Cast(this=cast.this, to=cast.to))
-        tree, lacking = _write_out(tree, facts) if isinstance(tree, exp.Query) and facts else (tree, None)
-        mend(tree)
+        tree, lacking = _write_out(tree, columns_of) if isinstance(tree, exp.Query) else (tree, None)
+        mend(tree, dialect.partition(",")[0].strip())
         pretty = isinstance(tree, exp.Query) and part == "statement"
         return unwrap(tree).sql(TARGET, unsupported_level=ErrorLevel.RAISE, pretty=pretty), lacking
     except ParseError as error:
@@ -60,6 +61,14 @@ def translate(sql: str, part: str, dialect: str, facts: Facts | None) -> tuple[s
     except SqlglotError as error:
         cause = " ".join(dict.fromkeys(line.strip() for line in str(error).splitlines() if line))
         raise Untranslatable(f"this cannot be translated from {dialect} for PostgreSQL: {cause}") from None
+
+
+def labels(sql: str, dialect: str) -> dict[str, str]:
+    """How the dialect's own engine would spell each alias, by its name in the translation."""
+    strategy = sqlglot.Dialect.get_or_raise(dialect).normalization_strategy
+    aliases = [it.alias for it in sqlglot.parse_one(sql, dialect=dialect).find_all(exp.Alias, bfs=True)]
+    keeps_case = strategy is NormalizationStrategy.CASE_INSENSITIVE
+    return {alias.lower(): alias for alias in reversed(aliases) if keeps_case}
 
 
 def _offset(sql: str, detail: dict[str, Any]) -> int:
@@ -87,19 +96,19 @@ def fold(tree: Any, dialect: str) -> Any:
     return tree
 
 
-def _write_out(query: Any, facts: Facts) -> tuple[Any, str | None]:
+def _write_out(query: Any, columns_of: Columns) -> tuple[Any, str | None]:
     """Writes out `* EXCEPT (…)` and uses of a select's own aliases, which PostgreSQL lacks."""
     stars = [star for star in query.find_all(exp.Star) if any(star.args.values())]
     # sqlglot's way around QUALIFY adds a column, which a `*` would let out.
     ranked = [it for it in query.find_all(exp.Select) if it.args.get("qualify") and it.is_star]
     if not stars and not ranked and not any(_may_use_alias(select) for select in query.find_all(exp.Select)):
         return query, None
-    columns = [(table, facts.get("columns", relations.name_of(table))) for table in relations.tables(query)]
+    columns = [(table, columns_of(relations.name_of(table))) for table in relations.tables(query)]
     if unknown := [relations.name_of(table) for table, names in columns if not names]:
         for star in stars:
             star.args.clear()
         return query, unknown[0] if stars or ranked else None
-    known = [(table, dict.fromkeys(names, "unknown")) for table, names in columns]
+    known = [(table, dict.fromkeys(names or [], "unknown")) for table, names in columns]
     query = relations.qualified(query, known)[0]
     if any(any(star.args.values()) for star in query.find_all(exp.Star)):
         raise SqlglotError("the columns of a `*` with exceptions are not known; list them")

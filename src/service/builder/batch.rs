@@ -55,7 +55,10 @@ impl Builder<'_> {
             () => Shape::Declared(&declared),
         };
         let link = python::link(self.lineup, when, &itself);
-        let frames = self.caller(model, &link).frames(when);
+        // A function that gives all of its rows at once is told all of the model's time.
+        let whole = self.calendar.span(model, &Intervals::default(), Interval::ALL);
+        let covered = if model.kind.is_refreshed() { whole } else { when.interval };
+        let frames = self.caller(model, &link).frames(When { time, interval: covered });
         let rows = match (&model.kind, &frames) {
             _ if interval.is_none() => Rows::Nothing,
             (Kind::Seed(seed), _) => Rows::Seed(seed),

@@ -8,6 +8,11 @@ use super::*;
 fn each_dialect_gives_its_own_results() {
     let mut world = world(&[]);
     let cases = [
+        (
+            "duckdb",
+            "SELECT strftime(TIMESTAMP '2024-01-01 23:30:10', '%Y-%m-%dT%H:%M:%S') AS a, substr('Hello', -3, 2) AS b, regexp_full_match('Hello', 'ell') AS c",
+            "2024-01-01T23:30:10,ll,f",
+        ),
         ("duckdb", "SELECT 7 / 2 AS a, a * 2 AS b, round(a / 3, 1) AS c", "3.5,7,1.2"),
         (
             "duckdb",

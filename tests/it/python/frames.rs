@@ -28,6 +28,22 @@ fn values_of_every_type_make_the_round_trip() {
 }
 
 #[test]
+fn a_model_sees_what_its_own_engine_would_give() {
+    let mut world = world(&[]);
+    world.file(
+        "config.yaml",
+        "model_defaults: {dialect: duckdb, start: 2024-01-01}\nvariables: {rate_eu: 5}",
+    );
+    let columns = "columns={'days': 'int', '1st': 'int', 'rate': 'int', 'flag': 'boolean', 'at': 'timestamp'}";
+    let body = "frame = context.fetchdf('SELECT * EXCLUDE (kind), id + 1 AS NextId, NextId * 2 AS b FROM raw.events')\n\
+                return pd.DataFrame([{'days': len(pd.date_range(start, end)), '1st': frame.NextId[frame.ds == '2024-01-01'].sum(),\n\
+                'rate': context.var('rate' + '_eu', 0), 'flag': 1.0, 'at': pd.Timestamp('2024-01-01 23:00-05:00')}])";
+    frames(&mut world, "m", columns, body);
+    world.release_at(DAY_3);
+    assert_eq!(world.sql("TABLE s.m"), "3,5,5,t,2024-01-02 04:00:00");
+}
+
+#[test]
 fn a_generator_streams_batches_through_audits() {
     let mut world = world(&[]);
     world.model("s.events", "kind EMBEDDED", "SELECT * FROM raw.events");

@@ -68,8 +68,6 @@ const CONFIG: &str = r#"
 import os
 from datetime import date
 from sqlmesh.core.config import *
-from sqlmesh.core.config import Config, GatewayConfig, ModelDefaultsConfig, PostgresConnectionConfig
-from sqlmesh.core.config import AutoCategorizationMode, CategorizerConfig, PlanConfig
 
 config = Config(
     model_defaults=ModelDefaultsConfig(dialect="postgres", start=date(2024, 1, 1), owner="finance"),
