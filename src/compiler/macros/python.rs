@@ -101,10 +101,8 @@ impl Expander<'_> {
         let code = files.values().map(|text| text.to_lowercase()).collect::<String>();
         let computes_names = code.split(".var(").skip(1).any(|call| {
             let name = call.split([',', ')']).next().unwrap_or_default().trim();
-            !name.is_empty()
-                && !(name.starts_with(['"', '\''])
-                    && name.matches(['"', '\'']).count() == 2
-                    && name.ends_with(['"', '\'']))
+            let spelt = name.strip_prefix(['"', '\'']).and_then(|it| it.strip_suffix(['"', '\'']));
+            !name.is_empty() && spelt.is_none_or(|it| it.contains(['"', '\'']))
         });
         let may_read = |name: &str| computes_names || code.contains(name);
         let mut variables = serde_json::Map::new();
