@@ -31,6 +31,8 @@ pub struct Model {
     pub query: Option<String>,
     /// Whether Python wrote or translated any of `query`, so that its file does not show it.
     pub is_generated: bool,
+    /// Whether dbt wrote `query`, from what the warehouse held when the plan was submitted.
+    pub is_frozen: bool,
     /// The Python function whose frames are its rows. It then has no query.
     pub program: Option<Function>,
     /// An interval is built only once each of these says that it is ready.
@@ -60,6 +62,7 @@ impl Model {
             fittings: Fittings::default(),
             query: None,
             is_generated: false,
+            is_frozen: false,
             program: None,
             signals: Vec::new(),
             data_properties: BTreeMap::new(),

@@ -41,8 +41,9 @@ pub fn parse(file: &Text) -> Result<Node, Diagnostic> {
     read(file, None)
 }
 
-/// The same for a format in which the last of a repeated key counts. `report` gets a warning.
-pub fn parse_repeating(file: &Text, report: &Report) -> Result<Node, Diagnostic> {
+/// The same as dbt reads it: `yes` and `off` are booleans, and the last of a repeated key counts,
+/// for which `report` gets a warning.
+pub fn parse_for_dbt(file: &Text, report: &Report) -> Result<Node, Diagnostic> {
     read(file, Some(report))
 }
 
@@ -60,7 +61,7 @@ fn read(file: &Text, repeats: Option<&Report>) -> Result<Node, Diagnostic> {
                 let size = reader.size;
                 reader.size += value.len() + size_of::<Node>();
                 let value = match style {
-                    ScalarStyle::Plain { .. } if !is_text => plain(&value),
+                    ScalarStyle::Plain { .. } if !is_text => plain(&value, repeats.is_some()),
                     _ => Yaml::Text(value.into_owned()),
                 };
                 (anchor_id, size, Node { span, value })
@@ -236,12 +237,14 @@ impl Node {
     }
 }
 
-fn plain(text: &str) -> Yaml {
+fn plain(text: &str, is_for_dbt: bool) -> Yaml {
     let is_number = text.parse::<f64>().is_ok() && text.bytes().any(|b| b.is_ascii_digit());
     match text {
         "" | "~" | "null" | "Null" | "NULL" => Yaml::Null,
         "true" | "True" | "TRUE" => Yaml::Bool(true),
         "false" | "False" | "FALSE" => Yaml::Bool(false),
+        "yes" | "Yes" | "YES" | "on" | "On" | "ON" if is_for_dbt => Yaml::Bool(true),
+        "no" | "No" | "NO" | "off" | "Off" | "OFF" if is_for_dbt => Yaml::Bool(false),
         _ if is_number => Yaml::Number(text.to_owned()),
         _ => Yaml::Text(text.to_owned()),
     }

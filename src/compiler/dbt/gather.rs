@@ -109,7 +109,7 @@ fn profile(
         value?.text().ok_or_else(|| node.error(file, "expected text"))
     };
     let own = project.root.get("profile").map(|name| text(name, &project.file)).transpose()?;
-    let root = yaml::parse_repeating(file, &Report::default())?;
+    let root = yaml::parse_for_dbt(file, &Report::default())?;
     let Some(profile) = named.or(own).and_then(|name| root.get(&name)) else {
         return Ok(Map::new());
     };

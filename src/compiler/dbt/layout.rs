@@ -101,7 +101,7 @@ pub fn packages(files: &Files, report: &Report) -> Vec<Package> {
 impl Package {
     pub fn read(files: &Files, path: &str, report: &Report) -> Option<Self> {
         let file = Text::of_file(path, files.get(path)?);
-        let mut root = report.keep(yaml::parse_repeating(&file, report))?;
+        let mut root = report.keep(yaml::parse_for_dbt(&file, report))?;
         let name = root.get("name").ok_or_else(|| Diagnostic::in_file(path, "it needs a `name`"));
         let name = report.keep(name.and_then(|name| name.text(&file)))?;
         render_paths(&mut root, &file, files, &name, report);

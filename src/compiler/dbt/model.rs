@@ -51,6 +51,7 @@ pub fn lower(reading: &Reading, index: &Arc<Index>, node: &Node) -> Option<Defin
     let scene = Scene { index: Some(index.clone()), ..node.scene() };
     report.keep(depends_on(reading, node, &scene, &mut values));
 
+    let mut is_frozen = false;
     let mut body = Body::default();
     // One with a fault is still defined, so that those who read it are not blamed as well.
     let materialized = materialized.filter(|_| node.is_sound);
@@ -82,11 +83,14 @@ pub fn lower(reading: &Reading, index: &Arc<Index>, node: &Node) -> Option<Defin
             let version = node.version.as_ref().map(|it| format!(".v{}", it.number));
             let id = format!("{}.{}{}", node.package.name, node.name, version.unwrap_or_default());
             let compiled = Compiled::find(reading, &id, &node.at);
+            is_frozen = compiled.is_some();
             body.query = Some(Template { compiled, ..template(role) }.piece(node.body.clone()));
         }
     }
     let header = Header { at: node.at.replaced("MODEL"), values, report };
-    definition::of_kind(reading.reader, header, &body, kind)
+    let mut definition = definition::of_kind(reading.reader, header, &body, kind)?;
+    definition.model.is_frozen = is_frozen;
+    Some(definition)
 }
 
 fn check_settings(reading: &Reading, node: &Node) {

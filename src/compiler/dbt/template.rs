@@ -76,7 +76,10 @@ impl Template {
         let mut scene = self.scene.clone();
         scene.overrides = expander.overrides().clone();
         let is_later = self.has_batches && scene.overrides.contains_key(INCREMENT);
-        scene.is_incremental = is_later && !matches!(self.role, Role::Snapshot(_));
+        // A model that is written for SQLMesh too has a branch of its own for an interval.
+        let has_own_branch = self.is_by_time && text.as_str().contains("sqlmesh_incremental");
+        scene.is_incremental =
+            is_later && !has_own_branch && !matches!(self.role, Role::Snapshot(_));
         if let Some(times) = expander.times() {
             scene.time = times.execution;
             scene.interval = times.interval.clone().filter(|_| self.is_by_time);
@@ -84,6 +87,13 @@ impl Template {
         let Outcome { text: rendered, undescribed, .. } =
             self.describing(text, &mut scene, expander)?;
         let sql = match (rendered, undescribed.first()) {
+            (Err(Fault { error, needs_dbt: true }), _)
+                if self.is_watermark(text, &scene, &error) =>
+            {
+                return Err(error.hint(
+                    "its answer would stay the same for every run; use a subquery, such as `(select max(id) from {{ this }})`",
+                ));
+            }
             (Err(Fault { error, needs_dbt: true }), _) => match &self.compiled {
                 Some(_) if self.is_by_time => {
                     return Err(error.hint("dbt cannot compile it for each batch"));
@@ -111,6 +121,14 @@ impl Template {
                 Ok(sql.unwrap_or_else(|| self.stand_in(text, &snapshot.table, expander)))
             }
         }
+    }
+
+    /// Whether it queries the warehouse for later batches alone, as one does to find where to go on.
+    fn is_watermark(&self, text: &Text, scene: &Scene, error: &Diagnostic) -> bool {
+        let first = || self.engine.render(text, Scene { is_incremental: false, ..scene.clone() });
+        scene.is_incremental
+            && ["`run_query`", "`statement`"].iter().any(|it| error.message.contains(it))
+            && first().text.is_ok()
     }
 
     /// Renders it again for as long as it asks for columns that are to be had.

@@ -78,7 +78,13 @@ fn the_client_asks_dbt_about_jinja_that_queries_the_warehouse() {
     let mut assent = repo.assent(&world);
     assent.env("ASSENT_DBT", program()).args(["plan", "prod", "--execution-time", STEPS[0].1]);
     run(assent, &repo, &world, WAITING_FOR_REVIEW);
-    world.ship(&world.read(&world.ci().get("plans").expect(200)["items"][0]));
+    let plan = world.ship(&world.read(&world.ci().get("plans").expect(200)["items"][0]));
+    let found = findings(&plan, "analysis").join("\n");
+    assert_contains(
+        &found,
+        "suspicious lib_history.by_plan: dbt compiled it against the warehouse",
+    );
+    assert_contains(&found, "suspicious lib_history.by_plan: dbt compiled it once");
     assert_eq!(world.run("prod", STEPS[1].1)["status"], "succeeded");
     let rows =
         world.sql("SELECT basic, family, came_later, braces FROM lib_history.by_plan ORDER BY 3");

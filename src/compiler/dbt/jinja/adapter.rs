@@ -123,10 +123,14 @@ impl Session {
         });
         let adapter = self.engine.target.adapter;
         Ok(values::list(columns.into_iter().map(|column| {
+            let session = self.clone();
             Native::object(&column).with(move |member| match member {
                 "name" | "column" => Some((&column).into()),
                 "quoted" => Some(adapter.quote(&column).into()),
-                _ => Some(refused("a column's type")),
+                _ => {
+                    session.notes().reads_types = true;
+                    Some(refused("a column's type"))
+                }
             })
         })))
     }

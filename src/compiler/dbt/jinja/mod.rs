@@ -158,11 +158,14 @@ impl Engine {
     }
 }
 
+const NEEDS_ITSELF: &str = "needs dbt itself";
+
 fn invalid(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::InvalidOperation, message.into())
 }
 
 /// Stops a template that asks for what only dbt itself can give.
 fn needs_dbt(what: &str) -> Error {
-    Error::new(ErrorKind::UnknownMethod, format!("{what} needs dbt itself"))
+    // Not `UnknownMethod`, after which MiniJinja tries another way and loses the cause.
+    Error::new(ErrorKind::UnknownFilter, format!("{what} {NEEDS_ITSELF}"))
 }

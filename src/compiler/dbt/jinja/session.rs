@@ -8,7 +8,7 @@ use minijinja::{Error, ErrorKind, State, Value};
 
 use super::library::BUILT_IN;
 use super::rewrite::rewrite;
-use super::{Engine, FUEL, Scene, containers, values};
+use super::{Engine, FUEL, NEEDS_ITSELF, Scene, containers, values};
 use crate::compiler::dbt::index::Reference;
 use crate::compiler::macros::{Value as Plain, jinja};
 use crate::compiler::text::Text;
@@ -57,6 +57,7 @@ pub struct Notes {
     pub callers: Vec<u64>,
     /// How a failure came out through the macros, innermost first, and whether each is the project's.
     trail: Vec<(Diagnostic, bool)>,
+    pub reads_types: bool,
     needs_dbt: bool,
 }
 
@@ -76,15 +77,28 @@ pub fn render(engine: Arc<Engine>, template: &Text, scene: Scene) -> Outcome {
         let mut returned = None;
         let mut fuel = FUEL;
         let text = session.run(template, &mut returned, &mut fuel);
-        let Notes { settings, references, undescribed, absent, uses_time, needs_dbt, .. } =
-            std::mem::take(&mut *session.notes());
+        let Notes {
+            settings,
+            references,
+            undescribed,
+            absent,
+            uses_time,
+            needs_dbt,
+            reads_types,
+            ..
+        } = std::mem::take(&mut *session.notes());
         let text =
             match containers::were_cut_short() {
                 true => Err(template
                     .error("cannot render the Jinja: a value is too large, or holds itself")),
                 false => text,
             };
-        let text = text.map_err(|error| Fault { error, needs_dbt });
+        let text = text.map_err(|error| Fault { error, needs_dbt }).and_then(|text| {
+            // A filter such as `selectattr` swallows the refusal.
+            let message = format!("cannot render the Jinja: a column's type {NEEDS_ITSELF}");
+            let error = template.error_at(0..0, message);
+            if reads_types { Err(Fault { error, needs_dbt: true }) } else { Ok(text) }
+        });
         Outcome { text, returned, settings, references, undescribed, absent, uses_time, fuel }
     })
 }
@@ -154,7 +168,9 @@ impl Session {
             let is_slip = detail.starts_with("undefined") || detail.starts_with("none");
             notes.needs_dbt =
                 matches!(error.kind(), UnknownMethod | UnknownFilter | UnknownTest) && !is_slip;
-            if matches!(error.kind(), UnknownMethod | ErrorKind::InvalidOperation) {
+            if matches!(error.kind(), UnknownMethod | ErrorKind::InvalidOperation)
+                || detail.ends_with(NEEDS_ITSELF)
+            {
                 found.message = format!("cannot render the Jinja: {detail}");
             }
             if let Some(name) = self.unknown_package(error, source) {

@@ -171,3 +171,31 @@ fn columns_come_from_the_sql_and_a_sources_wait_for_the_warehouse() {
     let typed = star("source('raw', 't')").replace("'name'", "'data_type'");
     assert!(errors(&typed).contains("a column's type needs dbt itself"));
 }
+
+#[test]
+fn what_only_dbt_knows_is_never_passed_over() {
+    let columns = "adapter.get_columns_in_relation(ref('n'))";
+    for asks in [
+        format!("{columns} | selectattr('dtype', 'equalto', 'integer') | list | length"),
+        format!("{columns}[0].is_string() if execute"),
+        "modules.itertools.product([1], [2])".into(),
+    ] {
+        let found =
+            errors(&format!("select {{{{ {asks} }}}} as a\n--- models/n.sql\nselect 1 as a"));
+        assert!(found.contains("needs dbt itself (plan with `assent` where"), "{found}");
+    }
+}
+
+#[test]
+fn a_watermark_from_a_query_is_refused() {
+    let model = "{{ config(materialized='incremental') }} select 1 as id {% if is_incremental() %}
+                 where 1 > {{ run_query('select max(id) from ' ~ this).columns[0][0] }} {% endif %}";
+    assert!(errors(model).contains("its answer would stay the same for every run"));
+}
+
+#[test]
+fn yes_and_no_are_booleans_unless_quoted() {
+    let model = "select {{ 1 if var('a') else 2 }} as a, '{{ var('b') }}' as b
+--- dbt_project.yml\nname: p\nvars: {a: no, b: 'no'}";
+    assert_eq!(query(model), "select 2 as a, 'no' as b");
+}
