@@ -209,9 +209,15 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let Cli { command, globals } = Cli::parse();
-    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build();
-    let ended =
-        runtime.map_err(Into::into).and_then(|runtime| runtime.block_on(command.run(&globals)));
+    let ended = match command {
+        // Before there are other threads, which could not start under its limits.
+        Command::Sandbox(sandbox) => sandbox.run(),
+        command => tokio::runtime::Builder::new_multi_thread()
+            .enable_all()
+            .build()
+            .map_err(Into::into)
+            .and_then(|runtime| runtime.block_on(command.run(&globals))),
+    };
     ended.unwrap_or_else(|error| exit::report(&error, globals.json)).into()
 }
 
