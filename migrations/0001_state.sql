@@ -1,10 +1,21 @@
 -- `position` orders each list and is its cursor.
 
+-- Their logins are the operator's settings, and never stored.
+CREATE TABLE warehouses (
+    name text PRIMARY KEY,
+    position bigint GENERATED ALWAYS AS IDENTITY UNIQUE,
+    key text NOT NULL UNIQUE, -- the name, as it stands in those of variables
+    engine text NOT NULL,
+    concurrency integer,
+    created_at timestamptz NOT NULL DEFAULT now()
+);
+INSERT INTO warehouses (name, key, engine) VALUES ('default', 'default', 'postgres');
+
 CREATE TABLE projects (
     id uuid PRIMARY KEY,
     position bigint GENERATED ALWAYS AS IDENTITY UNIQUE,
     name text NOT NULL UNIQUE,
-    warehouse text NOT NULL,
+    warehouse text NOT NULL REFERENCES warehouses,
     scheduler boolean NOT NULL,
     scheduler_select text[] NOT NULL DEFAULT '{}',
     allow_self_approval boolean NOT NULL,
@@ -249,6 +260,7 @@ CREATE TABLE ejections (
 CREATE TABLE jobs (
     id uuid PRIMARY KEY,
     position bigint GENERATED ALWAYS AS IDENTITY,
+    project_id uuid NOT NULL REFERENCES projects,
     task jsonb NOT NULL,
     -- Jobs that name the same environment hold its lock: they run one at a time, in order.
     environment_id uuid REFERENCES environments,

@@ -21,6 +21,7 @@ mod record;
 mod releases;
 mod runs;
 mod snapshots;
+mod warehouses;
 
 use std::sync::Arc;
 
@@ -111,6 +112,7 @@ fn routes() -> (Router<Arc<Service>>, OpenApi) {
         .merge(products::routes())
         .merge(identity::routes())
         .merge(record::routes())
+        .merge(warehouses::routes())
         .split_for_parts();
     (router, document::complete(api))
 }

@@ -8,7 +8,7 @@ use clap::Args;
 
 use super::client::{self, Client};
 use super::exit::Exit;
-use super::logins::Logins;
+use super::logins::{self, Logins};
 use super::{Globals, files, offline, print, projects};
 use crate::compiler::{Catalog, Diagnostics};
 use crate::domain::checkup::{Bearing, Checkup, Mend};
@@ -18,7 +18,7 @@ use crate::domain::source::ProjectFiles;
 use crate::service;
 use crate::store::Store;
 use crate::warehouse::Warehouse as _;
-use crate::warehouse::postgres::Postgres;
+use crate::warehouse::postgres::{Naming, Postgres, Settings};
 
 #[derive(Args)]
 pub struct Doctor {
@@ -31,6 +31,9 @@ pub struct Doctor {
     /// With these it asks the warehouse itself, and otherwise the service
     #[command(flatten)]
     logins: Logins,
+    /// Ask the warehouse with this name instead, going by its ASSENT_WAREHOUSE_NAME_… variables
+    #[arg(long = "for", value_name = "NAME", value_parser = logins::naming)]
+    naming: Option<Naming>,
     /// The state database, which no login of the warehouse may reach
     #[arg(long, env = "ASSENT_DATABASE_URL", hide_env_values = true, value_name = "URL")]
     database_url: Option<String>,
@@ -38,7 +41,7 @@ pub struct Doctor {
 
 impl Doctor {
     pub async fn run(self, globals: &Globals) -> Result<Exit> {
-        let checkup = match self.logins.are_given() {
+        let checkup = match self.logins.are_given() || self.naming.is_some() {
             true => self.ask_warehouse(globals).await?,
             false => match ask_service(globals).await {
                 Ok(checkup) => checkup,
@@ -73,7 +76,10 @@ impl Doctor {
     }
 
     async fn ask_warehouse(&self, globals: &Globals) -> Result<Checkup> {
-        let settings = self.logins.settings()?;
+        let settings = match self.naming.clone().filter(|naming| !naming.is_default()) {
+            Some(naming) => Settings::of_variables(naming, logins::STATEMENT_TIMEOUT)?,
+            None => self.logins.settings()?,
+        };
         let (mut state, mut ailments) = (None, vec![]);
         if let Some(url) = &self.database_url {
             match Store::identify(url).await {

@@ -10,10 +10,17 @@ use url::Url;
 use super::dev::write_private;
 use super::exit::Exit;
 use super::print;
-use crate::warehouse::postgres::{self, ROLES_SQL, Settings};
+use crate::domain::registration;
+use crate::warehouse::postgres::{self, Naming, Settings};
+
+/// For a checkup's statements.
+pub const STATEMENT_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Args)]
 pub struct Create {
+    /// Roles of its own for the warehouse that will be registered under this name
+    #[arg(long = "for", value_name = "NAME", value_parser = naming)]
+    naming: Option<Naming>,
     /// Also give them new passwords, for this database: postgresql://HOST/NAME
     #[arg(long, value_name = "URL", requires = "save")]
     warehouse: Option<Url>,
@@ -24,7 +31,8 @@ pub struct Create {
 
 impl Create {
     pub fn run(self) -> Result<Exit> {
-        let mut sql = ROLES_SQL.to_owned();
+        let naming = self.naming.unwrap_or_default();
+        let mut sql = naming.roles_sql();
         if let Some((mut url, file)) = self.warehouse.zip(self.save) {
             ensure!(
                 !file.exists(),
@@ -38,11 +46,11 @@ impl Create {
             let mut variables = String::new();
             for login in ["publisher", "builder", "runner"] {
                 let (role, password) =
-                    (format!("assent_{login}"), hex::encode(rand::random::<[u8; 24]>()));
+                    (naming.role(login), hex::encode(rand::random::<[u8; 24]>()));
                 let set = url.set_username(&role).and(url.set_password(Some(&password)));
                 set.ok().context("--warehouse must name the host: postgresql://HOST/NAME")?;
                 let value = url.as_str().replace('\'', "%27");
-                variables += &format!("ASSENT_{}_URL='{value}'\n", login.to_uppercase());
+                variables += &format!("{}_URL='{value}'\n", naming.variable(login));
                 sql += &postgres::password_sql(&role, &password);
             }
             write_private(&file, &variables)?;
@@ -50,6 +58,10 @@ impl Create {
         print::sql(&sql);
         Ok(Exit::Passed)
     }
+}
+
+pub fn naming(name: &str) -> Result<Naming, String> {
+    registration::check_name(name).map(|()| Naming::of(name))
 }
 
 #[derive(Args)]
@@ -82,12 +94,13 @@ impl Logins {
             })
         };
         Ok(Settings {
+            naming: Naming::default(),
             publisher_url: given(&self.publisher_url, "PUBLISHER")?,
             builder_url: given(&self.builder_url, "BUILDER")?,
             runner_url: given(&self.runner_url, "RUNNER")?,
             view_owner: self.view_owner.clone(),
             concurrency: 1,
-            statement_timeout: Duration::from_secs(60),
+            statement_timeout: STATEMENT_TIMEOUT,
         })
     }
 }

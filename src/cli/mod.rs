@@ -36,6 +36,7 @@ mod runs;
 mod serve;
 mod takeover;
 mod token;
+mod warehouses;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -190,6 +191,9 @@ enum Command {
     /// Create, read or configure the project on the service
     #[command(subcommand)]
     Project(projects::Command),
+    /// List, register or configure the service's warehouses
+    #[command(subcommand)]
+    Warehouse(warehouses::Command),
     #[command(flatten)]
     Identity(identity::Command),
     /// Run the service on this machine, with a PostgreSQL of its own
@@ -271,6 +275,7 @@ impl Command {
             Self::Env(command) => command.run(globals).await,
             Self::Janitor(janitor) => janitor.run(globals).await,
             Self::Project(command) => command.run(globals).await,
+            Self::Warehouse(command) => command.run(globals).await,
             Self::Identity(command) => command.run(globals).await,
             Self::Record(command) => command.run(globals).await,
             Self::Log(log) => log.run(globals).await,

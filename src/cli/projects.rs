@@ -12,7 +12,13 @@ use crate::domain::project::{NewProject, Project, ProjectSettings};
 #[derive(Subcommand)]
 pub enum Command {
     /// Create it, with a protected prod
-    Create(Settings),
+    Create {
+        #[command(flatten)]
+        settings: Settings,
+        /// The registered warehouse that it is in, for good [default: default]
+        #[arg(long, value_name = "NAME")]
+        warehouse: Option<String>,
+    },
     /// Print its settings
     Show,
     /// Change its settings
@@ -40,12 +46,12 @@ impl Command {
         let client = Client::new(globals)?;
         let project: Project = match self {
             Self::Show => client.get(&[], &[]).await?,
-            Self::Create(Settings { allow_self_approval, scheduler }) => {
+            Self::Create { settings: Settings { allow_self_approval, scheduler }, warehouse } => {
                 let new = NewProject {
                     name: client.project.clone(),
                     allow_self_approval,
                     scheduler,
-                    warehouse: None,
+                    warehouse,
                 };
                 client.change(Method::POST, &["projects"], &new).await?
             }
@@ -61,8 +67,8 @@ impl Command {
             let allowed = if project.allow_self_approval { "allowed" } else { "not allowed" };
             let runs = if project.scheduler { "the scheduler" } else { "the caller" };
             print::Text::of(format!(
-                "Project `{}`: self-approval is {allowed}, and {runs} starts runs.",
-                project.name
+                "Project `{}`, in the warehouse `{}`: self-approval is {allowed}, and {runs} starts runs.",
+                project.name, project.warehouse
             ))
         });
         Ok(Exit::Passed)

@@ -21,7 +21,7 @@ use crate::domain::record::key::PublicKey;
 use crate::service::identity::Identity;
 use crate::service::{self, Service};
 use crate::store::Store;
-use crate::warehouse::postgres::{self, Postgres};
+use crate::warehouse::{Connector, postgres};
 use crate::{api, mcp, ui, worker};
 
 /// How long requests that are under way get to finish.
@@ -68,7 +68,7 @@ pub struct Connections {
 
 #[derive(Args)]
 pub struct Tuning {
-    /// How many statements the builder, and the runner, may have going at once
+    /// How many statements the builder, and the runner, may have going at once, where a warehouse does not say
     #[arg(long, env = "ASSENT_CONCURRENCY", default_value_t = 4, value_parser = value_parser!(u32).range(1..=256))]
     concurrency: u32,
     /// How many plans, promotions and runs this process works on at once; 0 leaves them to others
@@ -191,7 +191,8 @@ impl Server {
         let keyring = connections.signing_key.parse().context("ASSENT_SIGNING_KEY")?;
         let store =
             Store::open(&connections.database_url).await.map_err(|error| anyhow!("{error}"))?;
-        let settings = postgres::Settings {
+        let default = postgres::Settings {
+            naming: postgres::Naming::default(),
             publisher_url: connections.publisher_url,
             builder_url: connections.builder_url,
             runner_url: connections.runner_url,
@@ -199,11 +200,7 @@ impl Server {
             concurrency: tuning.concurrency,
             statement_timeout: Duration::from_secs(tuning.statement_seconds),
         };
-        let warehouse = Postgres::connect(&settings, &store.identity().await?)
-            .await
-            .context("the warehouse")?;
         let settings = service::Settings {
-            concurrency: tuning.concurrency as usize,
             swap_patience: Duration::from_secs(tuning.swap_seconds),
             retention: Retention {
                 environment: Duration::from_hours(tuning.environment_hours.into()),
@@ -212,13 +209,14 @@ impl Server {
         };
         let service = Service::new(
             store.clone(),
-            Arc::new(warehouse),
+            Connector { default },
             outside,
             identity,
             keyring,
             settings,
             stopping.clone(),
         );
+        service.default_warehouse().await?;
         service.take_up_key(connections.lost_key).await?;
         let worker = worker::Settings {
             jobs: tuning.jobs as usize,

@@ -45,6 +45,7 @@ pub mod pull;
 pub mod reads;
 pub mod reason;
 pub mod record;
+pub mod registration;
 pub mod release;
 pub mod replaced;
 pub mod requirement;

@@ -6,9 +6,6 @@ use utoipa::ToSchema;
 use super::DateTime;
 use super::id::ProjectId;
 
-/// The warehouse that the server was started with.
-pub const DEFAULT_WAREHOUSE: &str = "default";
-
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Project {
     pub id: ProjectId,
@@ -28,6 +25,7 @@ pub struct Project {
 pub struct NewProject {
     /// Up to 63 letters, digits, `_`, `-` and `.`.
     pub name: String,
+    /// `default` unless given. Only an admin of all projects may name another, and it cannot change.
     pub warehouse: Option<String>,
     /// True unless given.
     pub scheduler: Option<bool>,

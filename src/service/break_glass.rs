@@ -55,7 +55,7 @@ impl Service {
             db.publish(project.id, &environment, News::of_glass(id, &glass, &report.packet))
                 .await?;
             report.plan.break_glass = Some(glass);
-            start_promotion(db, &environment, &mut report.plan).await?;
+            start_promotion(db, &project, &environment, &mut report.plan).await?;
             let (by, reason) = (&caller.actor.person.sub, new.reason.to_string());
             tracing::warn!(project = project.name, plan = %id, by, reason, "glass was broken");
             Ok(report)

@@ -23,6 +23,7 @@ use crate::domain::patch::Patch;
 use crate::domain::schema::SchemaDiff;
 use crate::domain::secrets::Secrets;
 use crate::domain::snapshot::{Snapshots, Tables};
+use crate::warehouse::Warehouse;
 
 impl Service {
     pub(super) async fn choose(
@@ -35,6 +36,7 @@ impl Service {
         secrets: &Secrets,
     ) -> Result<(Snapshots, Choices)> {
         let Case { project, plan, environment } = case;
+        let warehouse = &*self.warehouse_for(project, secrets).await?;
         // A rollback prefers the tables that it returns to, and development prefers production's.
         let mut db = self.store.read().await?;
         let (preferred, undone) = match plan.rollback_of {
@@ -78,7 +80,7 @@ impl Service {
                 else {
                     continue;
                 };
-                let tables = self.warehouse.published(&[&old.relation, &new.relation]).await?;
+                let tables = warehouse.published(&[&old.relation, &new.relation]).await?;
                 let [then, now] = [old, new]
                     .map(|it| tables.get(&it.relation).and_then(|table| table.computed_at));
                 if now > then && SchemaDiff::between(&old.columns, &new.columns).removed.is_empty()
@@ -108,17 +110,15 @@ impl Service {
         let lent = Lineup { code: code.clone(), snapshots: lent.collect(), ..Lineup::default() };
         let mut keeping = forward::models(served, code, comparison, plan.options.forward_only);
         keeping.retain(|model| lent.relation(model).is_none());
-        let forward = self.new_columns(case, &lent, &Vec::from_iter(&keeping), secrets).await?;
+        let forward = new_columns(warehouse, case, &lent, &Vec::from_iter(&keeping)).await?;
 
         let known = served.snapshots.values().chain(lent.snapshots.values()).chain(&donors);
-        let tables = self
-            .warehouse
-            .published(&Vec::from_iter(known.map(|snapshot| &snapshot.relation)))
-            .await?;
+        let tables =
+            warehouse.published(&Vec::from_iter(known.map(|snapshot| &snapshot.relation))).await?;
         let calendar = &Calendar::new(code, plan.execution_time);
         let christen = |model: &Name| {
             let id = Uuid::new_v4().into();
-            (id, self.warehouse.snapshot_name(model, id))
+            (id, warehouse.snapshot_name(model, id))
         };
 
         let mut choices = Choices {
@@ -155,25 +155,23 @@ impl Service {
         };
         Ok((chooser.choose(&mut choices), choices))
     }
+}
 
-    /// The columns that the new queries of these models give.
-    async fn new_columns(
-        &self,
-        case: &Case,
-        lent: &Lineup,
-        models: &[&Name],
-        secrets: &Secrets,
-    ) -> Result<BTreeMap<Name, Vec<Column>>> {
-        let mut columns = BTreeMap::new();
-        for (model, shape) in
-            shapes::describe(self.warehouse_for(secrets), lent, models, case.plan.execution_time)
-                .await?
-        {
-            let shape = shape.map_err(|cause| Error::Failed(format!("`{model}`: {cause}")))?;
-            columns.extend(models.contains(&model).then(|| (model.clone(), shape)));
-        }
-        Ok(columns)
+/// The columns that the new queries of these models give.
+async fn new_columns(
+    warehouse: &dyn Warehouse,
+    case: &Case,
+    lent: &Lineup,
+    models: &[&Name],
+) -> Result<BTreeMap<Name, Vec<Column>>> {
+    let mut columns = BTreeMap::new();
+    for (model, shape) in
+        shapes::describe(warehouse, lent, models, case.plan.execution_time).await?
+    {
+        let shape = shape.map_err(|cause| Error::Failed(format!("`{model}`: {cause}")))?;
+        columns.extend(models.contains(&model).then(|| (model.clone(), shape)));
     }
+    Ok(columns)
 }
 
 /// The time that each table gains where the plan moves its `start` back.

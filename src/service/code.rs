@@ -11,6 +11,7 @@ use crate::domain::governance;
 use crate::domain::id::ProjectId;
 use crate::domain::lineup::Lineup;
 use crate::domain::plan::Plan;
+use crate::domain::project::Project;
 use crate::domain::release::{Release, ReleaseNumber};
 use crate::python::Runtime;
 use crate::store::Db;
@@ -45,6 +46,7 @@ impl Service {
     /// for `released` stands, so that upgrading sqlglot translates no unedited model anew.
     pub(super) async fn compile(
         &self,
+        project: &Project,
         mut files: BTreeMap<String, String>,
         catalog: Option<Catalog>,
         released: &Code,
@@ -59,7 +61,7 @@ impl Service {
         let (bundle, draft, of_rules) = loaded.await??;
         let catalog = match catalog {
             Some(catalog) => catalog,
-            None => self.warehouse.catalog(&draft.wants(of_rules)).await?,
+            None => self.warehouse(project).await?.catalog(&draft.wants(of_rules)).await?,
         };
         if let Some(code) = self.compiled.get(bundle.digest(), &catalog) {
             return Ok((bundle, code));

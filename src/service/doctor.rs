@@ -22,15 +22,17 @@ impl Service {
     ) -> Result<Checkup> {
         let project = self.enter(caller, project, Action::Submit).await?;
         let released = self.production(&project).await?;
-        let compiled = self.compile(files, None, &released).await;
-        let code = match compiled
-            .and_then(|(_, code)| Ok(code.check_names(&released).map(|()| code)?))
-        {
-            Ok(code) => code,
-            Err(Error::Compile(faults)) => return check_up(&*self.warehouse, Err(faults)).await,
-            Err(other) => return Err(other),
-        };
-        check_up(self.warehouse_for(&self.secrets(&project, &[&code]).await?), Ok(code)).await
+        let compiled = self.compile(&project, files, None, &released).await;
+        let code =
+            match compiled.and_then(|(_, code)| Ok(code.check_names(&released).map(|()| code)?)) {
+                Ok(code) => code,
+                Err(Error::Compile(faults)) => {
+                    return check_up(&*self.warehouse(&project).await?, Err(faults)).await;
+                }
+                Err(other) => return Err(other),
+            };
+        let secrets = self.secrets(&project, &[&code]).await?;
+        check_up(&*self.warehouse_for(&project, &secrets).await?, Ok(code)).await
     }
 }
 

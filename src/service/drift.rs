@@ -39,8 +39,9 @@ impl Service {
             let live = self.recorded_marker(&project, &environment).await?.plan;
             let turnover = Turnover { swap, patches: &[], clearings: &[], from: live, to: live };
             let fence = Fence { job: Uuid::new_v4().into(), attempt: 1 };
-            self.warehouse.raise_fence(fence).await?;
-            self.warehouse.swap(fence, turnover).await.map_err(|error| match error {
+            let warehouse = self.warehouse(&project).await?;
+            warehouse.raise_fence(fence).await?;
+            warehouse.swap(fence, turnover).await.map_err(|error| match error {
                 warehouse::Error::Unavailable(_) => error.into(),
                 other => Error::Conflict(format!("nothing was restored: {other}")),
             })?;
@@ -74,9 +75,10 @@ impl Service {
         project: &Project,
         environment: &Environment,
     ) -> Result<Option<Vec<DriftedView>>> {
-        let drift = self.warehouse.drift(&self.released_views(project, environment).await?).await?;
+        let warehouse = self.warehouse(project).await?;
+        let drift = warehouse.drift(&self.released_views(project, environment).await?).await?;
         let recorded = self.recorded_marker(project, environment).await?;
-        if self.warehouse.marker(environment.id).await? != recorded {
+        if warehouse.marker(environment.id).await? != recorded {
             return Ok(None);
         }
         let code = self.released_code(project.id, environment.release).await?;

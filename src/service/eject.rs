@@ -40,7 +40,7 @@ impl Service {
             db.lock_project(project.id).await?;
             let environment = find_environment(db, &project, PRODUCTION).await?;
             db.save_ejection(&ejection).await?;
-            db.enqueue(Task::Eject(ejection.id), Some(environment.id)).await?;
+            db.enqueue(project.id, Task::Eject(ejection.id), Some(environment.id)).await?;
             Ok(ejection)
         })
         .await
@@ -73,14 +73,15 @@ impl Service {
             find_environment(&mut self.store.read().await?, project, PRODUCTION).await?;
         let release = release_to_leave(&environment, *release)?;
         // The job takes a missing marker for its own doing.
-        if self.has_left(&environment).await? {
+        if self.has_left(project, &environment).await? {
             return Err(Error::Conflict(warehouse::Error::MarkerMoved.to_string()));
         }
         let served = self.lineup(project.id, Some(release)).await?;
-        let foreign = self.warehouse.incumbents(&Vec::from_iter(served.snapshots.keys())).await?;
+        let warehouse = self.warehouse(project).await?;
+        let foreign = warehouse.incumbents(&Vec::from_iter(served.snapshots.keys())).await?;
         let skipped = foreign.into_iter().map(|it| it.name).collect();
         let departure = departure(&environment, owner, &served, &skipped)?;
-        let refused = match self.warehouse.obstacles_to_leaving(&departure).await {
+        let refused = match warehouse.obstacles_to_leaving(&departure).await {
             Ok(obstacles) => {
                 (!obstacles.is_empty()).then_some(warehouse::Error::Obstructed(obstacles))
             }
@@ -108,12 +109,13 @@ impl Service {
     /// The job. It holds the environment's lock, so no run writes the tables that it copies.
     pub(super) async fn perform_ejection(&self, fence: Fence, id: EjectionId) -> Result<()> {
         let (ejection, project, environment) = self.ejection_in_place(id).await?;
-        if !self.has_left(&environment).await? {
+        if !self.has_left(&project, &environment).await? {
             let release = release_to_leave(&environment, Some(ejection.release))?;
             let served = self.lineup(project.id, Some(release)).await?;
             let departure = departure(&environment, &ejection.owner, &served, &ejection.skipped)?;
-            let warehouse = self.warehouse_for(&self.secrets(&project, &[&served.code]).await?);
-            let staged = self.copy_tables(warehouse, fence, &environment, &departure).await?;
+            let secrets = self.secrets(&project, &[&served.code]).await?;
+            let warehouse = &*self.warehouse_for(&project, &secrets).await?;
+            let staged = copy_tables(warehouse, fence, &environment, &departure).await?;
             let marker = self.recorded_marker(&project, &environment).await?;
             let mut patience = Patience::new(self.settings.swap_patience);
             loop {
@@ -126,38 +128,6 @@ impl Service {
         self.end_ejection(fence, id, "the views were not replaced").await
     }
 
-    async fn copy_tables(
-        &self,
-        warehouse: &dyn Warehouse,
-        fence: Fence,
-        environment: &Environment,
-        departure: &Departure,
-    ) -> Result<BTreeMap<Name, Name>> {
-        let copies = departure.remains.iter().filter_map(|remainder| {
-            let Form::Table { rows: table, fittings } = &remainder.form else { return None };
-            Some(async move {
-                let staging = &warehouse.staging_name(fence, Uuid::new_v4().into());
-                let query = format!("SELECT * FROM {}", table.sql());
-                let (shape, rows, merge) =
-                    (Shape::Like(table), Rows::Query(&query), Merge::Replace);
-                let batch = Batch {
-                    staging,
-                    shape,
-                    pre: &[],
-                    rows,
-                    post: &[],
-                    absent: &[],
-                    merge,
-                    onto: None,
-                };
-                warehouse.stage(login_for(environment), batch).await?;
-                warehouse.fit(fence, staging, fittings).await?;
-                Ok((remainder.name.clone(), staging.clone()))
-            })
-        });
-        Ok(concurrently(self.settings.concurrency, copies.collect()).await?.into_iter().collect())
-    }
-
     /// As for a promotion, the marker decides how it ended.
     pub(super) async fn end_ejection(
         &self,
@@ -165,9 +135,9 @@ impl Service {
         id: EjectionId,
         otherwise: &str,
     ) -> Result<()> {
-        self.warehouse.raise_fence(fence).await?;
         let (mut ejection, project, environment) = self.ejection_in_place(id).await?;
-        let has_left = self.has_left(&environment).await?;
+        self.warehouse(&project).await?.raise_fence(fence).await?;
+        let has_left = self.has_left(&project, &environment).await?;
         let mut db = self.store.begin().await?;
         db.finish(fence).await?;
         db.lock_project(project.id).await?;
@@ -186,9 +156,9 @@ impl Service {
     }
 
     /// Whether the warehouse has let go of a release that the state database still records.
-    async fn has_left(&self, environment: &Environment) -> Result<bool> {
+    async fn has_left(&self, project: &Project, environment: &Environment) -> Result<bool> {
         Ok(environment.release.is_some()
-            && self.warehouse.marker(environment.id).await?.plan.is_none())
+            && self.warehouse(project).await?.marker(environment.id).await?.plan.is_none())
     }
 
     async fn ejection_in_place(&self, id: EjectionId) -> Result<(Ejection, Project, Environment)> {
@@ -199,6 +169,28 @@ impl Service {
         let environment = find_environment(&mut db, &project, PRODUCTION).await?;
         Ok((ejection, project, environment))
     }
+}
+
+async fn copy_tables(
+    warehouse: &dyn Warehouse,
+    fence: Fence,
+    environment: &Environment,
+    departure: &Departure,
+) -> Result<BTreeMap<Name, Name>> {
+    let copies = departure.remains.iter().filter_map(|remainder| {
+        let Form::Table { rows: table, fittings } = &remainder.form else { return None };
+        Some(async move {
+            let staging = &warehouse.staging_name(fence, Uuid::new_v4().into());
+            let query = format!("SELECT * FROM {}", table.sql());
+            let (shape, rows, merge) = (Shape::Like(table), Rows::Query(&query), Merge::Replace);
+            let batch =
+                Batch { staging, shape, pre: &[], rows, post: &[], absent: &[], merge, onto: None };
+            warehouse.stage(login_for(environment), batch).await?;
+            warehouse.fit(fence, staging, fittings).await?;
+            Ok((remainder.name.clone(), staging.clone()))
+        })
+    });
+    Ok(concurrently(warehouse.concurrency(), copies.collect()).await?.into_iter().collect())
 }
 
 fn release_to_leave(

@@ -86,7 +86,8 @@ impl Service {
     ) -> Result<Environment> {
         let project = self.enter(caller, project, Action::Administer).await?;
         let found = find_environment(&mut self.store.read().await?, &project, name).await?;
-        let obstacles = self.warehouse.obstacles(&self.emptying(&project, &found).await?).await?;
+        let swap = self.emptying(&project, &found).await?;
+        let obstacles = self.warehouse(&project).await?.obstacles(&swap).await?;
         let act = Act::within(&project.name, "delete_environment").on(name);
         self.change(caller, act, async |db| {
             db.lock_project(project.id).await?;
@@ -100,7 +101,7 @@ impl Service {
             if !obstacles.is_empty() {
                 return Err(Error::Conflict(warehouse::Error::Obstructed(obstacles).to_string()));
             }
-            db.enqueue(Task::Delete(environment.id), Some(environment.id)).await?;
+            db.enqueue(project.id, Task::Delete(environment.id), Some(environment.id)).await?;
             Ok(environment)
         })
         .await
@@ -114,7 +115,7 @@ impl Service {
     ) -> Result<EnvironmentReport> {
         let project = self.enter(caller, project, Action::Read).await?;
         let environment = find_environment(&mut self.store.read().await?, &project, name).await?;
-        self.with_storage(environment).await
+        self.with_storage(&project, environment).await
     }
 
     pub async fn environments(
@@ -127,14 +128,19 @@ impl Service {
         let page = self.store.read().await?.environments(project.id, window).await?;
         let mut items = vec![];
         for environment in page.items {
-            items.push(self.with_storage(environment).await?);
+            items.push(self.with_storage(&project, environment).await?);
         }
         Ok(Page { items, next: page.next })
     }
 
-    async fn with_storage(&self, environment: Environment) -> Result<EnvironmentReport> {
+    async fn with_storage(
+        &self,
+        project: &Project,
+        environment: Environment,
+    ) -> Result<EnvironmentReport> {
         let held = self.store.read().await?.relations_of(environment.id).await?;
-        let bytes = self.warehouse.sizes(&Vec::from_iter(&held)).await?.values().sum();
+        let bytes =
+            self.warehouse(project).await?.sizes(&Vec::from_iter(&held)).await?.values().sum();
         Ok(EnvironmentReport { environment, bytes })
     }
 
@@ -150,10 +156,11 @@ impl Service {
         let project = find_project(&mut db, &project).await?;
         drop(db);
         let swap = self.emptying(&project, &environment).await?;
-        if self.warehouse.marker(id).await?.plan.is_some() {
+        let warehouse = self.warehouse(&project).await?;
+        if warehouse.marker(id).await?.plan.is_some() {
             let from = self.recorded_marker(&project, &environment).await?.plan;
             let turnover = Turnover { swap: &swap, patches: &[], clearings: &[], from, to: None };
-            self.warehouse.swap(fence, turnover).await.map_err(|error| match error {
+            warehouse.swap(fence, turnover).await.map_err(|error| match error {
                 warehouse::Error::Busy(_) => Error::Unavailable(error.to_string()),
                 other => other.into(),
             })?;
@@ -161,7 +168,7 @@ impl Service {
         let suffixed =
             swap.changes.iter().filter(|change| change.name.schema != change.model.schema);
         let schemas: BTreeSet<_> = suffixed.map(|change| change.name.schema.as_str()).collect();
-        self.warehouse.drop_empty_schemas(&Vec::from_iter(schemas)).await?;
+        warehouse.drop_empty_schemas(&Vec::from_iter(schemas)).await?;
 
         let mut db = self.store.begin().await?;
         db.finish(fence).await?;

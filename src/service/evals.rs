@@ -44,8 +44,9 @@ impl Service {
                 format!("it is from 1 to {MAX_TIMEOUT_SECONDS}"),
             ));
         }
+        let warehouse = self.warehouse(&project).await?;
         if let Some(role) =
-            self.warehouse.missing_roles(&Vec::from_iter(endpoint.role.as_deref())).await?.first()
+            warehouse.missing_roles(&Vec::from_iter(endpoint.role.as_deref())).await?.first()
         {
             return Err(Error::invalid("/role", format!("the warehouse has no role `{role}`")));
         }

@@ -89,8 +89,9 @@ impl Service {
         let release = &find_release(&mut db, project, number).await?;
         let environment = db.environment(project, &event.environment).await?;
         let environment = &environment.ok_or_else(|| Error::internal("an event has no place"))?;
+        let warehouse = db.warehouse_of(project).await?;
         drop(db);
-        let (location, links) = (&self.warehouse.location(), self.links());
+        let (location, links) = (&self.warehouse_named(&warehouse).await?.location(), self.links());
         let lineup = &self.lineup(project, Some(number)).await?;
         let scene = Scene::new(location, links, environment, release, lineup);
         Ok(match run {

@@ -25,7 +25,7 @@ impl Service {
         }
         if packet.is_none() {
             // The work was stopped, perhaps with rows in staging.
-            self.warehouse.raise_fence(fence).await?;
+            self.warehouse(&case.project).await?.raise_fence(fence).await?;
         }
 
         let (mut db, Case { project, mut plan, .. }) = self.conclude(fence, id).await?;
@@ -64,7 +64,7 @@ impl Service {
         builder.hook(Hook::AfterAll, Login::Builder, environment).await?;
         drop(builder);
 
-        self.read_tables(&mut sides).await?;
+        sides.read_tables().await?;
         for snapshot in
             sides.candidate.snapshots.values_mut().filter(|snapshot| snapshot.plan_id == plan.id)
         {
@@ -82,7 +82,7 @@ impl Service {
         let examined =
             evidence::examine(&self.subject(fence, case, &sides, &swap, Login::Builder)).await;
         // This drops the control's tables and the agents' views.
-        self.warehouse.raise_fence(fence).await?;
+        sides.warehouse.raise_fence(fence).await?;
         let mut packet = examined?;
         packet.environments = self.other_environments(case, &sides).await?;
         packet.cleared = sides.cleared.into_iter().map(|(cleared, _)| cleared).collect();

@@ -23,6 +23,7 @@ impl Service {
         drop(db);
         let live = Lineup { code, snapshots, ..Lineup::default() };
         let secrets = self.secrets(project, &[&served.code, &live.code]).await?;
+        let warehouse = self.warehouse_for(project, &secrets).await?;
         let own =
             || live.snapshots.values().filter(|snapshot| snapshot.environment_id == environment.id);
 
@@ -34,7 +35,7 @@ impl Service {
             };
             if let Some(new) = fittings(&live).filter(|new| fittings(&served).as_ref() != Some(new))
             {
-                self.warehouse_for(&secrets).fit(fence, relation, &new).await?;
+                warehouse.fit(fence, relation, &new).await?;
             }
         }
         if patches.is_empty() {
@@ -52,8 +53,7 @@ impl Service {
             (snapshot.model.clone(), Order { bounds: order.bounds.within(bounds), ..order })
         });
         let orders = orders.collect();
-        let tables = self
-            .warehouse
+        let tables = warehouse
             .published(&Vec::from_iter(live.snapshots.values().map(|it| &it.relation)))
             .await?;
         let tracker = Tracker::default();

@@ -80,7 +80,7 @@ pub async fn follow_gate(db: &mut Db, project: &Project, plan: Plan) -> Result<P
             db.save_promotion(plan).await?;
             return Ok(report);
         }
-        start_promotion(db, &environment, plan).await?;
+        start_promotion(db, project, &environment, plan).await?;
         db.log(None, &Act::within(&project.name, "promote_plan").on(plan.id)).await?;
     }
     Ok(report)
@@ -116,13 +116,14 @@ pub async fn rival(
 /// A promotion that fails is not tried again by itself.
 pub async fn start_promotion(
     db: &mut Db,
+    project: &Project,
     environment: &Environment,
     plan: &mut Plan,
 ) -> Result<()> {
     (plan.status, plan.error, plan.auto_promote) = (Status::Promoting, None, false);
     db.save_promotion(plan).await?;
     db.set_status(plan.id, plan.status, None).await?;
-    Ok(db.enqueue(Task::Promote(plan.id), Some(environment.id)).await?)
+    Ok(db.enqueue(project.id, Task::Promote(plan.id), Some(environment.id)).await?)
 }
 
 /// Starts the promotions that something other than a review was holding up.

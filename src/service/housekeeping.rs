@@ -46,16 +46,22 @@ impl Service {
             let Some(project) = self.store.read().await?.claim_sweep().await? else {
                 return Ok(());
             };
-            let Sweep { environments, dropped, kept, .. } =
-                self.sweep_project(&project, None, false).await?;
-            if environments.len() + dropped.len() + kept.len() > 0 {
-                tracing::info!(
-                    project = project.name,
-                    ?environments,
-                    dropped = dropped.len(),
-                    ?kept,
-                    "swept"
-                );
+            let swept = self.sweep_project(&project, None, false).await;
+            let project = project.name;
+            match swept {
+                Ok(Sweep { environments, dropped, kept, .. }) => {
+                    if environments.len() + dropped.len() + kept.len() > 0 {
+                        tracing::info!(
+                            project,
+                            ?environments,
+                            dropped = dropped.len(),
+                            ?kept,
+                            "swept"
+                        );
+                    }
+                }
+                // The other projects may be in other warehouses.
+                Err(error) => tracing::warn!(project, %error, "cannot sweep"),
             }
         }
     }
@@ -78,7 +84,7 @@ impl Service {
         let retention = self.settings.retention;
         let expired = db.expired_environments(project.id, retention.environment).await?;
         for environment in &expired {
-            db.enqueue(Task::Delete(environment.id), Some(environment.id)).await?;
+            db.enqueue(project.id, Task::Delete(environment.id), Some(environment.id)).await?;
         }
         let mut pending = db.expire_relations(project.id, retention.rollback).await?;
         if by.is_some() || expired.len() + pending.len() > 0 {
@@ -93,7 +99,8 @@ impl Service {
             db.commit().await?
         }
 
-        let sizes = self.warehouse.sizes(&Vec::from_iter(&pending)).await?;
+        let warehouse = self.warehouse(project).await?;
+        let sizes = warehouse.sizes(&Vec::from_iter(&pending)).await?;
         let environments = expired.into_iter().map(|environment| environment.name).collect();
         let mut sweep = Sweep { dry_run, environments, ..Sweep::default() };
         if dry_run {
@@ -104,7 +111,7 @@ impl Service {
             let tried = std::mem::take(&mut pending);
             sweep.kept.clear();
             for relation in &tried {
-                match self.warehouse.drop_snapshot(relation).await {
+                match warehouse.drop_snapshot(relation).await {
                     Ok(()) => sweep.dropped.push(relation.clone()),
                     Err(
                         warehouse::Error::Refused(cause) | warehouse::Error::Unavailable(cause),

@@ -84,11 +84,13 @@ impl Service {
     pub async fn test(&self, caller: &Caller, project: &str, new: NewTests) -> Result<TestReport> {
         let project = self.enter(caller, project, Action::Submit).await?;
         let released = self.production(&project).await?;
-        let lineup =
-            Lineup { code: self.compile(new.files, None, &released).await?.1, ..Lineup::default() };
+        let lineup = Lineup {
+            code: self.compile(&project, new.files, None, &released).await?.1,
+            ..Lineup::default()
+        };
         let code = &lineup.code;
         let secrets = &self.secrets(&project, &[code]).await?;
-        let warehouse = self.warehouse_for(secrets);
+        let warehouse = &*self.warehouse_for(&project, secrets).await?;
         let selected =
             code.select(&new.select).map_err(|cause| Error::invalid("/select", cause))?;
         let name = new.name.as_deref().unwrap_or_default();
@@ -109,7 +111,7 @@ impl Service {
         let bench =
             Bench { warehouse, code, secrets, python: self.outside.python.as_ref(), columns };
         let work = tests.iter().map(|test| bench.run(test)).collect();
-        Ok(TestReport { tests: evidence::concurrently(self.settings.concurrency, work).await? })
+        Ok(TestReport { tests: evidence::concurrently(warehouse.concurrency(), work).await? })
     }
 
     /// Writes `external_models.yaml` for these files, from the warehouse's catalog.
@@ -121,7 +123,7 @@ impl Service {
     ) -> Result<SourcesFile> {
         let project = self.enter(caller, project, Action::Submit).await?;
         let released = self.production(&project).await?;
-        let code = self.compile(files, None, &released).await?.1;
+        let code = self.compile(&project, files, None, &released).await?.1;
         let sources: BTreeSet<_> =
             code.models().flat_map(|model| code.project.graph.sources(&model.name)).collect();
         let mut found = code.catalog.relations.clone();

@@ -93,7 +93,7 @@ impl Service {
     }
 
     async fn perform(&self, Job { fence, task, .. }: Job) -> Result<()> {
-        self.warehouse.raise_fence(fence).await?;
+        self.warehouse_of_job(fence).await?.raise_fence(fence).await?;
         match task {
             Task::Build(plan) => self.build_plan(fence, plan).await,
             Task::Promote(plan) => self.promote_plan(fence, plan).await,
@@ -150,16 +150,14 @@ impl Service {
         time: DateTime,
         tracker: &'a Tracker,
     ) -> Result<Builder<'a>> {
-        let (warehouse, concurrency) = (self.warehouse_for(secrets), self.settings.concurrency);
         let (calendar, loaded) =
             (Calendar::new(&lineup.code, time), self.store.read().await?.loaded(project.id).await?);
         Ok(Builder {
-            warehouse,
-            frank: &*self.warehouse,
+            warehouse: self.warehouse_for(project, secrets).await?,
+            frank: self.warehouse(project).await?,
             secrets,
             python: self.outside.python.as_ref(),
             fence,
-            concurrency,
             lineup,
             calendar,
             tracker,

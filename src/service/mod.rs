@@ -48,8 +48,8 @@ mod status;
 mod submit;
 mod subscriptions;
 mod takeover;
+mod warehouses;
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::SubsecRound as _;
@@ -64,6 +64,7 @@ use self::identity::Identity;
 pub use self::inspect::Released;
 pub use self::rollback::Fate;
 pub use self::snapshots::SnapshotFilter;
+use self::warehouses::Warehouses;
 use crate::domain::DateTime;
 use crate::domain::access::{Action, Actor};
 use crate::domain::environment::Environment;
@@ -79,12 +80,11 @@ use crate::integrations::outbound::Outbound;
 use crate::python::Runtime;
 pub use crate::store::PlanFilter;
 use crate::store::{Db, News, Store, Topic};
-use crate::warehouse::Warehouse;
+use crate::warehouse::Connector;
 
 pub struct Service {
     store: Store,
-    warehouse: Arc<dyn Warehouse>,
-    discreet: Arc<dyn Warehouse>,
+    warehouses: Warehouses,
     outside: Outside,
     identity: Identity,
     keyring: Keyring,
@@ -105,8 +105,6 @@ pub struct Outside {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
-    /// How many models one job builds or examines at once.
-    pub concurrency: usize,
     /// How long a promotion keeps trying for the locks that readers hold.
     pub swap_patience: Duration,
     pub retention: Retention,
@@ -149,7 +147,7 @@ impl Service {
     /// Requests that are waiting for work to end return early once `stopping` is cancelled.
     pub fn new(
         store: Store,
-        warehouse: Arc<dyn Warehouse>,
+        connector: Connector,
         outside: Outside,
         identity: Identity,
         keyring: Keyring,
@@ -158,8 +156,7 @@ impl Service {
     ) -> Self {
         Self {
             store,
-            discreet: warehouse.discreet(),
-            warehouse,
+            warehouses: Warehouses::new(connector),
             outside,
             identity,
             keyring,
@@ -174,14 +171,18 @@ impl Service {
         &self.outside.links
     }
 
-    /// Whether both databases answer, and the service is not shutting down.
+    /// Whether the state database and the default warehouse answer, and the service is not shutting down.
     pub async fn ready(&self) -> Result<()> {
         if self.stopping.is_cancelled() {
             return Err(Error::Unavailable("the service is shutting down".into()));
         }
         let both = async {
             self.store.identity().await?;
-            self.warehouse.ping().await.map_err(|error| Error::Unavailable(error.to_string()))
+            self.default_warehouse()
+                .await?
+                .ping()
+                .await
+                .map_err(|error| Error::Unavailable(error.to_string()))
         };
         let late = |_| Error::Unavailable("a database did not answer within 3 seconds".into());
         tokio::time::timeout(Duration::from_secs(3), both).await.map_err(late)?

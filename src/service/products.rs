@@ -95,7 +95,8 @@ impl Service {
         }
         let written =
             report.listed.contract.as_ref().and_then(|it| served.lineup.code.files.get(it));
-        let (written, location) = (written.map(String::as_str), &self.warehouse.location());
+        let written = written.map(String::as_str);
+        let location = &self.warehouse(&served.project).await?.location();
         let export = Export { project: &served.project.name, report, location, written, schema };
         export.yaml().map_err(|cause| Error::Conflict(format!("it cannot be exported: {cause}")))
     }
@@ -118,7 +119,7 @@ impl Service {
         let served = self.visit(caller, of, Action::Read).await?;
         let (listing, models) = (served.listing(), Vec::from_iter(served.lineup.snapshots.keys()));
         let views: Vec<_> = models.iter().map(|model| listing.name_of(model)).collect();
-        let readers = self.warehouse.readers(&views).await?;
+        let readers = self.warehouse(&served.project).await?.readers(&views).await?;
         let endpoints = self.store.read().await?.all_endpoints(served.project.id).await?;
         Ok(suggest(&served.lineup.code.governance, &endpoints, &models, readers))
     }

@@ -8,7 +8,8 @@ use crate::domain::environment::{Environment, PRODUCTION, normalize_name};
 use crate::domain::log::Act;
 use crate::domain::page::{Page, Window};
 use crate::domain::plan::Status;
-use crate::domain::project::{self, DEFAULT_WAREHOUSE, NewProject, Project, ProjectSettings};
+use crate::domain::project::{self, NewProject, Project, ProjectSettings};
+use crate::domain::registration::DEFAULT_WAREHOUSE;
 use crate::store::Db;
 
 impl Service {
@@ -18,13 +19,15 @@ impl Service {
             let rule = "a project's name is 1 to 63 letters, digits, `_`, `-` and `.`, and starts with neither of the last two";
             return Err(Error::invalid("/name", rule));
         }
-        if let Some(other) = new.warehouse.as_deref().filter(|name| *name != DEFAULT_WAREHOUSE) {
-            return Err(Error::invalid("/warehouse", format!("there is no warehouse `{other}`")));
+        let warehouse = new.warehouse.as_deref().unwrap_or(DEFAULT_WAREHOUSE);
+        if warehouse != DEFAULT_WAREHOUSE {
+            // The project will read whatever that warehouse's logins can.
+            caller.authorize("*", Action::Administer)?;
         }
         let project = Project {
             id: Uuid::new_v4().into(),
             name: new.name.clone(),
-            warehouse: DEFAULT_WAREHOUSE.into(),
+            warehouse: warehouse.into(),
             scheduler: new.scheduler.unwrap_or(true),
             scheduler_select: vec![],
             allow_self_approval: new.allow_self_approval.unwrap_or(false),
@@ -32,6 +35,12 @@ impl Service {
         };
         let act = Act::within(&new.name, "create_project").with(&new);
         self.change(caller, act, async |db| {
+            if db.registration(warehouse).await?.is_none() {
+                return Err(Error::invalid(
+                    "/warehouse",
+                    format!("there is no warehouse `{warehouse}`"),
+                ));
+            }
             if !db.insert_project(&project).await? {
                 return Err(Error::Conflict(format!(
                     "there is already a project `{}`",

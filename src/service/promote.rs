@@ -19,12 +19,11 @@ use crate::domain::job::Fence;
 use crate::domain::log::Act;
 use crate::domain::plan::{NewPromotion, PlanReport, Status};
 use crate::domain::replaced::Replaced;
-use crate::domain::secrets::Secrets;
 use crate::domain::snapshot::Snapshot;
 use crate::domain::words;
 use crate::evidence::{self, audit};
 use crate::store::Db;
-use crate::warehouse::{self, Turnover};
+use crate::warehouse::{self, Turnover, Warehouse};
 
 impl Service {
     pub async fn promote(
@@ -62,7 +61,7 @@ impl Service {
             if let Some(reason) = rival(db, &project, &environment).await? {
                 return Err(Error::Conflict(reason));
             }
-            start_promotion(db, &environment, &mut report.plan).await?;
+            start_promotion(db, &project, &environment, &mut report.plan).await?;
             Ok(report)
         })
         .await
@@ -91,8 +90,8 @@ impl Service {
         id: PlanId,
         otherwise: &str,
     ) -> Result<()> {
-        self.warehouse.raise_fence(fence).await?;
         let case = self.case(id).await?;
+        self.warehouse(&case.project).await?.raise_fence(fence).await?;
         if self.is_live(&case).await? {
             // The release is live whatever happens here, so it must still be recorded.
             if let Err(error) = self.follow_up(fence, &case).await {
@@ -105,7 +104,8 @@ impl Service {
     }
 
     async fn is_live(&self, case: &Case) -> Result<bool> {
-        Ok(self.warehouse.marker(case.environment.id).await?.plan == Some(case.plan.id))
+        let warehouse = self.warehouse(&case.project).await?;
+        Ok(warehouse.marker(case.environment.id).await?.plan == Some(case.plan.id))
     }
 
     /// Gives the findings that stopped it, if any did.
@@ -118,8 +118,8 @@ impl Service {
         let login = login_for(environment);
         let overtaken = sides.overtaken(case);
         if !overtaken.is_empty() {
-            self.warehouse.clear(fence, &overtaken).await?;
-            self.read_tables(&mut sides).await?;
+            sides.warehouse.clear(fence, &overtaken).await?;
+            sides.read_tables().await?;
         }
 
         let builder = self
@@ -143,7 +143,7 @@ impl Service {
         all_built(&caught_up)?;
 
         tracker.begin("checking again", 0);
-        self.read_tables(&mut sides).await?;
+        sides.read_tables().await?;
         // Going by the time of their rows, since an earlier attempt may have done the catching up.
         let is_newer = |snapshot: &&Snapshot| {
             sides
@@ -163,7 +163,7 @@ impl Service {
         )
         .await;
         // An agent's view of a patch's rows would keep the swap from dropping them.
-        self.warehouse.raise_fence(fence).await?;
+        sides.warehouse.raise_fence(fence).await?;
         blockers = checked?;
         // Glass is broken for what its breaker could see, and for nothing that has come up since.
         let was_seen = |found: &Finding| packet.blockers().any(|known| known.id == found.id);
@@ -180,7 +180,7 @@ impl Service {
             from: marker.plan,
             to: Some(plan.id),
         };
-        self.swap(fence, case, turnover, &sides.secrets, tracker).await
+        self.swap(fence, case, turnover, &*sides.warehouse, tracker).await
     }
 
     async fn swap(
@@ -188,14 +188,14 @@ impl Service {
         fence: Fence,
         case: &Case,
         turnover: Turnover<'_>,
-        secrets: &Secrets,
+        warehouse: &dyn Warehouse,
         tracker: &Tracker,
     ) -> Result<Vec<Finding>> {
         tracker.begin("swapping the views", 0);
         let mut patience = Patience::new(self.settings.swap_patience);
         loop {
             let open_gate = self.hold_gate(case).await?;
-            let swapped = self.warehouse_for(secrets).swap(fence, turnover).await;
+            let swapped = warehouse.swap(fence, turnover).await;
             drop(open_gate);
             match swapped {
                 Ok(()) => return Ok(vec![]),

@@ -18,7 +18,6 @@ use crate::domain::packet::AuditResult;
 use crate::domain::patch::Cascade;
 use crate::domain::project::Project;
 use crate::domain::run::{ModelRun, ModelRunStatus, Run, failures};
-use crate::domain::secrets::Secrets;
 use crate::domain::snapshot::Tables;
 use crate::domain::{DateTime, forward, words};
 use crate::evidence::{audit, concurrently};
@@ -53,7 +52,7 @@ impl Service {
                 Some(error).filter(|error| !error.is_empty())
             }
             None => {
-                self.warehouse.raise_fence(fence).await?;
+                self.warehouse(&project).await?.raise_fence(fence).await?;
                 Some("it was cancelled".into())
             }
         };
@@ -122,7 +121,7 @@ impl Service {
         let selected = lineup.code.select(&run.selectors).map_err(Error::Failed)?;
         let relations: Vec<_> =
             lineup.snapshots.values().map(|snapshot| &snapshot.relation).collect();
-        let tables = self.warehouse.published(&relations).await?;
+        let tables = self.warehouse(project).await?.published(&relations).await?;
         let own = lineup
             .snapshots
             .values()
@@ -150,9 +149,9 @@ impl Service {
         let feeds_run = |audit: &LooseAudit| {
             audit.subject.iter().flat_map(|s| graph.downstream(s)).any(|m| selected.contains(m))
         };
-        let mut audits = self
-            .run_audits(login, secrets, &Vec::from_iter(of_sources.into_iter().filter(feeds_run)))
-            .await?;
+        let mut audits =
+            run_audits(&builder, login, &Vec::from_iter(of_sources.into_iter().filter(feeds_run)))
+                .await?;
         let blocked = audits
             .iter()
             .filter_map(audit::finding)
@@ -163,7 +162,7 @@ impl Service {
         let mut held: BTreeSet<_> =
             below.filter(|model| orders.remove(model).is_some()).cloned().collect();
 
-        self.restate_automatically(&builder, environment, &orders).await?;
+        restate_automatically(&builder, environment, &orders).await?;
         let built = builder.build("running", &orders).await?;
         held.extend(
             built
@@ -172,66 +171,57 @@ impl Service {
                 .map(|model| model.model),
         );
         held.retain(|model| lineup.code.model(model).is_some_and(|model| model.kind.has_table()));
-        audits.extend(self.run_audits(login, secrets, &standalone).await?);
+        audits.extend(run_audits(&builder, login, &standalone).await?);
         builder.hook(Hook::AfterAll, login, environment).await?;
         Ok((audits, held))
     }
+}
 
-    async fn run_audits(
-        &self,
-        login: Login,
-        secrets: &Secrets,
-        audits: &[LooseAudit],
-    ) -> Result<Vec<AuditResult>> {
-        let work = audits.iter().map(|loose| {
-            audit::run(
-                self.warehouse_for(secrets),
-                login,
-                secrets,
-                loose.subject.as_ref(),
-                &loose.audit,
-            )
+async fn run_audits(
+    Builder { warehouse, secrets, .. }: &Builder<'_>,
+    login: Login,
+    audits: &[LooseAudit],
+) -> Result<Vec<AuditResult>> {
+    let work = audits.iter().map(|loose| {
+        audit::run(&**warehouse, login, secrets, loose.subject.as_ref(), &loose.audit)
+    });
+    Ok(concurrently(warehouse.concurrency(), work.collect()).await?)
+}
+
+/// Clears the intervals that `auto_restatement_cron` has made due again, there and downstream.
+/// Their rows stay until the run replaces them, so a failure on the way loses nothing.
+async fn restate_automatically(
+    builder: &Builder<'_>,
+    environment: &Environment,
+    orders: &Orders,
+) -> Result<()> {
+    let (lineup, time) = (builder.lineup, builder.calendar.time);
+    let roots = due_restatements(lineup, orders, &builder.tables(), time);
+    // Nobody reviews this, so it never costs a model downstream its history.
+    let is_spared = |model: &Name| {
+        !roots.contains_key(model) && lineup.code.model(model).is_some_and(forward::has_history)
+    };
+    let clearings =
+        Cascade::from(&lineup.code, &roots).reached.into_iter().filter_map(|(model, extent)| {
+            let snapshot = lineup.snapshots.get(&model).filter(|snapshot| {
+                snapshot.environment_id == environment.id && !is_spared(&model)
+            })?;
+            let (interval, restated_at) = (
+                extent.window().unwrap_or(Interval::ALL),
+                roots.contains_key(&model).then_some(time),
+            );
+            Some(Clearing { table: snapshot.relation.clone(), interval, restated_at })
         });
-        Ok(concurrently(self.settings.concurrency, work.collect()).await?)
+    let clearings: Vec<_> = clearings.collect();
+    if !clearings.is_empty() {
+        builder.warehouse.clear(builder.fence, &clearings).await?;
+        let cleared = builder
+            .warehouse
+            .published(&Vec::from_iter(clearings.iter().map(|it| &it.table)))
+            .await?;
+        builder.tables().extend(cleared);
     }
-
-    /// Clears the intervals that `auto_restatement_cron` has made due again, there and downstream.
-    /// Their rows stay until the run replaces them, so a failure on the way loses nothing.
-    async fn restate_automatically(
-        &self,
-        builder: &Builder<'_>,
-        environment: &Environment,
-        orders: &Orders,
-    ) -> Result<()> {
-        let (lineup, time) = (builder.lineup, builder.calendar.time);
-        let roots = due_restatements(lineup, orders, &builder.tables(), time);
-        // Nobody reviews this, so it never costs a model downstream its history.
-        let is_spared = |model: &Name| {
-            !roots.contains_key(model) && lineup.code.model(model).is_some_and(forward::has_history)
-        };
-        let clearings = Cascade::from(&lineup.code, &roots).reached.into_iter().filter_map(
-            |(model, extent)| {
-                let snapshot = lineup.snapshots.get(&model).filter(|snapshot| {
-                    snapshot.environment_id == environment.id && !is_spared(&model)
-                })?;
-                let (interval, restated_at) = (
-                    extent.window().unwrap_or(Interval::ALL),
-                    roots.contains_key(&model).then_some(time),
-                );
-                Some(Clearing { table: snapshot.relation.clone(), interval, restated_at })
-            },
-        );
-        let clearings: Vec<_> = clearings.collect();
-        if !clearings.is_empty() {
-            self.warehouse.clear(builder.fence, &clearings).await?;
-            let cleared = self
-                .warehouse
-                .published(&Vec::from_iter(clearings.iter().map(|it| &it.table)))
-                .await?;
-            builder.tables().extend(cleared);
-        }
-        Ok(())
-    }
+    Ok(())
 }
 
 /// Those that failed or were held back, and whatever reads a source that failed its audit.

@@ -140,7 +140,7 @@ pub(super) async fn queue_run(
     };
     db.insert_run(project.id, environment.id, &run).await?;
     db.advance_environment(environment.id, run.execution_time).await?;
-    db.enqueue(Task::Run(run.id), Some(environment.id)).await?;
+    db.enqueue(project.id, Task::Run(run.id), Some(environment.id)).await?;
     Ok(run)
 }
 

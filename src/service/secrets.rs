@@ -29,8 +29,13 @@ impl Service {
 
     /// The warehouse for SQL that could come across them. Errors are stored and logged, so they are
     /// withheld from stewards too.
-    pub(super) fn warehouse_for(&self, secrets: &Secrets) -> &dyn Warehouse {
-        if secrets.is_empty() { &*self.warehouse } else { &*self.discreet }
+    pub(super) async fn warehouse_for(
+        &self,
+        project: &Project,
+        secrets: &Secrets,
+    ) -> Result<Arc<dyn Warehouse>> {
+        let warehouse = self.warehouse(project).await?;
+        Ok(if secrets.is_empty() { warehouse } else { warehouse.discreet() })
     }
 }
 

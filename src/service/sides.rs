@@ -1,6 +1,7 @@
 //! A plan's two sides: what its environment serves, and what it proposes, with the work between.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::builder::{Order, Orders, login_for};
 use super::jobs::Case;
@@ -22,9 +23,11 @@ use crate::domain::snapshot::{Snapshots, Tables};
 use crate::domain::swap::{Marker, Swap};
 use crate::domain::takeover::Legacy;
 use crate::evidence::Subject;
-use crate::warehouse::{Clearing, Login, Removal, RowPatch, Slice};
+use crate::warehouse::{Clearing, Login, Removal, RowPatch, Slice, Warehouse};
 
 pub struct Sides {
+    /// The project's. Discreet, if there are `secrets`.
+    pub warehouse: Arc<dyn Warehouse>,
     pub served: Lineup,
     pub candidate: Lineup,
     pub comparison: Comparison,
@@ -84,6 +87,7 @@ impl Service {
         let (tables, patches, until) =
             (Tables::new(), BTreeMap::new(), options.until.filter(|_| options.restate.is_empty()));
         let mut sides = Sides {
+            warehouse: self.warehouse_for(project, &secrets).await?,
             served,
             candidate,
             comparison,
@@ -98,8 +102,8 @@ impl Service {
             time,
             until,
         };
-        self.read_tables(&mut sides).await?;
-        self.lay_patches(case, &mut sides)?;
+        sides.read_tables().await?;
+        sides.lay_patches(case)?;
         sides.list_restated();
         Ok(sides)
     }
@@ -118,19 +122,54 @@ impl Service {
         Ok(db.commit().await?)
     }
 
-    pub(super) async fn read_tables(&self, sides: &mut Sides) -> Result<()> {
-        let snapshots = sides.served.snapshots.values().chain(sides.candidate.snapshots.values());
+    pub(super) fn subject<'a>(
+        &'a self,
+        fence: Fence,
+        case: &'a Case,
+        sides: &'a Sides,
+        swap: &'a Swap,
+        login: Login,
+    ) -> Subject<'a> {
+        Subject {
+            warehouse: &*sides.warehouse,
+            fence,
+            login,
+            concurrency: sides.warehouse.concurrency(),
+            time: sides.time,
+            plan: &case.plan,
+            protected: case.environment.protected,
+            rollback_window: self.settings.retention.rollback,
+            served: &sides.served,
+            candidate: &sides.candidate,
+            comparison: &sides.comparison,
+            choices: &sides.choices,
+            tables: &sides.tables,
+            patches: &sides.patches,
+            legacies: &sides.legacies,
+            swap,
+            secrets: &sides.secrets,
+            endpoints: &sides.endpoints,
+            replaced: &sides.replaced,
+            outbound: &self.outside.outbound,
+            python: self.outside.python.as_ref(),
+        }
+    }
+}
+
+impl Sides {
+    pub async fn read_tables(&mut self) -> Result<()> {
+        let snapshots = self.served.snapshots.values().chain(self.candidate.snapshots.values());
         let relations = snapshots
             .map(|snapshot| &snapshot.relation)
-            .chain(sides.choices.patches.values().map(|p| &p.rows));
+            .chain(self.choices.patches.values().map(|p| &p.rows));
         let relations: BTreeSet<_> = relations.collect();
-        sides.tables = self.warehouse.published(&Vec::from_iter(relations)).await?;
+        self.tables = self.warehouse.published(&Vec::from_iter(relations)).await?;
         Ok(())
     }
 
     /// Works each patch out against its table, and lets the candidate's SQL see its rows.
-    fn lay_patches(&self, case: &Case, sides: &mut Sides) -> Result<()> {
-        let Sides { candidate, choices, tables, patches, time, .. } = sides;
+    fn lay_patches(&mut self, case: &Case) -> Result<()> {
+        let Sides { candidate, choices, tables, patches, time, warehouse, .. } = self;
         let code = candidate.code.clone();
         let calendar = Calendar::new(&code, *time);
         for (name, patch) in &choices.patches {
@@ -157,12 +196,12 @@ impl Service {
                 match (patch.extent, interval.and_then(|interval| Slice::of(model, interval))) {
                     (Extent::Whole, _) => Removal::All,
                     (_, Some(slice)) => {
-                        Removal::Where(self.warehouse.condition(&slice, &contents.columns)?)
+                        Removal::Where(warehouse.condition(&slice, &contents.columns)?)
                     }
                     (_, None) => Removal::Nothing,
                 };
             if removal != Removal::Nothing {
-                let rows = self.warehouse.overlay(&table, &contents.columns, &removal, &patch.rows);
+                let rows = warehouse.overlay(&table, &contents.columns, &removal, &patch.rows);
                 candidate.overlays.extend(candidate.overlay(name, rows));
             }
             let (rows, displaced) = (patch.rows.clone(), patch.displaced.clone());
@@ -180,41 +219,6 @@ impl Service {
         Ok(())
     }
 
-    pub(super) fn subject<'a>(
-        &'a self,
-        fence: Fence,
-        case: &'a Case,
-        sides: &'a Sides,
-        swap: &'a Swap,
-        login: Login,
-    ) -> Subject<'a> {
-        Subject {
-            warehouse: self.warehouse_for(&sides.secrets),
-            fence,
-            login,
-            concurrency: self.settings.concurrency,
-            time: sides.time,
-            plan: &case.plan,
-            protected: case.environment.protected,
-            rollback_window: self.settings.retention.rollback,
-            served: &sides.served,
-            candidate: &sides.candidate,
-            comparison: &sides.comparison,
-            choices: &sides.choices,
-            tables: &sides.tables,
-            patches: &sides.patches,
-            legacies: &sides.legacies,
-            swap,
-            secrets: &sides.secrets,
-            endpoints: &sides.endpoints,
-            replaced: &sides.replaced,
-            outbound: &self.outside.outbound,
-            python: self.outside.python.as_ref(),
-        }
-    }
-}
-
-impl Sides {
     pub fn swap(&self, case: &Case) -> Swap {
         // A new environment is compared with production, but shows nothing yet.
         let nothing = Lineup::default();

@@ -33,10 +33,10 @@ impl Service {
         caller: &Caller,
         of: Released<'_>,
     ) -> Result<(Environment, Vec<Track>)> {
-        let Served { environment, lineup, .. } = self.visit(caller, of, Action::Read).await?;
+        let Served { project, environment, lineup } = self.visit(caller, of, Action::Read).await?;
         let failures = self.store.read().await?.failures(environment.id).await?;
         let relations = Vec::from_iter(lineup.snapshots.values().map(|it| &it.relation));
-        let tables = self.warehouse.published(&relations).await?;
+        let tables = self.warehouse(&project).await?.published(&relations).await?;
         Ok((environment, timeline::tracks(&lineup, &tables, &failures, now())))
     }
 
@@ -106,7 +106,7 @@ impl Service {
             drift = self.look_for_drift(project, environment).await?.unwrap_or(drift);
         }
         let relations = Vec::from_iter(lineup.snapshots.values().map(|it| &it.relation));
-        let tables = &self.warehouse.published(&relations).await?;
+        let tables = &self.warehouse(project).await?.published(&relations).await?;
 
         let (unreviewed, drift) = (&unreviewed, &drift);
         let facts = Facts { lineup, tables, failures, holds, unreviewed, drift, now: now() };

@@ -62,12 +62,12 @@ impl Service {
         } else if !new.options.select.is_empty() {
             let selected = selection::files(
                 &released,
-                &self.compile(files, None, &released).await?.1,
+                &self.compile(project, files, None, &released).await?.1,
                 &new.options.select,
             );
             files = selected.map_err(|cause| Error::invalid("/options/select", cause))?;
         }
-        let (bundle, code) = self.compile(files, catalog, &released).await?;
+        let (bundle, code) = self.compile(project, files, catalog, &released).await?;
         code.check_names(&released)?;
         self.check_reads(project, &code).await?;
         check_models_named(&new, &code)?;
@@ -99,7 +99,8 @@ impl Service {
             }
         }
         let mut errors = vec![];
-        for (view, holder) in self.warehouse.holders(&Vec::from_iter(reads.keys())).await? {
+        let warehouse = self.warehouse(project).await?;
+        for (view, holder) in warehouse.holders(&Vec::from_iter(reads.keys())).await? {
             if self.store.read().await?.is_readable_by(holder, project.id).await? {
                 continue;
             }
@@ -191,7 +192,7 @@ pub(super) async fn propose(
     if let Some(pull) = plan.key.as_deref().and_then(PullKey::parse) {
         db.watch_pull(project.id, &pull).await?;
     }
-    db.enqueue(Task::Build(plan.id), None).await?;
+    db.enqueue(project.id, Task::Build(plan.id), None).await?;
     Ok(PlanReport::unexamined(plan))
 }
 

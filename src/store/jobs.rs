@@ -7,19 +7,27 @@ use sqlx::types::Json;
 use uuid::Uuid;
 
 use super::{Db, Error, Result, Store};
-use crate::domain::id::EnvironmentId;
+use crate::domain::id::{EnvironmentId, ProjectId};
 use crate::domain::job::{Fence, Job, Task};
 
 impl Db {
     /// A job that names an environment holds its lock until it is finished, also between attempts.
     /// The caller holds the project's lock, so such jobs commit in the order of their positions.
-    pub async fn enqueue(&mut self, task: Task, lock: Option<EnvironmentId>) -> Result<()> {
-        sqlx::query("INSERT INTO jobs (id, task, environment_id) VALUES ($1, $2, $3)")
-            .bind(Uuid::new_v4())
-            .bind(Json(task))
-            .bind(lock)
-            .execute(self.connection())
-            .await?;
+    pub async fn enqueue(
+        &mut self,
+        project: ProjectId,
+        task: Task,
+        lock: Option<EnvironmentId>,
+    ) -> Result<()> {
+        sqlx::query(
+            "INSERT INTO jobs (id, project_id, task, environment_id) VALUES ($1, $2, $3, $4)",
+        )
+        .bind(Uuid::new_v4())
+        .bind(project)
+        .bind(Json(task))
+        .bind(lock)
+        .execute(self.connection())
+        .await?;
         Ok(())
     }
 

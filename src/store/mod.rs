@@ -31,6 +31,7 @@ mod runs;
 mod snapshots;
 mod status;
 mod subscriptions;
+mod warehouses;
 
 use std::time::Duration;
 

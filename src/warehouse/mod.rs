@@ -1,5 +1,6 @@
 //! What runs on the users' data: one trait, with an engine behind it.
 
+mod connector;
 mod frames;
 pub mod postgres;
 mod work;
@@ -9,6 +10,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
+pub use self::connector::Connector;
 pub use self::frames::{Frames, Loan};
 pub use self::work::*;
 use crate::compiler::model::Fittings;
@@ -33,6 +35,9 @@ use crate::domain::words;
 pub trait Warehouse: Send + Sync {
     /// The same warehouse, but with errors that never quote a value from the data.
     fn discreet(&self) -> Arc<dyn Warehouse>;
+
+    /// How many models one job should build or examine at once.
+    fn concurrency(&self) -> usize;
 
     /// Whether each of its logins can connect.
     async fn ping(&self) -> Result<()>;

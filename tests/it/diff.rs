@@ -406,6 +406,7 @@ fn a_restricted_column_is_marked_and_places_no_change() {
 fn diff_directly(world: &World, rules: &DiffRules) -> RowDiff {
     let url = |login| CLUSTER.url(login, &world.databases.warehouse);
     let settings = Settings {
+        naming: Default::default(),
         publisher_url: url("publisher"),
         builder_url: url("builder"),
         runner_url: url("runner"),

@@ -23,7 +23,7 @@ pub use self::inquiries::{audit, diff};
 pub use self::lineage::{column_lineage, model_graph};
 pub use self::moving::{checkup, ejection};
 pub use self::packet::{outcome, packet};
-pub use self::records::{endpoints, log, plans, receipt, release, releases, tests};
+pub use self::records::{endpoints, log, plans, receipt, release, releases, tests, warehouses};
 pub use self::runs::{environments, run, runs, sweep};
 pub use self::status::{drift, inbox, status};
 pub use self::text::Text;

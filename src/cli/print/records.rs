@@ -6,6 +6,7 @@ use crate::domain::document::{self, Block, Document, Tone, status_tone};
 use crate::domain::endpoint::Endpoint;
 use crate::domain::log::Entry;
 use crate::domain::plan::Plan;
+use crate::domain::registration::Registration;
 use crate::domain::release::Release;
 use crate::domain::review::{Decision, ReviewReceipt};
 use crate::domain::unit_test::TestResult;
@@ -117,6 +118,18 @@ pub fn endpoints(endpoints: &[Endpoint]) -> Text {
         ]
     });
     Text::list(&["endpoint", "url", "role"], rows.collect(), "There are no endpoints.")
+}
+
+pub fn warehouses(warehouses: &[Registration]) -> Text {
+    let rows = warehouses.iter().map(|it| {
+        let concurrency = it.concurrency.map_or("the service's".into(), |it| it.to_string());
+        vec![
+            cell(STRONG, &it.name),
+            cell(PLAIN, words::label(&it.engine)),
+            cell(PLAIN, concurrency),
+        ]
+    });
+    Text::list(&["warehouse", "engine", "concurrency"], rows.collect(), "There are no warehouses.")
 }
 
 pub fn log(entries: &[Entry]) -> Text {

@@ -71,7 +71,7 @@ impl Builder<'_> {
         let post = if interval.is_some() { &post[..] } else { &[] };
         let batch = Batch { staging, shape, pre: &pre, rows, post, absent, merge, onto };
         let warehouse =
-            if self.secrets.are_handled_by(model) { self.warehouse } else { self.frank };
+            if self.secrets.are_handled_by(model) { &self.warehouse } else { &self.frank };
         let mut staged = warehouse.stage(order.login, batch).await?;
         if starts_over {
             staged.removal = Removal::All;
@@ -180,7 +180,7 @@ impl Builder<'_> {
             {
                 run.audits.push(
                     audit::run(
-                        self.warehouse,
+                        &*self.warehouse,
                         order.login,
                         self.secrets,
                         Some(&audited.name),

@@ -7,7 +7,7 @@ mod order;
 mod supply;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use super::progress::Tracker;
@@ -34,13 +34,12 @@ pub fn login_for(environment: &Environment) -> Login {
 
 pub struct Builder<'a> {
     /// Discreet, if there are `secrets`.
-    pub warehouse: &'a dyn Warehouse,
+    pub warehouse: Arc<dyn Warehouse>,
     /// With its errors in full, for a model that handles none of them.
-    pub frank: &'a dyn Warehouse,
+    pub frank: Arc<dyn Warehouse>,
     pub secrets: &'a Secrets,
     pub python: Option<&'a Runtime>,
     pub fence: Fence,
-    pub concurrency: usize,
     pub lineup: &'a Lineup,
     pub calendar: Calendar<'a>,
     pub tracker: &'a Tracker,
@@ -115,7 +114,7 @@ impl Builder<'_> {
         let audited = orders.iter().filter(|(_, order)| order.released.is_some());
         let compared = audited.map(|(model, _)| (model, self.compared_with(model))).collect();
         let attempt = |model| self.attempt(model, orders);
-        order::parents_first(graph, &wanted, &compared, self.concurrency, attempt).await
+        order::parents_first(graph, &wanted, &compared, self.warehouse.concurrency(), attempt).await
     }
 
     /// What the audits of a batch of `model` read, and what could be built before it.

@@ -78,10 +78,11 @@ impl Service {
         let lineup = self.lineup(project.id, environment.release).await?;
         let audits = render(&lineup, &request.select, inquiry.created_at)?;
         let secrets = &self.secrets(&project, &[&lineup.code]).await?;
-        let work = audits.iter().map(|(on, audit)| {
-            audit::run(self.warehouse_for(secrets), Login::Builder, secrets, on.as_ref(), audit)
-        });
-        let results = concurrently(self.settings.concurrency, work.collect()).await?;
+        let warehouse = &*self.warehouse_for(&project, secrets).await?;
+        let work = audits
+            .iter()
+            .map(|(on, audit)| audit::run(warehouse, Login::Builder, secrets, on.as_ref(), audit));
+        let results = concurrently(warehouse.concurrency(), work.collect()).await?;
         let passed =
             results.iter().all(|it| !it.blocking || matches!(it.outcome, AuditOutcome::Passed));
 

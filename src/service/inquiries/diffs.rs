@@ -19,7 +19,7 @@ use crate::domain::secrets::Secrets;
 use crate::domain::words;
 use crate::evidence::concurrently;
 use crate::service::{Caller, Error, Result, Service, find_project};
-use crate::warehouse::{self, Login, Probe, refusal};
+use crate::warehouse::{self, Login, Probe, Warehouse, refusal};
 
 impl Service {
     pub async fn start_diff(
@@ -32,7 +32,7 @@ impl Service {
         let pairs = self.pairs(&project, &new).await?;
         rules::check(&new, &pairs)?;
         if let Some(filter) = &new.filter {
-            self.check_filter(filter, &pairs).await?;
+            check_filter(&*self.warehouse(&project).await?, filter, &pairs).await?;
             // Counts under a filter of one's own choosing would spell a value out.
             let secrets = self.secrets_of(&project, &pairs).await?;
             let probe = |table: &Table| format!("SELECT (\n{filter}\n) FROM {}", table.name);
@@ -97,10 +97,10 @@ impl Service {
         let pairs = self.pairs(&project, &request).await?;
         rules::check(&request, &pairs)?;
         let secrets = &self.secrets_of(&project, &pairs).await?;
-        let work = pairs.iter().map(|pair| self.compare(&request, pair, secrets)).collect();
+        let warehouse = &*self.warehouse_for(&project, secrets).await?;
+        let work = pairs.iter().map(|pair| compare(warehouse, &request, pair, secrets)).collect();
         let (mut tables, mut errors) = (vec![], vec![]);
-        for (pair, compared) in
-            pairs.iter().zip(concurrently(self.settings.concurrency, work).await?)
+        for (pair, compared) in pairs.iter().zip(concurrently(warehouse.concurrency(), work).await?)
         {
             match compared {
                 Ok(table) => tables.push(table),
@@ -121,47 +121,45 @@ impl Service {
             self.secrets(project, &Vec::from_iter(tables().map(|it| &it.code))).await?;
         let sources = tables().filter(|it| it.code.model(&it.name).is_none());
         let relations = sources.map(|source| source.name.clone()).collect();
-        secrets.pass_through(
-            &self.warehouse.catalog(&Wants { relations, ..Wants::default() }).await?.views,
-        );
+        let wants = Wants { relations, ..Wants::default() };
+        secrets.pass_through(&self.warehouse(project).await?.catalog(&wants).await?.views);
         Ok(secrets)
     }
+}
 
-    /// Has the warehouse read the filter against each table, without running it.
-    async fn check_filter(&self, filter: &str, pairs: &[Pair]) -> Result<()> {
-        compiler::check_sql(filter).map_err(|cause| Error::invalid("/where", cause))?;
-        let tables: Vec<_> = pairs.iter().flat_map(Pair::tables).collect();
-        let probes = tables.iter().map(|table| Probe {
-            pre: vec![],
-            query: format!("SELECT 1 FROM {} AS filtered", table.filtered(Some(filter)).sql),
-        });
-        let described = self.warehouse.describe(Login::Builder, &Vec::from_iter(probes)).await?;
-        for (table, described) in tables.iter().zip(described) {
-            described.map_err(|cause| Error::invalid("/where", format!("on {table}: {cause}")))?;
-        }
-        Ok(())
+/// Has the warehouse read the filter against each table, without running it.
+async fn check_filter(warehouse: &dyn Warehouse, filter: &str, pairs: &[Pair]) -> Result<()> {
+    compiler::check_sql(filter).map_err(|cause| Error::invalid("/where", cause))?;
+    let tables: Vec<_> = pairs.iter().flat_map(Pair::tables).collect();
+    let probes = tables.iter().map(|table| Probe {
+        pre: vec![],
+        query: format!("SELECT 1 FROM {} AS filtered", table.filtered(Some(filter)).sql),
+    });
+    let described = warehouse.describe(Login::Builder, &Vec::from_iter(probes)).await?;
+    for (table, described) in tables.iter().zip(described) {
+        described.map_err(|cause| Error::invalid("/where", format!("on {table}: {cause}")))?;
     }
+    Ok(())
+}
 
-    async fn compare(
-        &self,
-        request: &NewDiff,
-        pair: &Pair,
-        secrets: &Secrets,
-    ) -> warehouse::Result<std::result::Result<TableDiff, String>> {
-        let (source, target) = (pair.source.as_ref(), pair.target.as_ref());
-        let [before, after] =
-            [source, target].map(|table| Some(table?.filtered(request.filter.as_deref())));
-        let (before, after, rules) =
-            (before.as_ref(), after.as_ref(), rules::of(request, pair, secrets));
-        let compared =
-            refusal(self.warehouse_for(secrets).diff(Login::Builder, before, after, &rules).await)?;
-        let [old, new] = [before, after].map(|rows| rows.map_or(&[][..], |rows| &rows.columns));
-        Ok(compared.map(|(rows, diff)| TableDiff {
-            source: source.map(Table::compared),
-            target: target.map(Table::compared),
-            schema: SchemaDiff::between(old, new),
-            rows,
-            diff,
-        }))
-    }
+async fn compare(
+    warehouse: &dyn Warehouse,
+    request: &NewDiff,
+    pair: &Pair,
+    secrets: &Secrets,
+) -> warehouse::Result<std::result::Result<TableDiff, String>> {
+    let (source, target) = (pair.source.as_ref(), pair.target.as_ref());
+    let [before, after] =
+        [source, target].map(|table| Some(table?.filtered(request.filter.as_deref())));
+    let (before, after, rules) =
+        (before.as_ref(), after.as_ref(), rules::of(request, pair, secrets));
+    let compared = refusal(warehouse.diff(Login::Builder, before, after, &rules).await)?;
+    let [old, new] = [before, after].map(|rows| rows.map_or(&[][..], |rows| &rows.columns));
+    Ok(compared.map(|(rows, diff)| TableDiff {
+        source: source.map(Table::compared),
+        target: target.map(Table::compared),
+        schema: SchemaDiff::between(old, new),
+        rows,
+        diff,
+    }))
 }

@@ -36,6 +36,6 @@ async fn queue(
         InquiryKind::Audit => Task::Audit(inquiry.id),
     };
     db.insert_inquiry(project.id, kind, &inquiry, request).await?;
-    db.enqueue(task, None).await?;
+    db.enqueue(project.id, task, None).await?;
     Ok(inquiry)
 }

@@ -105,8 +105,9 @@ impl Service {
             ))
         };
 
+        let warehouse = self.warehouse(project).await?;
         // Another project's protected view is a source here, as it is for a plan.
-        if let Some((_, holder)) = self.warehouse.holders(&[name]).await?.pop()
+        if let Some((_, holder)) = warehouse.holders(&[name]).await?.pop()
             && !self.store.read().await?.is_readable_by(holder, project.id).await?
         {
             let (owner, holder) = self.store.read().await?.environment_by_id(holder).await?;
@@ -121,7 +122,7 @@ impl Service {
             return Err(unknown());
         }
         let wants = Wants { relations: [name.clone()].into(), ..Wants::default() };
-        let columns = self.warehouse.catalog(&wants).await?.relations.remove(name);
+        let columns = warehouse.catalog(&wants).await?.relations.remove(name);
         Ok(Table {
             name: name.clone(),
             code: code.clone(),

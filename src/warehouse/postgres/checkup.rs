@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::session::Session;
-use super::{Postgres, READER, catalog, handover};
+use super::{Postgres, catalog, handover};
 use crate::compiler::Name;
 use crate::compiler::name::quote_identifier;
 use crate::domain::checkup::{Ailment, Bearing, Needs};
@@ -24,7 +24,7 @@ struct Server {
     is_read_only: bool,
     may_create: bool,
     without_temporary: Vec<String>,
-    /// Whether a grant to [`READER`] reaches every role that reads.
+    /// Whether a grant to the role for reading sources reaches every role that reads.
     has_reader: bool,
     locks_each: u64,
     connections: u64,
@@ -80,12 +80,12 @@ struct Doctor<'a> {
 }
 
 pub async fn ailments(warehouse: &Postgres, needs: &Needs<'_>) -> Result<Vec<Ailment>> {
-    let Postgres { publisher, builder, runner, view_owner } = warehouse;
+    let Postgres { publisher, builder, runner, view_owner, naming, .. } = warehouse;
     let mut session = publisher.session().await?;
     let parameters = json!({
         "logins": [publisher.role, builder.role, runner.role],
         "readers": [builder.role, runner.role, view_owner],
-        "reader": READER,
+        "reader": naming.role("reader"),
         "schemas": BTreeSet::from_iter(needs.views.iter().map(|view| &view.schema)),
     });
     let server = session.fetch_one(SERVER, &parameters).await?;
@@ -240,7 +240,11 @@ impl Doctor<'_> {
 
     /// Whom to grant reading to, as SQL.
     fn readers(&self) -> String {
-        if self.server.has_reader { READER.into() } else { self.warehouse.readers() }
+        if self.server.has_reader {
+            self.warehouse.naming.role("reader")
+        } else {
+            self.warehouse.readers()
+        }
     }
 }
 

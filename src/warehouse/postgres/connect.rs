@@ -1,5 +1,6 @@
 //! Connects to the warehouse, and refuses one whose logins could not keep the promises.
 
+use std::env;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -8,18 +9,18 @@ use sqlx::Connection as _;
 use sqlx::postgres::{PgConnectOptions, PgConnection};
 
 use super::session::Pool;
-use super::{DATA_SCHEMA, Postgres, SHOWN_SCHEMA, STAGE_SCHEMA};
+use super::{DATA_SCHEMA, Naming, Postgres, SHOWN_SCHEMA, STAGE_SCHEMA};
 use crate::compiler::name::{DEFAULT_SCHEMA, quote_identifier};
-use crate::domain::checkup::{Ailment, Bearing};
+use crate::domain::checkup::{Ailment, Bearing, Needs};
 use crate::domain::{DateTime, words};
-use crate::warehouse::{Error, Result};
+use crate::warehouse::{Error, Result, Warehouse as _};
 
 /// The first with `MERGE`.
 pub const OLDEST_VERSION: i32 = 15;
 
-const CREATE_THEM: &str = "`assent logins` prints the SQL that creates the roles.";
-
+#[derive(Clone)]
 pub struct Settings {
+    pub naming: Naming,
     pub publisher_url: String,
     pub builder_url: String,
     pub runner_url: String,
@@ -28,6 +29,31 @@ pub struct Settings {
     pub concurrency: u32,
     /// The limit on one statement of submitted SQL.
     pub statement_timeout: Duration,
+}
+
+impl Settings {
+    /// A registered warehouse's, from this process's environment, for one session at a time.
+    pub fn of_variables(naming: Naming, statement_timeout: Duration) -> Result<Self> {
+        let variables =
+            ["publisher_url", "builder_url", "runner_url"].map(|it| naming.variable(it));
+        let [Ok(publisher_url), Ok(builder_url), Ok(runner_url)] =
+            variables.each_ref().map(env::var)
+        else {
+            let missing = words::names(variables.iter().filter(|it| env::var(it).is_err()));
+            return refuse(format!("the environment lacks {missing}. {}", naming.how_to_create()));
+        };
+        let view_owner =
+            env::var(naming.variable("view_owner")).unwrap_or_else(|_| naming.role("views"));
+        Ok(Self {
+            naming,
+            publisher_url,
+            builder_url,
+            runner_url,
+            view_owner,
+            concurrency: 1,
+            statement_timeout,
+        })
+    }
 }
 
 /// One login, as the server sees it.
@@ -39,7 +65,7 @@ struct Probe {
 }
 
 /// When a database's server started, which tells it from any other, and the database's name.
-type Identity = (DateTime, String);
+pub type Identity = (DateTime, String);
 
 impl Postgres {
     /// `state` is the state database, which no login here may be able to reach.
@@ -48,16 +74,32 @@ impl Postgres {
         let Some(warehouse) = warehouse.filter(|_| ailments.is_empty()) else {
             return refuse(words::list(ailments, "\n"));
         };
+        warehouse.set_up().await.map(|()| warehouse)
+    }
+
+    /// Sets up a new one, unless a checkup finds anything wrong with it.
+    pub async fn admit(settings: &Settings, state: &Identity) -> Result<()> {
+        let (warehouse, mut ailments) = Self::inspect(settings, Some(state)).await?;
+        if let Some(warehouse) = warehouse.filter(|_| ailments.is_empty()) {
+            ailments = warehouse.ailments(&Needs::default()).await?;
+            if ailments.is_empty() {
+                return warehouse.set_up().await;
+            }
+        }
+        refuse(words::list(ailments, "\n"))
+    }
+
+    async fn set_up(&self) -> Result<()> {
         let mut migrator = sqlx::migrate!("migrations/warehouse");
         migrator.create_schema("_assent");
         migrator.dangerous_set_table_name("_assent.migrations");
-        let mut publisher = warehouse.publisher.connection().await?;
-        if let Err(error) = migrator.run(&mut publisher).await {
+        let mut publisher = self.publisher.connection().await?;
+        // The future of `run` is not `Send`, and this is what sqlx has for that.
+        if let Err(error) = migrator.run_direct(None, &mut publisher, false).await {
             return refuse(format!("the publisher cannot set up Assent's schemas: {error}"));
         }
-        warehouse.open_schemas(&mut publisher).await?;
-        publisher.close().await?;
-        Ok(warehouse)
+        self.open_schemas(&mut publisher).await?;
+        Ok(publisher.close().await?)
     }
 
     /// All that is wrong with the logins, with the warehouse if they can be used at all. It sets
@@ -72,9 +114,9 @@ impl Postgres {
         let own =
             [("search_path", "pg_catalog,pg_temp"), ("idle_in_transaction_session_timeout", "30s")];
         let probes = tokio::join!(
-            Probe::open("publisher", &settings.publisher_url, &own),
-            Probe::open("builder", &settings.builder_url, &submitted),
-            Probe::open("runner", &settings.runner_url, &submitted)
+            Probe::open(&settings.naming, "publisher", &settings.publisher_url, &own),
+            Probe::open(&settings.naming, "builder", &settings.builder_url, &submitted),
+            Probe::open(&settings.naming, "runner", &settings.runner_url, &submitted)
         );
         let (publisher, builder, runner) = match probes {
             (Ok(publisher), Ok(builder), Ok(runner)) => (publisher, builder, runner),
@@ -100,6 +142,8 @@ impl Postgres {
             builder: Pool::new(builder.options, builder.role, size, true),
             runner: Pool::new(runner.options, runner.role, size, true),
             view_owner: settings.view_owner.clone(),
+            naming: settings.naming.clone(),
+            concurrency: size as usize,
         };
         let ailments = warehouse.check_roles(state).await?;
         Ok((Some(warehouse), ailments))
@@ -133,12 +177,12 @@ impl Postgres {
 
         if roles.iter().all(|role| role.name != *views) {
             let message = format!("the role `{views}`, which owns VIEW models, does not exist");
-            return Ok(vec![Bearing::Work.step(message, CREATE_THEM)]);
+            return Ok(vec![Bearing::Work.step(message, self.naming.how_to_create())]);
         }
         if roles.len() < names.len() {
             let message =
                 "the publisher, builder, runner and view owner must be four different roles";
-            return Ok(vec![Bearing::Work.step(message, CREATE_THEM)]);
+            return Ok(vec![Bearing::Work.step(message, self.naming.how_to_create())]);
         }
         let mut ailments = vec![];
         for Role { name, privileged, member_of, reaches_state } in &roles {
@@ -156,7 +200,7 @@ impl Postgres {
                      roles, write all data or use the server's files"
                 );
                 // It is a member of every role and reaches every database, which need not be said.
-                ailments.push(Bearing::Work.step(message, CREATE_THEM));
+                ailments.push(Bearing::Work.step(message, self.naming.how_to_create()));
                 continue;
             } else {
                 ailments.extend(member_of.iter().map(|other| {
@@ -198,12 +242,14 @@ impl Postgres {
 
 impl Probe {
     async fn open(
+        naming: &Naming,
         purpose: &'static str,
         url: &str,
         settings: &[(&str, &str)],
     ) -> Result<Self, Ailment> {
         let fault = |error: sqlx::Error| {
-            let step = format!("Check ASSENT_{}_URL. {CREATE_THEM}", purpose.to_uppercase());
+            let step =
+                format!("Check {}_URL. {}", naming.variable(purpose), naming.how_to_create());
             Bearing::Work.step(format!("the {purpose} cannot connect: {error}"), step)
         };
         // sqlx itself pins UTC and ISO dates. Statements are not cached, as most run only once.

@@ -15,6 +15,7 @@ mod handover;
 mod incumbent;
 mod janitor;
 mod merge;
+mod naming;
 mod patch;
 mod policy;
 mod publish;
@@ -35,7 +36,8 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-pub use self::connect::{OLDEST_VERSION, Settings};
+pub use self::connect::{Identity, OLDEST_VERSION, Settings};
+pub use self::naming::Naming;
 use self::session::{Pool, Session};
 use super::{
     Batch, Clearing, Loan, Login, Probe, Publication, Removal, Result, Rowset, Shown, Slice,
@@ -64,8 +66,6 @@ use crate::domain::words;
 pub const ROLES_SQL: &str = include_str!("roles.sql");
 /// The role in `ROLES_SQL` that owns the queries of VIEW models.
 pub const VIEW_OWNER: &str = "assent_views";
-/// The role in `ROLES_SQL` that sources are granted to.
-const READER: &str = "assent_reader";
 /// Opens a trial warehouse to those roles.
 pub const SANDBOX_SQL: &str = include_str!("sandbox.sql");
 
@@ -81,12 +81,15 @@ pub fn password_sql(role: &str, password: &str) -> String {
     format!("ALTER ROLE {} PASSWORD {};\n", quote_identifier(role), quote_literal(password))
 }
 
+#[derive(Clone)]
 pub struct Postgres {
     publisher: Pool,
     builder: Pool,
     runner: Pool,
     /// The role, without a login, that owns the queries of VIEW models.
     view_owner: String,
+    naming: Naming,
+    concurrency: usize,
 }
 
 impl Postgres {
@@ -117,7 +120,11 @@ impl Warehouse for Postgres {
     fn discreet(&self) -> Arc<dyn Warehouse> {
         let [publisher, builder, runner] =
             [&self.publisher, &self.builder, &self.runner].map(Pool::discreet);
-        Arc::new(Self { publisher, builder, runner, view_owner: self.view_owner.clone() })
+        Arc::new(Self { publisher, builder, runner, ..self.clone() })
+    }
+
+    fn concurrency(&self) -> usize {
+        self.concurrency
     }
 
     async fn missing_roles(&self, roles: &[&str]) -> Result<BTreeSet<String>> {

@@ -39,7 +39,7 @@ const READERS: &str = "
     GROUP BY a.view, r.rolname";
 
 pub async fn readers(warehouse: &Postgres, views: &[Name]) -> Result<Vec<Reader>> {
-    let Postgres { publisher, builder, runner, view_owner } = warehouse;
+    let Postgres { publisher, builder, runner, view_owner, .. } = warehouse;
     let ours = [&publisher.role, &builder.role, &runner.role, view_owner];
     let parameters =
         json!({"views": catalog::parameters(views), "reserved": RESERVED_PREFIX, "ours": ours});

@@ -18,6 +18,10 @@ const GRID: &[(&str, &str)] = &[
     ("GET /governance.schema.json", PUBLIC),
     ("GET /v1/projects", ANY_TOKEN),
     ("POST /v1/projects", "admin"),
+    ("GET /v1/warehouses", "*:admin"),
+    ("POST /v1/warehouses", "*:admin"),
+    ("GET /v1/warehouses/{name}", "*:admin"),
+    ("PATCH /v1/warehouses/{name}", "*:admin"),
     ("GET P", ROLES),
     ("PATCH P", "admin"),
     ("GET P/environments", READERS),
@@ -167,6 +171,7 @@ fn each_route_admits_exactly_its_roles() {
             .replace('P', "/v1/projects/shop")
             .replace("{env}", "prod")
             .replace("products/{name}", "products/unowned")
+            .replace("warehouses/{name}", "warehouses/default")
             .replace("{name}", "e")
             .replace("/log/export", "/log/export?format=csv")
             .replace("{number}", "1");
@@ -183,6 +188,7 @@ fn each_route_admits_exactly_its_roles() {
             "POST P/environments" => json!({"name": "prod"}),
             "POST P/sources/{source}/loaded" => json!({"through": "2024-01-01T00:00:00Z"}),
             "POST /v1/projects" => json!({"name": "shop"}),
+            "POST /v1/warehouses" => json!({"name": "default", "engine": "postgres"}),
             "POST P/plans" => json!({"environment": "prod", "files": world.files}),
             "POST P/plans/{id}/reviews" => json!({"decision": "comment"}),
             "POST P/plans/{id}/break-glass"
