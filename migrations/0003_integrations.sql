@@ -86,6 +86,7 @@ CREATE TRIGGER wake_bot AFTER UPDATE OF status, digest ON plans
     FOR EACH ROW WHEN (NEW.key LIKE 'github:%') EXECUTE FUNCTION wake_bot();
 
 CREATE TRIGGER announce AFTER INSERT ON events FOR EACH STATEMENT EXECUTE FUNCTION announce('events');
-CREATE TRIGGER announce AFTER INSERT ON deliveries FOR EACH ROW EXECUTE FUNCTION announce('deliveries');
+CREATE TRIGGER announce AFTER INSERT OR UPDATE ON deliveries
+    FOR EACH ROW EXECUTE FUNCTION announce('deliveries');
 CREATE TRIGGER announce AFTER INSERT OR UPDATE OF due_at ON pull_requests
     FOR EACH ROW EXECUTE FUNCTION announce('pulls');

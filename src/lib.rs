@@ -5,6 +5,7 @@ pub mod cli;
 pub mod compiler;
 pub mod domain;
 pub mod evidence;
+mod failure;
 pub mod integrations;
 pub mod mcp;
 pub mod python;

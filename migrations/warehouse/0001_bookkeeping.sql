@@ -14,6 +14,7 @@ CREATE TABLE _assent.fences (
 -- The plan that each environment's views show.
 CREATE TABLE _assent.markers (
     environment uuid PRIMARY KEY,
+    project uuid NOT NULL,
     plan uuid NOT NULL,
     swapped_at timestamptz NOT NULL DEFAULT now()
 );

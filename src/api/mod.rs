@@ -17,6 +17,7 @@ mod plans;
 pub mod problem;
 mod products;
 mod projects;
+mod reconciliation;
 mod record;
 mod releases;
 mod runs;
@@ -107,6 +108,7 @@ fn routes() -> (Router<Arc<Service>>, OpenApi) {
         .routes(routes!(releases::notes))
         .routes(routes!(releases::files))
         .merge(moving::routes())
+        .merge(reconciliation::routes())
         .merge(events::routes())
         .merge(github::routes())
         .merge(products::routes())

@@ -13,6 +13,7 @@ use crate::domain::drift::{DriftReport, NewRestoration};
 use crate::domain::environment::{Environment, EnvironmentReport, PRODUCTION};
 use crate::domain::housekeeping::{NewSweep, Sweep};
 use crate::domain::page::Page;
+use crate::domain::reconciliation::Reconciliation;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -112,6 +113,25 @@ impl Drift {
         };
         globals.print(&report, print::drift);
         Ok(if report.drift.is_empty() { Exit::Passed } else { Exit::Blocked })
+    }
+}
+
+#[derive(Args)]
+pub struct Reconcile {
+    /// Forget what they serve: prod's views stay for `adopt --from assent`, and any other's are dropped
+    #[arg(long)]
+    let_go: bool,
+}
+
+impl Reconcile {
+    pub async fn run(self, globals: &Globals) -> Result<Exit> {
+        let client = Client::new(globals)?;
+        let report: Reconciliation = match self.let_go {
+            true => client.post(&["reconciliation", "let-go"], &json!({})).await?,
+            false => client.get(&["reconciliation"], &[]).await?,
+        };
+        globals.print(&report, print::reconciliation);
+        Ok(if report.disagreements.is_empty() { Exit::Passed } else { Exit::Blocked })
     }
 }
 

@@ -156,6 +156,8 @@ enum Command {
     Unhold(products::Product),
     /// Look for views, grants and policies that were changed outside Assent
     Drift(environments::Drift),
+    /// After a restore: look for environments on which the state and the warehouse disagree
+    Reconcile(environments::Reconcile),
     /// Build what has come due in an environment
     Run(runs::Start),
     /// List runs, or print one
@@ -261,6 +263,7 @@ impl Command {
             Self::Hold(hold) => hold.run(globals).await,
             Self::Unhold(product) => product.unhold(globals).await,
             Self::Drift(drift) => drift.run(globals).await,
+            Self::Reconcile(reconcile) => reconcile.run(globals).await,
             Self::Attach(attach) => attach.run(globals).await,
             Self::Endpoint(command) => command.run(globals).await,
             Self::Promote(promote) => promote.run(globals).await,

@@ -39,6 +39,8 @@ pub struct Submit {
 enum Tool {
     Sqlmesh,
     Dbt,
+    /// What `assent reconcile` has let go of
+    Assent,
 }
 
 impl Submit {
@@ -47,7 +49,10 @@ impl Submit {
         let tool = self.from.unwrap_or(if is_dbt { Tool::Dbt } else { Tool::Sqlmesh });
         let from = match (tool, &self.state) {
             (Tool::Dbt, None) => Predecessor::Dbt,
-            (Tool::Dbt, Some(_)) => return Err(anyhow!("--state goes only with SQLMesh")),
+            (Tool::Assent, None) => Predecessor::Assent,
+            (Tool::Dbt | Tool::Assent, Some(_)) => {
+                return Err(anyhow!("--state goes only with SQLMesh"));
+            }
             (Tool::Sqlmesh, None) => Predecessor::Sqlmesh { schema: self.state_schema },
             (Tool::Sqlmesh, Some(path)) => read_export(path).with_context(|| {
                 format!("cannot use {} as SQLMesh's exported state", path.display())

@@ -44,6 +44,7 @@ pub mod project;
 pub mod pull;
 pub mod reads;
 pub mod reason;
+pub mod reconciliation;
 pub mod record;
 pub mod registration;
 pub mod release;

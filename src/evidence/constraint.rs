@@ -4,7 +4,7 @@ use super::Subject;
 use crate::compiler::Model;
 use crate::domain::finding::{Check, Finding, Grade};
 use crate::domain::lineup::When;
-use crate::warehouse::{Result, refusal};
+use crate::warehouse::{Error, Result};
 
 pub async fn check(subject: &Subject<'_>) -> Result<Vec<Finding>> {
     let mut findings = vec![];
@@ -35,9 +35,9 @@ pub async fn check(subject: &Subject<'_>) -> Result<Vec<Finding>> {
         let Some(rows) = super::rowset(subject.candidate, name, When::at(subject.time))? else {
             continue;
         };
-        if let Err(cause) =
-            refusal(subject.warehouse.rehearse(subject.login, &rows.sql, new).await)?
-        {
+        let rehearsed = subject.warehouse.rehearse(subject.login, &rows.sql, new).await;
+        // Running out of room or time would not show that they fail to hold.
+        if let Err(Error::Refused(cause)) = rehearsed {
             let message = format!("its indexes and constraints do not hold on its rows: {cause}");
             findings.push(Finding::new(
                 Check::Audit,
@@ -46,6 +46,8 @@ pub async fn check(subject: &Subject<'_>) -> Result<Vec<Finding>> {
                 "constraints",
                 message,
             ));
+        } else {
+            rehearsed?;
         }
     }
     Ok(findings)

@@ -110,7 +110,7 @@ async fn with_control(subject: &Subject<'_>, control: &Lineup, model: &Model) ->
             merge: Slice::of(model, when.interval).map_or(Merge::Replace, Merge::Slice),
             onto: None,
         };
-        subject.warehouse.stage(subject.login, batch).await?;
+        subject.warehouse.stage(subject.fence, subject.login, batch).await?;
         parts.push(format!("SELECT * FROM {}", staging.sql()));
     }
     if !parts.is_empty() {

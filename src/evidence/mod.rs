@@ -20,6 +20,7 @@ mod obstacle;
 mod policy;
 mod preview;
 mod promise;
+pub mod recheck;
 mod require;
 mod revert;
 mod rollback;
@@ -36,10 +37,8 @@ mod version;
 use futures_util::{StreamExt as _, TryStreamExt as _, stream};
 
 pub use self::changes::unified;
-pub use self::obstacle::finding as obstacle_finding;
 pub use self::subject::Subject;
 use self::subject::{rowset, unrendered};
-use crate::compiler::Name;
 use crate::domain::finding::{Check, Finding, Grade};
 use crate::domain::packet::Packet;
 use crate::domain::plan::Plan;
@@ -103,29 +102,6 @@ pub async fn examine(subject: &Subject<'_>) -> Result<Packet> {
 fn keep<T>(findings: &mut Vec<Finding>, (results, found): (T, Vec<Finding>)) -> T {
     findings.extend(found);
     results
-}
-
-/// Reruns, just before the swap, the checks that can block and whose answer can have changed.
-/// `written` are the models that catching up has added rows to.
-pub async fn blockers_now(
-    subject: &Subject<'_>,
-    written: &[&Name],
-    reviewed: &Packet,
-) -> Result<Vec<Finding>> {
-    let mut scope = audit::scope(subject);
-    scope.retain(|model| written.contains(model) || !audit::is_settled(subject, model));
-    let mut findings = audit::check(subject, &scope).await?.1;
-    findings.extend(standalone::check(subject).await?.1);
-    findings.extend(constraint::check(subject).await?);
-    findings.extend(obstacle::check(subject).await?);
-    findings.extend(contract::check(subject).await?.1);
-    let changes = changes::of_models(subject);
-    findings.extend(policy::check(subject, &changes).await?.1);
-    // An eval that failed before the change too was for its owner to judge.
-    let is_news = |found: &Finding| reviewed.findings.iter().all(|known| known.id != found.id);
-    findings.extend(eval::recheck(subject, &changes, written).await?.into_iter().filter(is_news));
-    findings.retain(|finding| finding.grade == Grade::Blocked);
-    Ok(findings)
 }
 
 /// A rollback of the latest release returns to code that was approved as a whole. It needs no

@@ -9,7 +9,7 @@ pub(super) async fn check(subject: &Subject<'_>) -> Result<Vec<Finding>> {
     Ok(subject.warehouse.obstacles(subject.swap).await?.iter().map(finding).collect())
 }
 
-pub fn finding(obstacle: &Obstacle) -> Finding {
+pub(super) fn finding(obstacle: &Obstacle) -> Finding {
     let (Obstacle { model, object, .. }, message) = (obstacle, obstacle.to_string());
     Finding::new(Check::Consumer, Grade::Blocked, Some(model), object, message)
 }

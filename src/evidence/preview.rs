@@ -64,6 +64,6 @@ async fn staged(subject: &Subject<'_>, frames: &dyn Frames) -> Result<String> {
     let (shape, rows, merge) =
         (Shape::Declared(frames.columns()), Rows::Frames(frames), Merge::Replace);
     let batch = Batch { staging, shape, pre: &[], rows, post: &[], absent: &[], merge, onto: None };
-    subject.warehouse.stage(subject.login, batch).await?;
+    subject.warehouse.stage(subject.fence, subject.login, batch).await?;
     Ok(format!("SELECT * FROM {}", staging.sql()))
 }

@@ -120,7 +120,8 @@ impl Case<'_> {
             }
             (_, Predecessor::Dbt) | (Basis::Recorded, _) => return None,
             (Basis::Assumed, _) => format!(
-                "no interval of it was found in SQLMesh's state, so its rows are taken to cover {}",
+                "no interval of it was found in {}'s state, so its rows are taken to cover {}",
+                self.takeover.from.name(),
                 legacy.built.hull()?
             ),
             (Basis::Exported, _) if appends => format!(

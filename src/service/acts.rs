@@ -9,6 +9,7 @@ use crate::domain::access::Action;
 use crate::domain::log::{Act, Entry, LogFilter};
 use crate::domain::page::{Page, Window};
 use crate::domain::words;
+use crate::failure;
 use crate::store::{Db, Earlier};
 
 /// What a refused caller wrote is kept only in part.
@@ -60,7 +61,9 @@ impl Service {
         if let Some((key, request)) = keyed {
             db.remember_key(key, request, &answer).await?;
         }
+        failure::point("act.made");
         db.commit().await?;
+        failure::point("act.committed");
         Ok(answer)
     }
 

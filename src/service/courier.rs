@@ -7,6 +7,7 @@ use tokio::time::Instant;
 
 use super::{Result, Service, now};
 use crate::domain::subscription::{Attempt, Channel, Fault, Parcel, Sequel};
+use crate::failure;
 use crate::integrations::webhook::Receiver;
 use crate::store::Topic;
 
@@ -32,7 +33,9 @@ impl Service {
 
     pub async fn deliver(&self, mut parcel: Parcel) -> Result<()> {
         let at = now();
+        failure::point("delivery.claimed");
         let sent = self.stopping.run_until_cancelled(self.send(&mut parcel)).await;
+        failure::point("delivery.sent");
         let attempt = sent.and_then(Result::transpose).map(|outcome| {
             let sequel = Sequel::of(outcome, parcel.attempts, rand::random());
             if let Some(error) = &sequel.error {

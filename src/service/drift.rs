@@ -41,7 +41,8 @@ impl Service {
             let fence = Fence { job: Uuid::new_v4().into(), attempt: 1 };
             let warehouse = self.warehouse(&project).await?;
             warehouse.raise_fence(fence).await?;
-            warehouse.swap(fence, turnover).await.map_err(|error| match error {
+            let swapped = async { warehouse.swap(fence, turnover).await?.commit().await };
+            swapped.await.map_err(|error| match error {
                 warehouse::Error::Unavailable(_) => error.into(),
                 other => Error::Conflict(format!("nothing was restored: {other}")),
             })?;

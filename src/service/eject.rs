@@ -185,7 +185,7 @@ async fn copy_tables(
             let (shape, rows, merge) = (Shape::Like(table), Rows::Query(&query), Merge::Replace);
             let batch =
                 Batch { staging, shape, pre: &[], rows, post: &[], absent: &[], merge, onto: None };
-            warehouse.stage(login_for(environment), batch).await?;
+            warehouse.stage(fence, login_for(environment), batch).await?;
             warehouse.fit(fence, staging, fittings).await?;
             Ok((remainder.name.clone(), staging.clone()))
         })

@@ -160,10 +160,11 @@ impl Service {
         if warehouse.marker(id).await?.plan.is_some() {
             let from = self.recorded_marker(&project, &environment).await?.plan;
             let turnover = Turnover { swap: &swap, patches: &[], clearings: &[], from, to: None };
-            warehouse.swap(fence, turnover).await.map_err(|error| match error {
+            let pending = warehouse.swap(fence, turnover).await.map_err(|error| match error {
                 warehouse::Error::Busy(_) => Error::Unavailable(error.to_string()),
                 other => other.into(),
             })?;
+            pending.commit().await?;
         }
         let suffixed =
             swap.changes.iter().filter(|change| change.name.schema != change.model.schema);

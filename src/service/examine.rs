@@ -11,6 +11,7 @@ use crate::domain::packet::Packet;
 use crate::domain::plan::Status;
 use crate::domain::run::{ModelRun, failures};
 use crate::evidence;
+use crate::failure;
 use crate::warehouse::Login;
 
 impl Service {
@@ -39,12 +40,14 @@ impl Service {
             db.set_status(id, plan.status, None).await?;
             follow_gate(&mut db, &project, plan).await?;
         }
+        failure::point("plan.sealed");
         Ok(db.commit().await?)
     }
 
     async fn examine(&self, fence: Fence, case: &Case, tracker: &Tracker) -> Result<Packet> {
         let Case { project, plan, environment } = case;
         tracker.begin("comparing", 0);
+        self.check_in_step(project, None).await?;
         let mut sides = self.sides(fence, case, plan.execution_time).await?;
 
         let orders =
@@ -63,6 +66,7 @@ impl Service {
         all_built(&builder.build("building", &orders).await?)?;
         builder.hook(Hook::AfterAll, Login::Builder, environment).await?;
         drop(builder);
+        failure::point("plan.built");
 
         sides.read_tables().await?;
         for snapshot in
@@ -81,6 +85,7 @@ impl Service {
         let swap = sides.swap(case);
         let examined =
             evidence::examine(&self.subject(fence, case, &sides, &swap, Login::Builder)).await;
+        failure::point("plan.examined");
         // This drops the control's tables and the agents' views.
         sides.warehouse.raise_fence(fence).await?;
         let mut packet = examined?;

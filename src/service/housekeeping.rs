@@ -3,13 +3,14 @@
 
 use super::gate::promote_waiting;
 use super::runs::queue_run;
-use super::{Caller, Result, Service, find_project};
+use super::{Caller, Error, Result, Service, find_project};
 use crate::domain::access::{Action, Person};
 use crate::domain::housekeeping::{NewSweep, Sweep};
 use crate::domain::job::Task;
 use crate::domain::log::Act;
 use crate::domain::project::Project;
 use crate::domain::run::NewRun;
+use crate::failure;
 use crate::warehouse;
 
 impl Service {
@@ -79,6 +80,11 @@ impl Service {
         by: Option<&Person>,
         dry_run: bool,
     ) -> Result<Sweep> {
+        // A state that is out of step takes for unused what a release unknown to it may need.
+        self.check_in_step(project, None).await.map_err(|error| match error {
+            Error::Failed(cause) => Error::Conflict(cause),
+            other => other,
+        })?;
         let mut db = self.store.begin().await?;
         db.lock_project(project.id).await?;
         let retention = self.settings.retention;
@@ -99,6 +105,7 @@ impl Service {
             db.commit().await?
         }
 
+        failure::point("janitor.marked");
         let warehouse = self.warehouse(project).await?;
         let sizes = warehouse.sizes(&Vec::from_iter(&pending)).await?;
         let environments = expired.into_iter().map(|environment| environment.name).collect();
@@ -127,6 +134,8 @@ impl Service {
             }
         }
         if !dry_run {
+            failure::point("janitor.dropped");
+            warehouse.tidy().await?;
             let mut db = self.store.read().await?;
             db.mark_dropped(project.id, &sweep.dropped).await?;
             db.forget_deliveries(project.id).await?;

@@ -22,10 +22,13 @@ use crate::domain::project::Project;
 use crate::domain::secrets::Secrets;
 use crate::domain::snapshot::Tables;
 use crate::domain::swap::Marker;
+use crate::failure;
 use crate::store::{Db, Topic};
 
 /// With the backoff below, a job rides out about two minutes of outage.
 const MAX_FAILURES: u32 = 8;
+/// A job that kills its worker, as by running it out of memory, never gets to count a failure.
+const MAX_ATTEMPTS: i32 = 30;
 
 /// A plan, with where it belongs.
 pub struct Case {
@@ -92,7 +95,13 @@ impl Service {
         Ok(self.store.give_back(job.fence, true, backoff).await?)
     }
 
-    async fn perform(&self, Job { fence, task, .. }: Job) -> Result<()> {
+    async fn perform(&self, Job { fence, task, failures }: Job) -> Result<()> {
+        if fence.attempt - failures as i32 > MAX_ATTEMPTS {
+            let cause =
+                format!("it was begun {MAX_ATTEMPTS} times, and each time its process stopped");
+            return Err(Error::Failed(cause));
+        }
+        failure::point("job.claimed");
         self.warehouse_of_job(fence).await?.raise_fence(fence).await?;
         match task {
             Task::Build(plan) => self.build_plan(fence, plan).await,
@@ -106,6 +115,10 @@ impl Service {
     }
 
     async fn give_up(&self, Job { fence, task, .. }: Job, cause: &str) -> Result<()> {
+        // The warehouse may be the very thing that is out of reach.
+        if let Ok(warehouse) = self.warehouse_of_job(fence).await {
+            warehouse.raise_fence(fence).await.ok();
+        }
         match task {
             Task::Promote(plan) => self.end_promotion(fence, plan, cause).await,
             Task::Run(run) => self.abandon_run(fence, run, cause).await,

@@ -34,6 +34,7 @@ mod progress;
 mod projects;
 mod promote;
 mod rebase;
+mod reconcile;
 mod record;
 mod releases;
 mod reviews;
@@ -47,6 +48,7 @@ mod snapshots;
 mod status;
 mod submit;
 mod subscriptions;
+mod swap;
 mod takeover;
 mod warehouses;
 
@@ -177,7 +179,7 @@ impl Service {
             return Err(Error::Unavailable("the service is shutting down".into()));
         }
         let both = async {
-            self.store.identity().await?;
+            self.store.ping().await.map_err(|error| Error::Unavailable(error.to_string()))?;
             self.default_warehouse()
                 .await?
                 .ping()

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 
-use super::{Result, Service};
+use super::{Error, Result, Service};
 use crate::domain::id::{PlanId, RunId};
 use crate::domain::job::Fence;
 use crate::domain::plan::{Plan, Progress, Status};
@@ -74,17 +74,11 @@ impl Service {
         let report = async {
             loop {
                 tokio::time::sleep(INTERVAL).await;
-                let mut db = self.store.begin_fenced(fence).await?;
-                let wanted = match tracked {
-                    Tracked::Plan(id, status) => {
-                        let progress = tracker.0.borrow().progress.clone();
-                        db.set_progress(id, status, progress.as_ref()).await?
-                    }
-                    Tracked::Run(id) => db.save_models(id, &tracker.models()).await?,
-                };
-                db.commit().await?;
-                if !wanted {
-                    return Ok(None);
+                match self.is_wanted(fence, tracked, tracker).await {
+                    Ok(false) => return Ok(None),
+                    // An outage of the state database is no reason to throw a long statement away.
+                    Ok(true) | Err(Error::Unavailable(_)) => {}
+                    Err(other) => return Err(other),
                 }
             }
         };
@@ -92,5 +86,19 @@ impl Service {
             done = work => done.map(Some),
             stopped = report => stopped,
         }
+    }
+
+    /// Saves its progress, too.
+    async fn is_wanted(&self, fence: Fence, tracked: Tracked, tracker: &Tracker) -> Result<bool> {
+        let mut db = self.store.begin_fenced(fence).await?;
+        let wanted = match tracked {
+            Tracked::Plan(id, status) => {
+                let progress = tracker.0.borrow().progress.clone();
+                db.set_progress(id, status, progress.as_ref()).await?
+            }
+            Tracked::Run(id) => db.save_models(id, &tracker.models()).await?,
+        };
+        db.commit().await?;
+        Ok(wanted)
     }
 }

@@ -4,16 +4,16 @@ use super::builder::login_for;
 use super::examine::all_built;
 use super::gate::{announce, follow_gate, judged, out_of_play, report, rival, start_promotion};
 use super::jobs::Case;
-use super::patience::Patience;
 use super::plans::find_plan;
 use super::progress::Tracker;
 use super::projects::find_environment;
 use super::status::move_holds;
-use super::{Caller, Error, Result, Service, find_project};
+use super::swap::blockers_among;
+use super::{Caller, Error, Result, Service};
 use crate::compiler::ChangeKind;
 use crate::domain::access::Action;
 use crate::domain::event::News;
-use crate::domain::finding::{Finding, Grade};
+use crate::domain::finding::Finding;
 use crate::domain::id::PlanId;
 use crate::domain::job::Fence;
 use crate::domain::log::Act;
@@ -21,9 +21,9 @@ use crate::domain::plan::{NewPromotion, PlanReport, Status};
 use crate::domain::replaced::Replaced;
 use crate::domain::snapshot::Snapshot;
 use crate::domain::words;
-use crate::evidence::{self, audit};
-use crate::store::Db;
-use crate::warehouse::{self, Turnover, Warehouse};
+use crate::evidence::recheck::{self, Stops};
+use crate::failure;
+use crate::warehouse::Turnover;
 
 impl Service {
     pub async fn promote(
@@ -79,7 +79,19 @@ impl Service {
                 return self.return_to_gate(fence, id, None, blockers).await;
             }
         }
-        self.end_promotion(fence, id, "the views were not swapped").await
+        self.warehouse(&case.project).await?.raise_fence(fence).await?;
+        if !self.is_live(&case).await? {
+            return self
+                .return_to_gate(fence, id, Some("the views were not swapped"), vec![])
+                .await;
+        }
+        match self.follow_up(fence, &case).await {
+            Ok(()) => {}
+            Err(passing @ Error::Unavailable(_)) => return Err(passing),
+            // The release is live whatever happens here, so it must still be recorded.
+            Err(error) => tracing::warn!(%error, "the work that follows the swap did not finish"),
+        }
+        self.record_release(fence, &case).await
     }
 
     /// The marker decides how a promotion ended, whatever its job saw: a commit can succeed after
@@ -93,10 +105,6 @@ impl Service {
         let case = self.case(id).await?;
         self.warehouse(&case.project).await?.raise_fence(fence).await?;
         if self.is_live(&case).await? {
-            // The release is live whatever happens here, so it must still be recorded.
-            if let Err(error) = self.follow_up(fence, &case).await {
-                tracing::warn!(%error, "the work that follows the swap did not finish");
-            }
             self.record_release(fence, &case).await
         } else {
             self.return_to_gate(fence, id, Some(otherwise), vec![]).await
@@ -111,6 +119,7 @@ impl Service {
     /// Gives the findings that stopped it, if any did.
     async fn go_live(&self, fence: Fence, case: &Case, tracker: &Tracker) -> Result<Vec<Finding>> {
         let Case { project, environment, plan } = case;
+        self.check_in_step(project, None).await?;
         let marker = self.recorded_marker(project, environment).await?;
         let time =
             environment.execution_time.map_or(plan.execution_time, |t| t.max(plan.execution_time));
@@ -134,9 +143,9 @@ impl Service {
             .await?;
         let caught_up = builder.build("catching up", &sides.orders(case, login, marker)).await?;
         drop(builder);
-        let audits = caught_up.iter().flat_map(|run| &run.audits).filter_map(audit::finding);
-        let mut blockers: Vec<_> =
-            audits.filter(|finding| finding.grade == Grade::Blocked).collect();
+        failure::point("promotion.caught_up");
+        // One that could not run has failed its model, which `all_built` reports.
+        let blockers = Stops::of_audits(caught_up.iter().flat_map(|run| &run.audits)).blockers;
         if !blockers.is_empty() {
             return Ok(blockers);
         }
@@ -156,21 +165,16 @@ impl Service {
         let written: Vec<_> = written.chain(caught_up.iter().map(|run| &run.model)).collect();
         let swap = sides.swap(case);
         let packet = self.store.read().await?.packet(plan.id).await?.unwrap_or_default();
-        let checked = evidence::blockers_now(
-            &self.subject(fence, case, &sides, &swap, login),
-            &written,
-            &packet,
-        )
-        .await;
+        let checked =
+            recheck::recheck(&self.subject(fence, case, &sides, &swap, login), &written, &packet)
+                .await;
         // An agent's view of a patch's rows would keep the swap from dropping them.
         sides.warehouse.raise_fence(fence).await?;
-        blockers = checked?;
-        // Glass is broken for what its breaker could see, and for nothing that has come up since.
-        let was_seen = |found: &Finding| packet.blockers().any(|known| known.id == found.id);
-        blockers.retain(|found| !(plan.break_glass.is_some() && was_seen(found)));
+        let blockers = blockers_among(checked?.past(plan.break_glass.as_ref(), &packet))?;
         if !blockers.is_empty() {
             return Ok(blockers);
         }
+        failure::point("promotion.checked");
         let patches: Vec<_> = sides.patches.into_values().collect();
         let clearings: Vec<_> = sides.cleared.into_iter().map(|(_, clearing)| clearing).collect();
         let turnover = Turnover {
@@ -181,54 +185,6 @@ impl Service {
             to: Some(plan.id),
         };
         self.swap(fence, case, turnover, &*sides.warehouse, tracker).await
-    }
-
-    async fn swap(
-        &self,
-        fence: Fence,
-        case: &Case,
-        turnover: Turnover<'_>,
-        warehouse: &dyn Warehouse,
-        tracker: &Tracker,
-    ) -> Result<Vec<Finding>> {
-        tracker.begin("swapping the views", 0);
-        let mut patience = Patience::new(self.settings.swap_patience);
-        loop {
-            let open_gate = self.hold_gate(case).await?;
-            let swapped = warehouse.swap(fence, turnover).await;
-            drop(open_gate);
-            match swapped {
-                Ok(()) => return Ok(vec![]),
-                Err(warehouse::Error::Obstructed(obstacles)) => {
-                    return Ok(obstacles.iter().map(evidence::obstacle_finding).collect());
-                }
-                Err(busy @ warehouse::Error::Busy(_)) if patience.lasts() => {
-                    tracker.begin(&busy.to_string(), 0);
-                    patience.wait().await;
-                }
-                Err(busy @ warehouse::Error::Busy(_)) => {
-                    return Err(Error::Failed(format!("gave up {busy}; promote it again later")));
-                }
-                Err(other) => return Err(other.into()),
-            }
-        }
-    }
-
-    /// Asks the gate again. No review or freeze can close it until the transaction that this gives is dropped.
-    async fn hold_gate(&self, case: &Case) -> Result<Db> {
-        let mut db = self.store.begin().await?;
-        db.lock_swap(case.plan.id.0).await?;
-        db.lock_swap(case.environment.id.0).await?;
-        let project = find_project(&mut db, &case.project.name).await?;
-        let (report, verdict) = judged(&mut db, &project, case.plan.clone()).await?;
-        let is_open = verdict == Some(Status::Approved) && report.missing.is_empty();
-        match is_open || case.plan.break_glass.is_some() {
-            true => Ok(db),
-            false => {
-                let missing = words::list(report.missing, "; ");
-                Err(Error::Failed(format!("the gate has closed: {missing}")))
-            }
-        }
     }
 
     /// New `blockers` become part of the evidence, which gives the packet a new digest.
@@ -296,6 +252,7 @@ impl Service {
                 .with(&serde_json::json!({"number": number})),
         )
         .await?;
+        failure::point("release.signed");
         db.commit().await?;
         tracing::info!(project = project.name, environment = environment.name, number, "released");
         Ok(())

@@ -21,6 +21,7 @@ use crate::domain::run::{ModelRun, ModelRunStatus, Run, failures};
 use crate::domain::snapshot::Tables;
 use crate::domain::{DateTime, forward, words};
 use crate::evidence::{audit, concurrently};
+use crate::failure;
 use crate::warehouse::{Clearing, Login};
 
 impl Service {
@@ -80,6 +81,7 @@ impl Service {
         db.finish_run(id, Some((&run.models, &run.audits)), run.error.as_deref()).await?;
         let news = News::of_run(&run, environment.release, &lineup.code, &failed);
         db.publish(project.id, &environment, news).await?;
+        failure::point("run.ended");
         Ok(db.commit().await?)
     }
 
@@ -117,6 +119,7 @@ impl Service {
         tracker: &Tracker,
     ) -> Result<(Vec<AuditResult>, BTreeSet<Name>)> {
         let (login, time) = (login_for(environment), run.execution_time);
+        self.check_in_step(project, Some(environment.id)).await?;
         let marker = Some(self.recorded_marker(project, environment).await?);
         let selected = lineup.code.select(&run.selectors).map_err(Error::Failed)?;
         let relations: Vec<_> =
@@ -163,6 +166,7 @@ impl Service {
             below.filter(|model| orders.remove(model).is_some()).cloned().collect();
 
         restate_automatically(&builder, environment, &orders).await?;
+        failure::point("run.begun");
         let built = builder.build("running", &orders).await?;
         held.extend(
             built

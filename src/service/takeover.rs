@@ -75,7 +75,8 @@ impl Service {
             return Ok(BTreeMap::new());
         };
         let warehouse = &*self.warehouse(project).await?;
-        let (mut recorded, basis) = recorded(warehouse, takeover).await?;
+        let models = Vec::from_iter(kept.iter().map(|(model, _)| &model.name));
+        let (mut recorded, basis) = recorded(warehouse, takeover, &models).await?;
         let calendar = Calendar::new(&candidate.code, plan.execution_time);
         let mut legacies = BTreeMap::new();
         for (model, Handover { incumbent, .. }) in kept {
@@ -97,9 +98,11 @@ impl Service {
 async fn recorded(
     warehouse: &dyn Warehouse,
     Takeover { mode, from }: &Takeover,
+    models: &[&Name],
 ) -> Result<(Built, Basis)> {
     match from {
         Predecessor::Dbt => Ok((Built::new(), Basis::Assumed)),
+        Predecessor::Assent => Ok((warehouse.built_under(models).await?, Basis::Recorded)),
         Predecessor::SqlmeshExport { built } => {
             let built = built.iter().map(|(model, spans)| {
                 (model.clone(), spans.iter().map(|it| it.within(Interval::ALL)).collect())

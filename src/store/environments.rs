@@ -9,6 +9,7 @@ use crate::domain::DateTime;
 use crate::domain::environment::{Environment, Freeze};
 use crate::domain::id::{EnvironmentId, ProjectId};
 use crate::domain::page::{Page, Window};
+use crate::domain::reconciliation::Belief;
 use crate::domain::release::ReleaseNumber;
 
 impl Db {
@@ -77,6 +78,14 @@ impl Db {
         let sql = "SELECT to_json(e) FROM environments e
                    WHERE project_id = $1 AND protected = $2 AND release IS NOT NULL ORDER BY name";
         self.all(query_scalar(sql).bind(project).bind(protected)).await
+    }
+
+    pub async fn beliefs(&mut self, project: ProjectId) -> Result<Vec<Belief>> {
+        let sql = "SELECT json_build_object('id', e.id, 'name', name, 'release', release, 'plan', plan_id,
+                       'tasks', ARRAY(SELECT task FROM jobs WHERE environment_id = e.id))
+                   FROM environments e LEFT JOIN releases r ON (r.project_id, r.number) = ($1, release)
+                   WHERE e.project_id = $1";
+        self.all(query_scalar(sql).bind(project)).await
     }
 
     /// Whether it is one that other projects may read: protected, and not `project`'s own. One that

@@ -101,7 +101,11 @@ impl Db {
     ) -> Result<Vec<Name>> {
         let open = [&Status::OPEN[..], &[Status::Promoting]].concat();
         let expire = sqlx::query(
-            "WITH open AS (SELECT * FROM plans WHERE project_id = $1 AND status = ANY($3)),
+            "WITH open AS (
+                 SELECT * FROM plans WHERE project_id = $1 AND status = ANY($3)
+                 -- One that was closed in the middle of its build may still be making tables.
+                 UNION ALL SELECT p.* FROM jobs JOIN plans p ON p.id = (task->>'build')::uuid
+                 WHERE p.project_id = $1 AND status <> ALL($3)),
              recent AS (
                  SELECT r.* FROM releases r JOIN environments e ON e.id = r.environment_id
                  WHERE r.project_id = $1 AND NOT e.deleted

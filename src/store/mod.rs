@@ -61,11 +61,13 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether the database could not be reached, as opposed to refusing something.
+    /// Whether the database is at fault, and not the request: it is out of reach, full or read-only,
+    /// or it broke a transaction off.
     pub fn is_outage(&self) -> bool {
         match self {
             Self::Database(sqlx::Error::Database(error)) => {
-                error.code().is_some_and(|code| code.starts_with("08") || code.starts_with("57P"))
+                let codes = ["08", "25006", "25P03", "28", "3D", "40", "53", "55000", "57", "58"];
+                error.code().is_some_and(|code| codes.iter().any(|it| code.starts_with(it)))
             }
             Self::Database(error) => {
                 matches!(error, sqlx::Error::Io(_) | sqlx::Error::PoolTimedOut)
@@ -91,7 +93,7 @@ impl Store {
         let options = url
             .parse::<PgConnectOptions>()?
             .application_name("assent")
-            .options([("idle_in_transaction_session_timeout", "5min")]);
+            .options([("idle_in_transaction_session_timeout", "1min")]);
         // On a connection of its own, because a pool would hide why it cannot connect.
         let mut connection = PgConnection::connect_with(&options).await?;
         sqlx::migrate!().run(&mut connection).await?;
@@ -109,6 +111,12 @@ impl Store {
     /// A transaction. It rolls back unless it is committed.
     pub fn begin(&self) -> BoxFuture<'_, Result<Db>> {
         Box::pin(async { Ok(Db(Link::Transaction(self.pool.begin().await?))) })
+    }
+
+    /// Fails where nothing could be stored, as on a standby.
+    pub async fn ping(&self) -> Result<()> {
+        sqlx::raw_sql("DELETE FROM loaded WHERE false").execute(&self.pool).await?;
+        Ok(())
     }
 
     /// The instant at which its server started, which tells one server from another, and its name.
@@ -137,6 +145,12 @@ impl Db {
         if let Link::Transaction(transaction) = self.0 {
             transaction.commit().await?;
         }
+        Ok(())
+    }
+
+    /// Shows that a transaction, and so its locks, still stand, and starts its time limit afresh.
+    pub async fn confirm(&mut self) -> Result<()> {
+        sqlx::raw_sql("SELECT").execute(self.connection()).await?;
         Ok(())
     }
 

@@ -19,10 +19,11 @@ use crate::domain::checkup::{Ailment, Needs};
 use crate::domain::diff::{DiffRules, Row, RowCounts, RowDiff};
 use crate::domain::drift::DriftedView;
 use crate::domain::ejection::Departure;
-use crate::domain::id::{EnvironmentId, SnapshotId};
+use crate::domain::id::{EnvironmentId, ProjectId, SnapshotId};
 use crate::domain::job::Fence;
 use crate::domain::listing::Location;
 use crate::domain::packet::FailingRows;
+use crate::domain::reconciliation::Views;
 use crate::domain::snapshot::Tables;
 use crate::domain::suggestion::Reader;
 use crate::domain::swap::{Marker, Obstacle, Swap};
@@ -39,7 +40,7 @@ pub trait Warehouse: Send + Sync {
     /// How many models one job should build or examine at once.
     fn concurrency(&self) -> usize;
 
-    /// Whether each of its logins can connect.
+    /// Whether each of its logins can connect, and the publisher write.
     async fn ping(&self) -> Result<()>;
 
     /// Where its rights and settings fall short of what a project needs. It changes nothing.
@@ -78,14 +79,18 @@ pub trait Warehouse: Send + Sync {
     /// Where this attempt stages the rows of a snapshot.
     fn staging_name(&self, fence: Fence, id: SnapshotId) -> Name;
 
-    /// Shuts out every earlier attempt at the job, and drops what the job has staged or shown.
+    /// Where this attempt builds a snapshot's rows afresh, batch by batch, out of sight.
+    fn aside_name(&self, fence: Fence, id: SnapshotId) -> Name;
+
+    /// Shuts out every earlier attempt at the job, and drops what the job has staged, shown or
+    /// built aside.
     async fn raise_fence(&self, fence: Fence) -> Result<()>;
 
     /// Those of these relations that are published.
     async fn published(&self, relations: &[&Name]) -> Result<Tables>;
 
     /// Computes rows into a staging table that `login` can no longer write once this returns.
-    async fn stage(&self, login: Login, batch: Batch<'_>) -> Result<Staged>;
+    async fn stage(&self, fence: Fence, login: Login, batch: Batch<'_>) -> Result<Staged>;
 
     /// The condition that holds for the rows of a slice.
     fn condition(&self, slice: &Slice, columns: &[Column]) -> Result<String>;
@@ -161,7 +166,7 @@ pub trait Warehouse: Send + Sync {
 
     /// One try at changing all the views, the patched rows and the marker together. It gives way
     /// to readers with [`Error::Busy`].
-    async fn swap(&self, fence: Fence, turnover: Turnover<'_>) -> Result<()>;
+    async fn swap(&self, fence: Fence, turnover: Turnover<'_>) -> Result<Box<dyn Pending>>;
 
     /// What an ejection would damage, or be stopped by. It refuses an owner that will not do.
     async fn obstacles_to_leaving(&self, departure: &Departure) -> Result<Vec<Obstacle>>;
@@ -192,7 +197,25 @@ pub trait Warehouse: Send + Sync {
 
     async fn drop_empty_schemas(&self, schemas: &[&str]) -> Result<()>;
 
+    /// Drops what attempts that are over had to leave behind.
+    async fn tidy(&self) -> Result<()>;
+
     async fn marker(&self, environment: EnvironmentId) -> Result<Marker>;
+
+    /// One for each environment that shows a plan of the project.
+    async fn markers(&self, project: ProjectId) -> Result<Vec<Marker>>;
+
+    /// Forgets what an environment shows. Its views go, or stay as nobody's.
+    async fn let_go(&self, marker: Marker, views: Views) -> Result<()>;
+
+    /// What is built in the snapshots under these views, which were let go of.
+    async fn built_under(&self, views: &[&Name]) -> Result<Built>;
+}
+
+/// A swap that lacks only its commit. It holds readers up, so it lapses within seconds.
+#[async_trait]
+pub trait Pending: Send {
+    async fn commit(self: Box<Self>) -> Result<()>;
 }
 
 /// Who evaluates submitted SQL. The third login, the publisher, never does.
@@ -209,12 +232,18 @@ pub enum Error {
     /// The SQL or the data is at fault. Trying again would not help.
     #[error("{0}")]
     Refused(String),
+    /// It ran out of time, room or memory, which says nothing about the data. Trying again at once
+    /// would only use as much again.
+    #[error("{0}")]
+    Exhausted(String),
     /// Trying again may help.
     #[error("the warehouse is unavailable: {0}")]
     Unavailable(String),
     #[error("a later attempt has taken over this job")]
     Fenced,
-    #[error("the warehouse's release marker is not the release that the state database records")]
+    #[error(
+        "the warehouse's release marker is not the release that the state database records; `assent reconcile` says more"
+    )]
     MarkerMoved,
     #[error("waiting for {}", describe_blockers(.0))]
     Busy(Vec<String>),
@@ -231,7 +260,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Sets apart a refusal, which a check reports as a finding, from errors that stop the work.
 pub fn refusal<T>(result: Result<T>) -> Result<Result<T, String>> {
     match result {
-        Err(Error::Refused(cause)) => Ok(Err(cause)),
+        Err(Error::Refused(cause) | Error::Exhausted(cause)) => Ok(Err(cause)),
         other => other.map(Ok),
     }
 }

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::{FutureExt as _, TryFutureExt as _};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
@@ -28,18 +29,29 @@ pub struct Settings {
 /// Works until `stopping`. Jobs that are then unfinished go back to the queue, and whoever takes
 /// them goes on from what is already published.
 pub async fn run(service: Arc<Service>, settings: Settings, stopping: CancellationToken) {
-    let mut slots = JoinSet::new();
-    for _ in 0..settings.jobs {
-        slots.spawn(take_jobs(service.clone(), settings.lease, stopping.clone()));
+    if settings.jobs == 0 {
+        return;
     }
-    if settings.jobs > 0 {
-        for _ in 0..COURIERS {
-            slots.spawn(carry_parcels(service.clone(), stopping.clone()));
-        }
-        slots.spawn(tend_pulls(service.clone(), stopping.clone()));
-        slots.spawn(keep_time(service, settings.tick, stopping));
-    }
-    slots.join_all().await;
+    let (service, stopping, lease) = (&service, &stopping, settings.lease);
+    let work = |job: Job| {
+        let span = tracing::info_span!("job", task = ?job.task, attempt = job.fence.attempt);
+        do_job(service.clone(), job, lease, stopping.clone()).instrument(span)
+    };
+    let deliver = |parcel| {
+        let service = service.clone();
+        async move { service.deliver(parcel).await }
+    };
+    let tend = |pull| {
+        let service = service.clone();
+        async move { service.tend(pull).await }
+    };
+    tokio::join!(
+        drain("jobs", settings.jobs, stopping, || service.next_job(lease), work),
+        drain("deliveries", COURIERS, stopping, || service.next_parcel(), deliver),
+        // One at a time, as GitHub asks of an app.
+        drain("pull requests", 1, stopping, || service.next_pull(), tend),
+        tokio::spawn(keep_time(service.clone(), settings.tick, stopping.clone())).map(drop),
+    );
 }
 
 async fn keep_time(service: Arc<Service>, tick: Duration, stopping: CancellationToken) {
@@ -52,56 +64,52 @@ async fn keep_time(service: Arc<Service>, tick: Duration, stopping: Cancellation
             tracing::warn!(%error, sweeps, "cannot look for what is due");
         }
     };
-    stopping.run_until_cancelled(async { tokio::join!(every_tick(false), every_tick(true)) }).await;
-}
-
-async fn take_jobs(service: Arc<Service>, lease: Duration, stopping: CancellationToken) {
-    let work = |job: Job| {
-        let span = tracing::info_span!("job", task = ?job.task, attempt = job.fence.attempt);
-        do_job(&service, job, lease, &stopping).instrument(span)
+    let at_start = async {
+        if let Err(error) = service.report_disagreements().await {
+            tracing::warn!(%error, "cannot compare the state with the warehouse");
+        }
     };
-    drain("jobs", &stopping, || service.next_job(lease), work).await;
+    let all = async { tokio::join!(at_start, every_tick(false), every_tick(true)) };
+    stopping.run_until_cancelled(all).await;
 }
 
-async fn carry_parcels(service: Arc<Service>, stopping: CancellationToken) {
-    drain("deliveries", &stopping, || service.next_parcel(), |it| service.deliver(it)).await;
-}
-
-/// One at a time, as GitHub asks of an app.
-async fn tend_pulls(service: Arc<Service>, stopping: CancellationToken) {
-    drain("pull requests", &stopping, || service.next_pull(), |it| service.tend(it)).await;
-}
-
-/// Whatever fails here is still in its queue, for a later attempt.
+/// One loop looks at the queue, whenever fewer than `slots` items are being worked on. Whatever
+/// fails here is still in its queue, for a later attempt.
 async fn drain<T, Next, Work>(
-    queue: &str,
+    queue: &'static str,
+    slots: usize,
     stopping: &CancellationToken,
     next: impl Fn() -> Next,
     work: impl Fn(T) -> Work,
 ) where
     Next: Future<Output = Result<T>>,
-    Work: Future<Output = Result<()>>,
+    Work: Future<Output = Result<()>> + Send + 'static,
 {
-    while let Some(taken) = stopping.run_until_cancelled(next()).await {
-        match taken {
-            Ok(item) => {
-                if let Err(error) = work(item).await {
-                    tracing::warn!(%error, queue, "left to a later attempt");
-                }
-            }
-            Err(error) => {
+    let mut working = JoinSet::new();
+    loop {
+        while working.try_join_next().is_some() {}
+        if working.len() == slots {
+            working.join_next().await;
+        }
+        match stopping.run_until_cancelled(next()).await {
+            Some(Ok(item)) => drop(working.spawn(work(item).inspect_err(move |error| {
+                tracing::warn!(%error, queue, "left to a later attempt");
+            }))),
+            Some(Err(error)) => {
                 tracing::warn!(%error, queue, "cannot reach the queue");
                 tokio::time::sleep(Duration::from_secs(1)).await;
             }
+            None => break,
         }
     }
+    while working.join_next().await.is_some() {}
 }
 
 async fn do_job(
-    service: &Arc<Service>,
+    service: Arc<Service>,
     job: Job,
     lease: Duration,
-    stopping: &CancellationToken,
+    stopping: CancellationToken,
 ) -> Result<()> {
     // A task of its own, since the job's stands still while a Python macro is called.
     let keeper = keep_lease(service.clone(), job.fence, lease).in_current_span();

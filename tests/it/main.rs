@@ -19,6 +19,7 @@ mod diff;
 mod environments;
 mod events;
 mod evidence;
+mod faults;
 mod gate;
 mod github;
 mod histories;

@@ -2,8 +2,8 @@
 
 use nix::sys::signal::Signal;
 
+use crate::kinds::{day, events};
 use crate::support::*;
-use crate::swap::{approved, await_blocked, long_reader};
 
 fn world() -> World {
     World::with(&[("ASSENT_LEASE_SECONDS", "2")])
@@ -76,35 +76,6 @@ fn a_lost_connection_is_tried_again() {
 }
 
 #[test]
-fn a_kill_before_the_swap_commits_leaves_the_old_release_and_then_finishes() {
-    let mut world = world();
-    let plan = approved(&mut world);
-    let reader = long_reader(&world);
-    world.start_promotion(&plan).expect(202);
-    await_blocked(&world, &plan);
-    world.restart(Signal::SIGKILL);
-    assert_eq!(world.sql("SELECT version FROM s.a"), "0");
-    drop(reader);
-    assert_eq!(world.settled(&plan)["release"], 2);
-    assert_eq!(world.sql("SELECT version FROM s.a"), "1");
-}
-
-#[test]
-fn after_a_kill_between_the_swap_and_its_record_the_marker_decides() {
-    let mut world = world();
-    let plan = approved(&mut world);
-    let mut state = world.state();
-    state.run("BEGIN; LOCK TABLE releases IN SHARE MODE");
-    world.start_promotion(&plan).expect(202);
-    eventually("the swap", || (world.sql("SELECT version FROM s.a") == "1").then_some(()));
-    world.restart(Signal::SIGKILL);
-    assert_eq!(world.read(&plan)["status"], "promoting");
-    drop(state);
-    assert_eq!(world.settled(&plan)["status"], "released");
-    assert_eq!(pluck(&world.ci().get("releases").expect(200)["items"], "number"), json!([2, 1]));
-}
-
-#[test]
 fn a_paused_worker_that_wakes_after_its_lease_publishes_nothing() {
     let mut world = world();
     drop(world.close_turnstile());
@@ -145,4 +116,28 @@ fn the_warehouse_itself_refuses_an_overtaken_attempt() {
         world.server.log().contains("a later attempt").then_some(())
     });
     assert_eq!(world.sql("SELECT count(*) FROM pg_tables WHERE schemaname = '_assent_data'"), "1");
+}
+
+#[test]
+fn two_applies_of_one_model_at_once_write_its_rows_once() {
+    let mut world = events();
+    drop(world.close_turnstile());
+    let query = "SELECT id, passed FROM raw.events, raw.turnstile WHERE ds BETWEEN @start_date AND @end_date";
+    world.model("s.journal", "kind INCREMENTAL_UNMANAGED", query);
+    world.release_at(&day(3));
+    let (_replica, url) = Process::serve(&world.settings);
+
+    let turnstile = world.close_turnstile();
+    let runs = [world.api.url.clone(), url].map(|url| {
+        let mut ci = world.ci();
+        ci.url = url;
+        ci.post("environments/prod/runs", json!({"execution_time": day(5)})).expect(202)
+    });
+    world.await_at_turnstile(1);
+    drop(turnstile);
+    for run in runs {
+        let path = format!("runs/{}?wait=120", run["id"].as_str().unwrap());
+        assert_eq!(world.ci().get(&path).expect(200)["status"], "succeeded");
+    }
+    assert_eq!(world.sql("SELECT array_agg(id ORDER BY id) FROM s.journal"), "{1,2,3,4}");
 }

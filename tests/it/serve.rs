@@ -5,7 +5,7 @@ use crate::support::*;
 #[test]
 fn settings_that_would_break_a_promise_are_refused() {
     let databases = Databases::create();
-    let Databases { state, warehouse } = &databases;
+    let Databases { state, warehouse, .. } = &databases;
     let refusal = |name: &str, value: &str| {
         let mut serve = assent();
         let output = serve
@@ -36,19 +36,4 @@ fn settings_that_would_break_a_promise_are_refused() {
     Sql::connect(&CLUSTER.url("superuser", state))
         .run(&format!("GRANT CONNECT ON DATABASE {state} TO PUBLIC"));
     assert_contains(refusal("ASSENT_JOBS", "1"), "can connect to the state database");
-}
-
-#[test]
-fn readiness_follows_the_warehouse() {
-    let world = World::new();
-    world.api.get("/readyz").expect(200);
-    let (warehouse, mut admin) = (&world.databases.warehouse, world.state());
-    admin.run(&format!("ALTER DATABASE {warehouse} ALLOW_CONNECTIONS false"));
-    admin.run(&format!(
-        "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = '{warehouse}'"
-    ));
-    world.api.get("/readyz").expect(503);
-    world.api.get("/healthz").expect(200);
-    admin.run(&format!("ALTER DATABASE {warehouse} ALLOW_CONNECTIONS true"));
-    world.api.get("/readyz").expect(200);
 }

@@ -25,7 +25,7 @@ pub use self::moving::{checkup, ejection};
 pub use self::packet::{outcome, packet};
 pub use self::records::{endpoints, log, plans, receipt, release, releases, tests, warehouses};
 pub use self::runs::{environments, run, runs, sweep};
-pub use self::status::{drift, inbox, status};
+pub use self::status::{drift, inbox, reconciliation, status};
 pub use self::text::Text;
 use crate::compiler::{Diagnostic, Severity};
 use crate::domain::document::Document;

@@ -3,6 +3,7 @@
 use super::text::*;
 use crate::domain::drift::{DriftKind, DriftReport};
 use crate::domain::inbox::{InboxItem, Part};
+use crate::domain::reconciliation::{Reconciliation, Views};
 use crate::domain::status::ProductStatus;
 use crate::domain::words;
 
@@ -62,6 +63,33 @@ pub fn drift(DriftReport { environment, drift, restored, .. }: &DriftReport) -> 
             if revoke { " --revoke" } else { "" }
         );
         text.commands(&[(&command, "puts them back")]);
+    }
+    text
+}
+
+pub fn reconciliation(Reconciliation { disagreements, let_go }: &Reconciliation) -> Text {
+    let mut text = Text::default();
+    let_go.iter().for_each(|it| text.line(0, FAINT, format!("let go: {it}")));
+    if disagreements.is_empty() {
+        text.line(0, GOOD, "The state database and the warehouse agree.");
+    } else {
+        text.line(0, BAD, "The state database and the warehouse are out of step.");
+        disagreements.iter().for_each(|it| text.line(2, PLAIN, it.to_string()));
+        text.line(
+            0,
+            PLAIN,
+            "If you can, restore the one that is behind to a later point. Otherwise:",
+        );
+        text.commands(&[
+            ("assent promote PLAN", "records the live plan again, if the state has it"),
+            ("assent reconcile --let-go", "keeps the views of prod, and drops the others'"),
+        ]);
+    }
+    if let_go.iter().any(|it| it.views() == Views::Kept) {
+        text.commands(&[(
+            "assent adopt --from assent",
+            "takes prod up again, from the files that are live",
+        )]);
     }
     text
 }

@@ -45,11 +45,17 @@ pub enum Predecessor {
     SqlmeshExport { built: BTreeMap<Name, Vec<Interval>> },
     /// It records no intervals.
     Dbt,
+    /// Views that were let go of after a restore. The warehouse still records their intervals.
+    Assent,
 }
 
 impl Predecessor {
     pub fn name(&self) -> &'static str {
-        if matches!(self, Self::Dbt) { "dbt" } else { "SQLMesh" }
+        match self {
+            Self::Sqlmesh { .. } | Self::SqlmeshExport { .. } => "SQLMesh",
+            Self::Dbt => "dbt",
+            Self::Assent => "Assent",
+        }
     }
 }
 

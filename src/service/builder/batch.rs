@@ -9,8 +9,9 @@ use crate::domain::packet::AuditOutcome;
 use crate::domain::run::ModelRun;
 use crate::domain::snapshot::Contents;
 use crate::evidence::audit;
+use crate::failure;
 use crate::python;
-use crate::warehouse::{Batch, Merge, Publication, Removal, Rows, Shape, Slice, Staged};
+use crate::warehouse::{self, Batch, Merge, Publication, Removal, Rows, Shape, Slice, Staged};
 
 impl Builder<'_> {
     /// Without an interval, it only makes the table.
@@ -72,7 +73,7 @@ impl Builder<'_> {
         let batch = Batch { staging, shape, pre: &pre, rows, post, absent, merge, onto };
         let warehouse =
             if self.secrets.are_handled_by(model) { &self.warehouse } else { &self.frank };
-        let mut staged = warehouse.stage(order.login, batch).await?;
+        let mut staged = warehouse.stage(self.fence, order.login, batch).await?;
         if starts_over {
             staged.removal = Removal::All;
         }
@@ -104,6 +105,7 @@ impl Builder<'_> {
         if is_released && let Err(error) = self.audit(work, when, staging, staged, run).await {
             return self.give_up(staging, error).await;
         }
+        failure::point("batch.audited");
         self.publish(work, staging, staged, after).await
     }
 
@@ -139,7 +141,12 @@ impl Builder<'_> {
         let publication =
             Publication { staging, removal, table, fittings, contents: &contents, marker };
         if let Err(error) = self.warehouse.publish(self.fence, publication).await {
-            return self.give_up(staging, error.into()).await;
+            let error = match error {
+                // A release came between. The next attempt finds its plan stale.
+                warehouse::Error::MarkerMoved => Error::Unavailable(error.to_string()),
+                other => other.into(),
+            };
+            return self.give_up(staging, error).await;
         }
         let published =
             Contents { columns: staged.columns.clone(), writes: contents.writes + 1, ..contents };

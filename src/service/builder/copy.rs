@@ -8,6 +8,7 @@ use crate::domain::lineup::When;
 use crate::domain::run::ModelRun;
 use crate::domain::schema::{Retyping, SchemaDiff};
 use crate::domain::snapshot::{Contents, Origin};
+use crate::failure;
 use crate::warehouse::{self, Batch, Merge, Rows, Shape, Slice};
 
 impl Builder<'_> {
@@ -47,6 +48,7 @@ impl Builder<'_> {
         let stage = |absent| {
             let (rows, merge) = (Rows::Query(&query), Merge::Replace);
             self.warehouse.stage(
+                self.fence,
                 order.login,
                 Batch { staging, shape, pre: &[], rows, post: &[], absent, merge, onto: None },
             )
@@ -82,9 +84,7 @@ impl Builder<'_> {
         run: &mut ModelRun,
     ) -> Result<()> {
         let Work { model, snapshot, order } = work;
-        let aside =
-            &self.warehouse.snapshot_name(&Name::new("aside", &model.name.table), snapshot.id);
-        self.warehouse.drop_snapshot(aside).await?;
+        let aside = &self.warehouse.aside_name(self.fence, snapshot.id);
         let replaced = async {
             let mut progress = ModelRun::new(&model.name, run.status);
             let private = &Order::new(aside, order.login, None);
@@ -98,7 +98,7 @@ impl Builder<'_> {
             let (shape, rows, merge) = (Shape::Like(aside), Rows::Query(&query), Merge::Replace);
             let batch =
                 Batch { staging, shape, pre: &[], rows, post: &[], absent: &[], merge, onto: None };
-            let staged = self.warehouse.stage(order.login, batch).await?;
+            let staged = self.warehouse.stage(self.fence, order.login, batch).await?;
             let [old, new] =
                 [&order.table, aside].map(|table| self.contents(table).unwrap_or_default());
             let contents =
@@ -116,6 +116,7 @@ impl Builder<'_> {
             Ok(())
         };
         let replaced = replaced.await;
+        failure::point("aside.used");
         self.warehouse.drop_snapshot(aside).await?;
         replaced
     }

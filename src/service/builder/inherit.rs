@@ -34,7 +34,7 @@ impl Builder<'_> {
         let (shape, rows, merge) =
             (Shape::Declared(&snapshot.columns), Rows::Query(&query), Merge::Replace);
         let batch = Batch { staging, shape, pre: &[], rows, post: &[], absent, merge, onto: None };
-        let staged = self.warehouse.stage(order.login, batch).await?;
+        let staged = self.warehouse.stage(self.fence, order.login, batch).await?;
         if staged.rows > 0 && legacy.built.is_empty() && model.kind.keeps_state() {
             // With no interval, its next batch would start over.
             let message = format!("`{}` was written while it was being copied", model.name);

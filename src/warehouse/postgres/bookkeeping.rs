@@ -1,52 +1,19 @@
-//! Assent's own records in the warehouse: fences, markers, names and intervals.
+//! Assent's own records in the warehouse: markers, names and intervals.
 
 use serde_json::json;
 
 use super::session::Session;
-use super::{DATA_SCHEMA, STAGE_SCHEMA, catalog, show, stage};
+use super::{DATA_SCHEMA, catalog};
 use crate::compiler::Name;
-use crate::domain::id::{EnvironmentId, PlanId};
-use crate::domain::job::Fence;
+use crate::domain::id::{EnvironmentId, PlanId, ProjectId};
 use crate::domain::snapshot::{Contents, Tables};
 use crate::domain::swap::{Marker, Swap};
 use crate::warehouse::{Clearing, Error, Result};
-
-/// The names of all the staging tables of a job start with this.
-pub fn staging_prefix(fence: Fence) -> String {
-    format!("{}_", fence.job.0.simple())
-}
 
 /// False until a service has first started on this warehouse.
 pub async fn is_set_up(session: &mut Session) -> Result<bool> {
     let sql = "SELECT to_json(EXISTS (SELECT FROM pg_tables WHERE (schemaname, tablename) = ('_assent', 'names')))";
     session.fetch_one(sql, &json!(null)).await
-}
-
-pub async fn raise_fence(session: &mut Session, fence: Fence) -> Result<()> {
-    // This waits for any transaction of an earlier attempt that has already passed its check.
-    let sql =
-        "INSERT INTO _assent.fences AS f (job, attempt) VALUES (($1->>0)::uuid, ($1->>1)::int)
-               ON CONFLICT (job) DO UPDATE SET attempt = excluded.attempt, raised_at = now()
-               WHERE f.attempt <= excluded.attempt";
-    if session.execute_with(sql, &json!([fence.job, fence.attempt])).await? == 0 {
-        return Err(Error::Fenced);
-    }
-    show::withdraw(session, fence).await?;
-    let sql = "SELECT to_json(relname) FROM pg_class
-               WHERE relnamespace = ($1->>0)::regnamespace AND relkind = 'r' AND relname ^@ ($1->>1)";
-    for table in session.fetch::<String>(sql, &json!([STAGE_SCHEMA, staging_prefix(fence)])).await?
-    {
-        stage::discard(session, &Name::new(STAGE_SCHEMA, table)).await?;
-    }
-    Ok(())
-}
-
-pub async fn check_fence(session: &mut Session, fence: Fence) -> Result<()> {
-    let sql = "SELECT FROM _assent.fences WHERE job = ($1->>0)::uuid AND attempt = ($1->>1)::int FOR SHARE";
-    match session.execute_with(sql, &json!([fence.job, fence.attempt])).await? {
-        0 => Err(Error::Fenced),
-        _ => Ok(()),
-    }
 }
 
 /// Within a transaction, the marker then cannot move until that ends.
@@ -56,10 +23,22 @@ pub async fn marker(session: &mut Session, environment: EnvironmentId) -> Result
     Ok(Marker { environment, plan: session.fetch(sql, &json!([environment])).await?.pop() })
 }
 
-pub async fn move_marker(session: &mut Session, from: Marker, to: Option<PlanId>) -> Result<()> {
+pub async fn markers(session: &mut Session, project: ProjectId) -> Result<Vec<Marker>> {
+    let sql = "SELECT json_build_array(environment, plan) FROM _assent.markers WHERE project = ($1->>0)::uuid";
+    let found = session.fetch(sql, &json!([project])).await?;
+    Ok(found.into_iter().map(|(environment, plan)| Marker { environment, plan }).collect())
+}
+
+pub async fn move_marker(
+    session: &mut Session,
+    from: Marker,
+    to: Option<(ProjectId, PlanId)>,
+) -> Result<()> {
+    let (project, to) = to.unzip();
     let sql = match (from.plan, to) {
         (None, _) => {
-            "INSERT INTO _assent.markers (environment, plan) VALUES (($1->>0)::uuid, ($1->>1)::uuid)
+            "INSERT INTO _assent.markers (environment, plan, project)
+             VALUES (($1->>0)::uuid, ($1->>1)::uuid, ($1->>3)::uuid)
              ON CONFLICT DO NOTHING"
         }
         (_, None) => {
@@ -70,7 +49,7 @@ pub async fn move_marker(session: &mut Session, from: Marker, to: Option<PlanId>
              WHERE environment = ($1->>0)::uuid AND plan = ($1->>2)::uuid"
         }
     };
-    match session.execute_with(sql, &json!([from.environment, to, from.plan])).await? {
+    match session.execute_with(sql, &json!([from.environment, to, from.plan, project])).await? {
         0 => Err(Error::MarkerMoved),
         _ => Ok(()),
     }

@@ -11,6 +11,8 @@ const WITHOUT_VALUES: &[&str] = &[
     "42701", "42P16", "53", "55P03", "57",
 ];
 
+const QUERY_CANCELED: &str = "57014";
+
 const MEANINGS: &[(&str, &str)] = &[
     ("22P02", "a value is not valid for its type"),
     ("22003", "a number is out of range"),
@@ -31,6 +33,14 @@ pub fn translate(error: &sqlx::Error, discreet: bool) -> Error {
     let describe = if discreet { without_values } else { in_full };
     match (server, error) {
         (Some(server), _) if is_passing(server) => Error::Unavailable(describe(server)),
+        (Some(server), _) if server.code() == QUERY_CANCELED => Error::Exhausted(format!(
+            "{} (ASSENT_STATEMENT_SECONDS limits each statement of submitted SQL)",
+            describe(server)
+        )),
+        // Insufficient resources, and errors of the system under it.
+        (Some(server), _) if ["53", "58"].iter().any(|it| server.code().starts_with(it)) => {
+            Error::Exhausted(describe(server))
+        }
         (Some(server), _) => Error::Refused(describe(server)),
         (None, sqlx::Error::ColumnDecode { .. }) if discreet => {
             Error::Refused("its result cannot be read".into())

@@ -9,6 +9,7 @@ mod diff;
 mod drift;
 mod eject;
 mod error;
+mod fence;
 mod fittings;
 mod frames;
 mod handover;
@@ -22,6 +23,7 @@ mod publish;
 mod query;
 mod readers;
 mod rebind;
+mod reconcile;
 mod session;
 mod show;
 mod slice;
@@ -40,8 +42,8 @@ pub use self::connect::{Identity, OLDEST_VERSION, Settings};
 pub use self::naming::Naming;
 use self::session::{Pool, Session};
 use super::{
-    Batch, Clearing, Loan, Login, Probe, Publication, Removal, Result, Rowset, Shown, Slice,
-    Staged, Turnover, Warehouse,
+    Batch, Clearing, Loan, Login, Pending, Probe, Publication, Removal, Result, Rowset, Shown,
+    Slice, Staged, Turnover, Warehouse,
 };
 use crate::compiler::model::Fittings;
 use crate::compiler::name::{quote_identifier, quote_literal};
@@ -51,10 +53,11 @@ use crate::domain::diff::{DiffRules, Row, RowCounts, RowDiff};
 use crate::domain::drift::DriftedView;
 use crate::domain::ejection::Departure;
 use crate::domain::environment::shortened;
-use crate::domain::id::{EnvironmentId, SnapshotId};
+use crate::domain::id::{EnvironmentId, ProjectId, SnapshotId};
 use crate::domain::job::Fence;
 use crate::domain::listing::Location;
 use crate::domain::packet::FailingRows;
+use crate::domain::reconciliation::Views;
 use crate::domain::snapshot::Tables;
 use crate::domain::suggestion::Reader;
 use crate::domain::swap::{Marker, Obstacle, Swap};
@@ -110,7 +113,7 @@ impl Postgres {
     async fn begin_fenced(&self, fence: Fence) -> Result<Session> {
         let mut session = self.publisher.session().await?;
         session.begin("").await?;
-        bookkeeping::check_fence(&mut session, fence).await?;
+        fence::check(&mut session, fence).await?;
         Ok(session)
     }
 }
@@ -144,7 +147,9 @@ impl Warehouse for Postgres {
     }
 
     async fn ping(&self) -> Result<()> {
-        tokio::try_join!(self.publisher.ping(), self.builder.ping(), self.runner.ping())?;
+        // It touches no row, but a standby refuses it, and so does a warehouse that is not set up.
+        let write = self.publisher.ping("DELETE FROM _assent.fences WHERE false");
+        tokio::try_join!(write, self.builder.ping("SELECT"), self.runner.ping("SELECT"))?;
         Ok(())
     }
 
@@ -187,24 +192,23 @@ impl Warehouse for Postgres {
     }
 
     fn staging_name(&self, fence: Fence, id: SnapshotId) -> Name {
-        let prefix = bookkeeping::staging_prefix(fence);
-        // Cut to leave room for a suffix; what is left of the id is still far too long to collide.
-        Name::new(
-            STAGE_SCHEMA,
-            format!("{prefix}{}_{:.16}", fence.attempt, id.0.simple().to_string()),
-        )
+        Name::new(STAGE_SCHEMA, fence::table_name(fence, id))
+    }
+
+    fn aside_name(&self, fence: Fence, id: SnapshotId) -> Name {
+        Name::new(DATA_SCHEMA, fence::table_name(fence, id) + "_a")
     }
 
     async fn raise_fence(&self, fence: Fence) -> Result<()> {
-        bookkeeping::raise_fence(&mut self.publisher.session().await?, fence).await
+        fence::raise(&mut self.publisher.session().await?, fence).await
     }
 
     async fn published(&self, relations: &[&Name]) -> Result<Tables> {
         bookkeeping::published(&mut self.publisher.session().await?, relations).await
     }
 
-    async fn stage(&self, login: Login, batch: Batch<'_>) -> Result<Staged> {
-        stage::stage(self, self.login(login), batch).await
+    async fn stage(&self, fence: Fence, login: Login, batch: Batch<'_>) -> Result<Staged> {
+        stage::stage(self, fence, self.login(login), batch).await
     }
 
     async fn publish(&self, fence: Fence, publication: Publication<'_>) -> Result<()> {
@@ -283,8 +287,8 @@ impl Warehouse for Postgres {
         Ok(survey::survey(&mut self.publisher.session().await?, swap).await?.obstacles)
     }
 
-    async fn swap(&self, fence: Fence, turnover: Turnover<'_>) -> Result<()> {
-        swap::swap(self, fence, turnover).await
+    async fn swap(&self, fence: Fence, turnover: Turnover<'_>) -> Result<Box<dyn Pending>> {
+        Ok(Box::new(swap::swap(self, fence, turnover).await?))
     }
 
     async fn obstacles_to_leaving(&self, departure: &Departure) -> Result<Vec<Obstacle>> {
@@ -341,5 +345,21 @@ impl Warehouse for Postgres {
 
     async fn marker(&self, environment: EnvironmentId) -> Result<Marker> {
         bookkeeping::marker(&mut self.publisher.session().await?, environment).await
+    }
+
+    async fn markers(&self, project: ProjectId) -> Result<Vec<Marker>> {
+        bookkeeping::markers(&mut self.publisher.session().await?, project).await
+    }
+
+    async fn let_go(&self, marker: Marker, views: Views) -> Result<()> {
+        reconcile::let_go(&mut self.publisher.session().await?, marker, views).await
+    }
+
+    async fn built_under(&self, views: &[&Name]) -> Result<Built> {
+        reconcile::built_under(&mut self.publisher.session().await?, views).await
+    }
+
+    async fn tidy(&self) -> Result<()> {
+        fence::tidy(&mut self.publisher.session().await?).await
     }
 }

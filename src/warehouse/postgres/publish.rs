@@ -7,6 +7,7 @@ use crate::compiler::{Column, Name};
 use crate::domain::job::Fence;
 use crate::domain::snapshot::Contents;
 use crate::domain::words;
+use crate::failure;
 use crate::warehouse::{Error, Publication, Removal, Result};
 
 /// `session` is in a fenced transaction.
@@ -46,7 +47,8 @@ pub async fn publish(mut session: Session, publication: Publication<'_>) -> Resu
         fittings::add_all(&mut session, table, fittings).await?;
     }
     stage::discard(&mut session, staging).await?;
-    session.commit().await
+    failure::point("batch.written");
+    session.commit().await.inspect(|()| failure::point("batch.published"))
 }
 
 pub async fn create_view(
@@ -61,7 +63,7 @@ pub async fn create_view(
     hand_over_view(warehouse, &mut session, name, &format!("AS\n{}\n", shaped(query, declared)))
         .await?;
     session.script(&format!("GRANT SELECT ON {} TO {}", name.sql(), warehouse.readers())).await?;
-    session.commit().await
+    session.commit().await.inspect(|()| failure::point("view.created"))
 }
 
 /// Creating a view parses its query and runs none of it. Its tables are read with the rights of the

@@ -18,7 +18,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use super::error;
 use crate::compiler::Column;
 use crate::domain::listing::Location;
-use crate::warehouse::Result;
+use crate::warehouse::{Error, Result};
 
 /// The connections of one login.
 #[derive(Clone)]
@@ -54,7 +54,9 @@ impl Pool {
 
     pub async fn session(&self) -> Result<Session> {
         let turn = self.turns.clone().acquire_owned().await.ok();
-        let connection = Some(self.pool.acquire().boxed().await?);
+        // Whatever keeps a login out, the SQL that it came to run is not at fault.
+        let connection = self.pool.acquire().boxed().await;
+        let connection = Some(connection.map_err(|error| Error::Unavailable(error.to_string()))?);
         Ok(Session {
             connection,
             busy: false,
@@ -79,9 +81,9 @@ impl Pool {
         }
     }
 
-    pub async fn ping(&self) -> Result<()> {
-        self.pool.acquire().await?;
-        Ok(())
+    pub async fn ping(&self, sql: &'static str) -> Result<()> {
+        let done = sqlx::raw_sql(sql).execute(&self.pool).await;
+        done.map(drop).map_err(|error| Error::Unavailable(error.to_string()))
     }
 }
 

@@ -4,7 +4,7 @@ use serde_json::json;
 use uuid::Uuid;
 
 use super::session::Session;
-use super::{Postgres, SHOWN_SCHEMA, bookkeeping, policy, publish, view};
+use super::{Postgres, SHOWN_SCHEMA, fence, policy, publish, view};
 use crate::compiler::Name;
 use crate::compiler::name::quote_identifier;
 use crate::domain::job::Fence;
@@ -14,11 +14,7 @@ pub async fn show(warehouse: &Postgres, fence: Fence, shown: Shown<'_>) -> Resul
     let Shown { model, rows, filters, reader } = shown;
     let name = Name::new(
         SHOWN_SCHEMA,
-        format!(
-            "{}{:.16}",
-            bookkeeping::staging_prefix(fence),
-            Uuid::new_v4().simple().to_string()
-        ),
+        format!("{}{:.16}", fence::prefix(fence), Uuid::new_v4().simple().to_string()),
     );
     let options = view::with_options(policy::options(None, false, !filters.is_empty()).as_deref());
     let query = policy::query(model, &rows.sql, &rows.columns, filters);
@@ -44,10 +40,7 @@ pub async fn withdraw(session: &mut Session, fence: Fence) -> Result<()> {
     let sql = "SELECT to_json(relname) FROM pg_class
                WHERE relnamespace = ($1->>0)::regnamespace AND relkind = 'v' AND (relname ^@ ($1->>1) OR NOT EXISTS (
                    SELECT FROM _assent.fences WHERE replace(job::text, '-', '') = left(relname, 32) AND raised_at > now() - interval '1 day'))";
-    for view in session
-        .fetch::<String>(sql, &json!([SHOWN_SCHEMA, bookkeeping::staging_prefix(fence)]))
-        .await?
-    {
+    for view in session.fetch::<String>(sql, &json!([SHOWN_SCHEMA, fence::prefix(fence)])).await? {
         let drop = format!(
             "SET LOCAL lock_timeout = '1s'; DROP VIEW IF EXISTS {}",
             Name::new(SHOWN_SCHEMA, view).sql()

@@ -9,18 +9,26 @@ use super::{Postgres, frames, merge, slice};
 use crate::compiler::model::{Seed, SeedRow};
 use crate::compiler::name::quote_identifier;
 use crate::compiler::{Column, Name, Statement};
+use crate::domain::job::Fence;
 use crate::domain::words;
+use crate::failure;
 use crate::warehouse::{Batch, Error, Merge, Removal, Result, Rows, Shape, Staged};
 
 const SEED_ROWS_PER_STATEMENT: usize = 5000;
 
-pub async fn stage(warehouse: &Postgres, login: &Pool, batch: Batch<'_>) -> Result<Staged> {
+pub async fn stage(
+    warehouse: &Postgres,
+    fence: Fence,
+    login: &Pool,
+    batch: Batch<'_>,
+) -> Result<Staged> {
     let (staging, role) = (batch.staging.sql(), quote_identifier(&login.role));
     let mut session = login.session().await?;
     let attributes = shape(warehouse, &mut session, &batch).await?;
     let columns = catalog::columns(attributes.clone());
 
-    let mut publisher = warehouse.publisher.session().await?;
+    // Fenced, or an overtaken attempt could leave a table after the last one had cleared up.
+    let mut publisher = warehouse.begin_fenced(fence).await?;
     let removal = removal(&mut publisher, &batch, &columns).await?;
     let definitions =
         columns.iter().map(|c| format!("{} {}", quote_identifier(&c.name), c.data_type));
@@ -35,10 +43,13 @@ pub async fn stage(warehouse: &Postgres, login: &Pool, batch: Batch<'_>) -> Resu
         warehouse.readers()
     );
     publisher.script(&(create + &lend)).await?;
+    publisher.commit().await?;
     drop(publisher);
+    failure::point("batch.lent");
 
     let filled = fill(&mut session, &batch, &attributes, &removal).await;
     drop(session);
+    failure::point("batch.filled");
 
     let mut publisher = warehouse.publisher.session().await?;
     if let Err(error) = filled {

@@ -52,6 +52,8 @@ pub enum Method {
 struct Site {
     schema_exists: bool,
     may_create: bool,
+    publisher: String,
+    database: String,
     may_open_schema: bool,
     /// What holds the name now, in PostgreSQL's words.
     occupant: Option<String>,
@@ -86,6 +88,7 @@ impl Dependent {
 const SITES: &str = "
     SELECT json_build_object(
         'schema_exists', n.oid IS NOT NULL,
+        'publisher', current_user, 'database', current_database(),
         'may_create', coalesce(has_schema_privilege(n.oid, 'CREATE') AND has_schema_privilege(n.oid, 'USAGE'),
                                has_database_privilege(current_database(), 'CREATE')),
         'may_open_schema', coalesce(has_schema_privilege(n.oid, 'USAGE WITH GRANT OPTION'), true),
@@ -229,12 +232,15 @@ impl<'a> Survey<'a> {
             );
         }
         if method != Method::Drop && !site.may_create {
-            let schema = quote_identifier(&name.schema);
-            let message = format!(
-                "the publisher may not create `{name}`: it needs USAGE and CREATE on the schema \
-                 {schema}, or CREATE on the database if that schema is new"
-            );
-            self.obstruct(change, &schema, message);
+            let [schema, publisher, database] =
+                [&name.schema, &site.publisher, &site.database].map(|it| quote_identifier(it));
+            let right = match site.schema_exists {
+                true => format!("USAGE, CREATE ON SCHEMA {schema}"),
+                false => format!("CREATE ON DATABASE {database}"),
+            };
+            let message = format!("the publisher may not create `{name}`");
+            let obstacle = Obstacle::new(&change.model, &schema, message);
+            self.obstacles.push(obstacle.mend(format!("GRANT {right} TO {publisher};")));
         }
         if !site.schema_exists {
             self.new_schemas.insert(&name.schema);

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use async_trait::async_trait;
 use serde_json::json;
 
 use super::session::Session;
@@ -12,17 +13,14 @@ use crate::compiler::name::{DEFAULT_SCHEMA, quote_identifier, quote_literal};
 use crate::domain::job::Fence;
 use crate::domain::swap::{Marker, Swap, View, ViewChange};
 use crate::domain::words;
-use crate::warehouse::{Error, Result, Turnover, refusal};
+use crate::failure;
+use crate::warehouse::{Error, Pending, Result, Turnover, refusal};
 
-pub async fn swap(warehouse: &Postgres, fence: Fence, turnover: Turnover<'_>) -> Result<()> {
+pub async fn swap(warehouse: &Postgres, fence: Fence, turnover: Turnover<'_>) -> Result<Session> {
     let Turnover { swap, patches, clearings, from, to } = turnover;
     let mut session = warehouse.begin_fenced(fence).await?;
-    bookkeeping::move_marker(
-        &mut session,
-        Marker { environment: swap.environment, plan: from },
-        to,
-    )
-    .await?;
+    let marker = Marker { environment: swap.environment, plan: from };
+    bookkeeping::move_marker(&mut session, marker, to.map(|plan| (swap.project, plan))).await?;
     let mut found = clear_survey(&mut session, swap).await?;
     // Row work can be long, so it comes before the locks that hold readers up.
     for row_patch in patches {
@@ -30,8 +28,10 @@ pub async fn swap(warehouse: &Postgres, fence: Fence, turnover: Turnover<'_>) ->
     }
     bookkeeping::clear(&mut session, clearings).await?;
     handover::hold(&mut session, swap).await?;
+    failure::point("swap.patched");
 
     lock(&mut session, &locks(swap, &found)).await?;
+    failure::point("swap.locked");
     // Now nothing new can come to depend on what will leave its name, so look once more.
     if found.steps.iter().any(|it| matches!(it.method, Method::Recreate | Method::TakeOver { .. }))
     {
@@ -42,7 +42,15 @@ pub async fn swap(warehouse: &Postgres, fence: Fence, turnover: Turnover<'_>) ->
     apply(&mut session, &found).await?;
     rebinding.apply(&mut session).await?;
     bookkeeping::record_names(&mut session, swap).await?;
-    session.commit().await
+    Ok(session)
+}
+
+#[async_trait]
+impl Pending for Session {
+    async fn commit(mut self: Box<Self>) -> Result<()> {
+        failure::point("swap.pending");
+        Session::commit(&mut self).await.inspect(|()| failure::point("swap.committed"))
+    }
 }
 
 async fn clear_survey<'a>(session: &mut Session, swap: &'a Swap) -> Result<Survey<'a>> {
@@ -68,18 +76,22 @@ fn locks(swap: &Swap, survey: &Survey) -> Vec<(Name, String)> {
 /// Takes every lock before changing anything. Giving a view to its own owner locks it without,
 /// as `LOCK` would, locking the tables under it. The time limits make the swap give way well
 /// before a reader's deadlock check, at one second, could pick that reader as its victim.
+/// Should this process stall with the locks, the server takes them back.
 pub async fn lock(session: &mut Session, locks: &[(Name, String)]) -> Result<()> {
     let alter =
         locks.iter().map(|(view, owner)| format!("ALTER TABLE {} OWNER TO {owner};", view.sql()));
     let block = quote_literal(&format!("BEGIN {} END", alter.collect::<String>()));
-    session
-        .script("SET LOCAL lock_timeout = '50ms'; SET LOCAL statement_timeout = '500ms'")
-        .await?;
-    if session.script(&format!("DO {block}")).await.is_err() {
-        session.roll_back().await?;
-        return Err(Error::Busy(blockers(session, locks).await?));
+    let limits = "SET LOCAL lock_timeout = '50ms'; SET LOCAL statement_timeout = '500ms';
+                  SET LOCAL idle_in_transaction_session_timeout = '3s'";
+    session.script(limits).await?;
+    match session.script(&format!("DO {block}")).await {
+        Ok(()) => session.script("SET LOCAL statement_timeout = 0").await,
+        Err(Error::Unavailable(_) | Error::Exhausted(_)) => {
+            session.roll_back().await?;
+            Err(Error::Busy(blockers(session, locks).await?))
+        }
+        Err(other) => Err(other),
     }
-    session.script("SET LOCAL statement_timeout = 0").await
 }
 
 async fn blockers(session: &mut Session, locks: &[(Name, String)]) -> Result<Vec<String>> {

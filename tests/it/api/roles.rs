@@ -69,6 +69,8 @@ const GRID: &[(&str, &str)] = &[
     ("DELETE P/environments/{env}/freeze", "releaser"),
     ("GET P/environments/{env}/drift", READERS),
     ("POST P/environments/{env}/restore", "releaser"),
+    ("GET P/reconciliation", READERS),
+    ("POST P/reconciliation/let-go", "admin"),
     ("GET P/releases", ROLES),
     ("GET P/releases/{number}", ROLES),
     ("GET P/releases/{number}/files", READERS),

@@ -1,6 +1,7 @@
 //! The shared PostgreSQL, which is the one that `assent dev` embeds.
 
 use std::collections::BTreeMap;
+use std::io::Write as _;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::{LazyLock, Mutex};
@@ -8,6 +9,8 @@ use std::sync::{LazyLock, Mutex};
 use assent::warehouse::postgres::{ROLES_SQL, SANDBOX_SQL};
 use aws_lc_rs::{digest, hmac};
 use base64::prelude::*;
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
 use serde_json::Value;
 use url::Url;
 
@@ -19,15 +22,18 @@ pub struct Cluster {
     pub folder: PathBuf,
     superuser: Url,
     passwords: Value,
-    /// A static is never dropped, so this shell cleans up when our end closes its input.
-    _keeper: Child,
+    /// A static is never dropped, so this shell cleans up when our end closes its input. A line
+    /// there makes it stop the server and start it again.
+    keeper: Child,
 }
 
 impl Cluster {
-    fn start() -> Self {
+    pub fn start() -> Self {
         let folder = tempfile::tempdir().unwrap().keep();
-        let script = r#""$0" dev --data-dir "$1" --port 0 --jobs 0 </dev/null >"$1/out" 2>&1 &
-                        trap '' INT TERM; read -r _; kill $!; wait $!; rm -rf "$1""#;
+        let script = r#"trap : INT TERM
+                        while "$0" dev --data-dir "$1" --port 0 --jobs 0 </dev/null >"$1/out" 2>&1 & read -r _
+                        do kill $!; wait $!; done
+                        kill $!; wait $!; rm -rf "$1""#;
         let mut keeper = Command::new("sh");
         keeper
             .args(["-c", script, env!("CARGO_BIN_EXE_assent")])
@@ -39,23 +45,55 @@ impl Cluster {
             .stderr(Stdio::null())
             .spawn()
             .unwrap();
-        let env = eventually("the shared PostgreSQL", || {
-            let out = std::fs::read_to_string(folder.join("out")).unwrap_or_default();
-            assert!(!out.contains("error:"), "{out}");
-            read_env(&folder)
-        });
+        let superuser = await_start(&folder);
+        let passwords = std::fs::read(folder.join("secrets.json")).unwrap();
+        let passwords = serde_json::from_slice(&passwords).unwrap();
+        let cluster = Self { superuser, passwords, folder, keeper };
+        cluster.hasten();
+        cluster
+    }
+
+    fn hasten(&self) {
         // Its data is thrown away, and no test kills the machine.
-        let mut admin = Sql::connect(&env["WAREHOUSE_URL"]);
-        admin.run("ALTER SYSTEM SET fsync = off");
-        admin.run("SELECT pg_reload_conf()");
-        let passwords: Value =
-            serde_json::from_slice(&std::fs::read(folder.join("secrets.json")).unwrap()).unwrap();
-        let superuser: Url = env["WAREHOUSE_URL"].parse().unwrap();
-        hash_once(&mut admin, superuser.username(), superuser.password().unwrap());
-        for login in ["state", "publisher", "builder", "runner"] {
-            hash_once(&mut admin, &format!("assent_{login}"), passwords[login].as_str().unwrap());
+        let mut admin = self.admin();
+        for setting in ["fsync", "full_page_writes", "autovacuum"] {
+            admin.run(&format!("ALTER SYSTEM SET {setting} = off"));
         }
-        Self { superuser, passwords, folder, _keeper: keeper }
+        admin.run("SELECT pg_reload_conf()");
+        hash_once(&mut admin, self.superuser.username(), self.superuser.password().unwrap());
+        for login in ["state", "publisher", "builder", "runner"] {
+            let password = self.passwords[login].as_str().unwrap();
+            hash_once(&mut admin, &format!("assent_{login}"), password);
+        }
+    }
+
+    /// Shuts it down in good order, and starts it again.
+    pub fn restart(&self) {
+        std::fs::remove_file(self.folder.join("dev.env")).unwrap();
+        writeln!(self.keeper.stdin.as_ref().unwrap()).unwrap();
+        assert_eq!(await_start(&self.folder), self.superuser, "its port was taken meanwhile");
+        self.hasten();
+    }
+
+    /// Kills one of its processes, upon which it ends them all and recovers from its log.
+    pub fn crash(&self) {
+        let checkpointer = || {
+            let sql = "SELECT pid FROM pg_stat_activity WHERE backend_type = 'checkpointer'";
+            let mut admin = Sql::try_connect(&self.url("superuser", "postgres")).ok()?;
+            admin.try_run(sql).ok()?.parse().ok()
+        };
+        let victim = eventually("the checkpointer", checkpointer);
+        kill(Pid::from_raw(victim), Signal::SIGKILL).unwrap();
+        eventually("recovery", || checkpointer().filter(|new| *new != victim));
+    }
+
+    pub fn data(&self) -> PathBuf {
+        self.folder.join("postgres/data")
+    }
+
+    /// The folder of its own `pg_dump` and the like.
+    pub fn programs(&self) -> PathBuf {
+        self.admin().run("SELECT setting FROM pg_config WHERE name = 'BINDIR'").into()
     }
 
     /// `login` is `superuser`, `state`, `publisher`, `builder` or `runner`.
@@ -72,6 +110,16 @@ impl Cluster {
     fn admin(&self) -> Sql {
         Sql::connect(&self.url("superuser", "postgres"))
     }
+}
+
+/// Gives the superuser's URL.
+fn await_start(folder: &Path) -> Url {
+    let env = eventually("PostgreSQL", || {
+        let out = std::fs::read_to_string(folder.join("out")).unwrap_or_default();
+        assert!(!out.lines().any(|line| line.starts_with("error:")), "{out}");
+        read_env(folder)
+    });
+    env["WAREHOUSE_URL"].parse().unwrap()
 }
 
 /// Stores the password for SCRAM with one round. The usual 4,096, in a debug build, would be the
@@ -100,29 +148,41 @@ pub fn read_env(data_dir: &Path) -> Option<BTreeMap<String, String>> {
 pub struct Databases {
     pub state: String,
     pub warehouse: String,
+    pub state_server: &'static Cluster,
+    pub warehouse_server: &'static Cluster,
 }
 
 impl Databases {
     pub fn create() -> Self {
+        Self::on(&CLUSTER, &CLUSTER)
+    }
+
+    pub fn on(state_server: &'static Cluster, warehouse_server: &'static Cluster) -> Self {
         static ROLES: Mutex<()> = Mutex::new(());
         let id = uuid::Uuid::new_v4().simple();
         let (state, warehouse) = (format!("state_{id}"), format!("warehouse_{id}"));
-        let mut admin = CLUSTER.admin();
+        let mut admin = state_server.admin();
         admin.run(&format!("CREATE DATABASE {state} OWNER assent_state"));
         admin.run(&format!("REVOKE ALL ON DATABASE {state} FROM PUBLIC"));
-        admin.run(&format!("CREATE DATABASE {warehouse}"));
+        warehouse_server.admin().run(&format!("CREATE DATABASE {warehouse}"));
         let _alone = ROLES.lock();
-        Sql::connect(&CLUSTER.url("superuser", &warehouse)).run(&[ROLES_SQL, SANDBOX_SQL].concat());
-        Self { state, warehouse }
+        Sql::connect(&warehouse_server.url("superuser", &warehouse))
+            .run(&[ROLES_SQL, SANDBOX_SQL].concat());
+        Self { state, warehouse, state_server, warehouse_server }
+    }
+
+    /// The warehouse's.
+    pub fn url(&self, login: &str) -> String {
+        self.warehouse_server.url(login, &self.warehouse)
     }
 
     /// The variables that `assent serve` needs.
     pub fn settings(&self) -> BTreeMap<String, String> {
         let settings = [
-            ("ASSENT_DATABASE_URL", CLUSTER.url("state", &self.state)),
-            ("ASSENT_PUBLISHER_URL", CLUSTER.url("publisher", &self.warehouse)),
-            ("ASSENT_BUILDER_URL", CLUSTER.url("builder", &self.warehouse)),
-            ("ASSENT_RUNNER_URL", CLUSTER.url("runner", &self.warehouse)),
+            ("ASSENT_DATABASE_URL", self.state_server.url("state", &self.state)),
+            ("ASSENT_PUBLISHER_URL", self.url("publisher")),
+            ("ASSENT_BUILDER_URL", self.url("builder")),
+            ("ASSENT_RUNNER_URL", self.url("runner")),
             ("ASSENT_JWT_SECRET", SECRET.into()),
             ("ASSENT_SIGNING_KEY", "5e".repeat(32)),
         ];
@@ -132,9 +192,10 @@ impl Databases {
 
 impl Drop for Databases {
     fn drop(&mut self) {
-        let mut admin = CLUSTER.admin();
-        for database in [&self.state, &self.warehouse] {
-            admin.try_run(&format!("DROP DATABASE {database} WITH (FORCE)")).ok();
+        for (server, database) in
+            [(self.state_server, &self.state), (self.warehouse_server, &self.warehouse)]
+        {
+            server.admin().try_run(&format!("DROP DATABASE {database} WITH (FORCE)")).ok();
         }
     }
 }

@@ -1,5 +1,7 @@
 //! A client that knows only the contract: JSON over HTTP, and tokens signed with the secret.
 
+use std::time::Duration;
+
 use jsonwebtoken::{EncodingKey, Header};
 use reqwest::header::HeaderMap;
 use reqwest::redirect::Policy;
@@ -30,6 +32,7 @@ pub fn token(secret: &str, claims: Value) -> String {
 pub struct Api {
     http: reqwest::Client,
     pub url: String,
+    pub timeout: Option<Duration>,
     headers: Vec<(&'static str, String)>,
 }
 
@@ -57,7 +60,7 @@ impl Api {
             .redirect(Policy::none())
             .build()
             .unwrap();
-        Self { http, url: url.into(), headers: vec![] }
+        Self { http, url: url.into(), timeout: None, headers: vec![] }
     }
 
     pub fn header(&self, name: &'static str, value: &str) -> Self {
@@ -81,6 +84,10 @@ impl Api {
 
     /// A path that does not start with `/` is under the project `shop`.
     pub fn send(&self, method: &str, path: &str, body: String) -> Reply {
+        self.try_send(method, path, body).unwrap()
+    }
+
+    pub fn try_send(&self, method: &str, path: &str, body: String) -> reqwest::Result<Reply> {
         let under = if path.starts_with('/') { "" } else { "/v1/projects/shop/" };
         let request =
             self.http.request(method.parse().unwrap(), format!("{}{under}{path}", self.url));
@@ -88,12 +95,13 @@ impl Api {
             .headers
             .iter()
             .fold(request, |request, (name, value)| request.header(*name, value));
+        let request = self.timeout.into_iter().fold(request, reqwest::RequestBuilder::timeout);
         block_on(async {
             let response =
-                request.header("content-type", "application/json").body(body).send().await.unwrap();
+                request.header("content-type", "application/json").body(body).send().await?;
             let (status, headers) = (response.status().as_u16(), response.headers().clone());
-            let text = response.text().await.unwrap();
-            Reply { status, headers, body: serde_json::from_str(&text).unwrap_or(text.into()) }
+            let text = response.text().await?;
+            Ok(Reply { status, headers, body: serde_json::from_str(&text).unwrap_or(text.into()) })
         })
     }
 }

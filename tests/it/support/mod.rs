@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 pub use serde_json::{Value, json};
 
-pub use self::cluster::{CLUSTER, Databases, read_env};
+pub use self::cluster::{CLUSTER, Cluster, Databases, read_env};
 pub use self::http::{Api, Reply, SECRET, token};
 pub use self::process::{Process, assent};
 pub use self::receiver::{Received, Receiver};

@@ -55,6 +55,10 @@ impl Process {
         assert!(self.child.try_wait().unwrap().is_none(), "it ended:\n{}", self.log());
     }
 
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     pub fn signal(&self, signal: Signal) {
         kill(Pid::from_raw(self.child.id() as i32), signal).unwrap();
     }

@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
-use super::{Api, CLUSTER, Databases, Process, Reply, SECRET, Sql, eventually, token};
+use super::{Api, Databases, Process, Reply, SECRET, Sql, eventually, token};
 
 pub struct World {
     pub files: BTreeMap<String, String>,
     /// With no token.
     pub api: Api,
     pub server: Process,
+    /// Further ones, which end with it.
+    pub replicas: Vec<Process>,
     pub settings: BTreeMap<String, String>,
     pub databases: Databases,
 }
@@ -22,7 +24,10 @@ impl World {
     }
 
     pub fn with(settings: &[(&str, &str)]) -> Self {
-        let databases = Databases::create();
+        Self::on(Databases::create(), settings)
+    }
+
+    pub fn on(databases: Databases, settings: &[(&str, &str)]) -> Self {
         let mut all = databases.settings();
         all.extend(settings.iter().map(|(name, value)| (name.to_string(), value.to_string())));
         let (server, url) = Process::serve(&all);
@@ -30,8 +35,14 @@ impl World {
             "config.yaml".into(),
             "model_defaults:\n  dialect: postgres\n  start: 2024-01-01\n".into(),
         );
-        let world =
-            Self { files: [config].into(), api: Api::new(&url), server, settings: all, databases };
+        let world = Self {
+            files: [config].into(),
+            api: Api::new(&url),
+            server,
+            replicas: vec![],
+            settings: all,
+            databases,
+        };
         world.ci().post("/v1/projects", json!({"name": "shop", "scheduler": false})).expect(201);
         world
     }
@@ -84,6 +95,11 @@ consumers: {helper: {type: agent, owners: [support], reads: [s.orders.total]}}
 
     pub fn restart(&mut self, signal: Signal) {
         self.server.end(signal);
+        self.start();
+    }
+
+    /// In place of a service that has ended.
+    pub fn start(&mut self) {
         let (server, url) = Process::serve(&self.settings);
         (self.server, self.api) = (server, Api::new(&url));
     }
@@ -103,11 +119,11 @@ consumers: {helper: {type: agent, owners: [support], reads: [s.orders.total]}}
 
     /// To the warehouse. `login` is `superuser`, `publisher`, `builder` or `runner`.
     pub fn connect(&self, login: &str) -> Sql {
-        Sql::connect(&CLUSTER.url(login, &self.databases.warehouse))
+        Sql::connect(&self.databases.url(login))
     }
 
     pub fn state(&self) -> Sql {
-        Sql::connect(&CLUSTER.url("superuser", &self.databases.state))
+        Sql::connect(&self.databases.state_server.url("superuser", &self.databases.state))
     }
 
     #[track_caller]

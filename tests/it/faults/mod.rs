@@ -1,0 +1,9 @@
+//! The promises under kills, pauses, races, outages and restores.
+
+mod crashes;
+mod hindrances;
+mod ledger;
+mod pauses;
+mod points;
+mod restore;
+mod soak;
