@@ -7,6 +7,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::name::{MAX_IDENTIFIER_BYTES, cut};
+
 /// A range of bytes in a text.
 pub type Span = Range<usize>;
 
@@ -55,8 +57,14 @@ impl<'a> Token<'a> {
         self.kind == TokenKind::Symbol && self.text == symbol
     }
 
-    /// The name that PostgreSQL reads here: a bare word folded, a quoted one as it stands.
+    /// The name that PostgreSQL reads here: its [`spelling`](Self::spelling), as far as that fits.
     pub fn identifier(&self) -> Option<Cow<'a, str>> {
+        let name = self.spelling()?;
+        Some(if name.len() > MAX_IDENTIFIER_BYTES { cut(&name).to_owned().into() } else { name })
+    }
+
+    /// A bare word folded, a quoted one as it stands.
+    pub fn spelling(&self) -> Option<Cow<'a, str>> {
         match self.kind {
             TokenKind::Word if self.text.bytes().any(|b| b.is_ascii_uppercase()) => {
                 Some(self.text.to_ascii_lowercase().into())

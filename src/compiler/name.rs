@@ -48,6 +48,11 @@ impl Name {
     }
 }
 
+/// As much of a name as PostgreSQL keeps.
+pub fn cut(name: &str) -> &str {
+    &name[..name.floor_char_boundary(MAX_IDENTIFIER_BYTES)]
+}
+
 pub fn quote_identifier(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
@@ -60,7 +65,7 @@ pub fn quote_literal(text: &str) -> String {
 /// An identifier for people to read: quoted only where folding would change it.
 pub fn show_identifier(name: &str) -> String {
     match lexer::significant(name).as_slice() {
-        [token] if token.identifier().is_some_and(|folded| folded == name) => name.to_owned(),
+        [token] if token.spelling().is_some_and(|folded| folded == name) => name.to_owned(),
         _ => quote_identifier(name),
     }
 }
@@ -86,7 +91,7 @@ impl FromStr for Name {
 
     fn from_str(text: &str) -> Result<Self, InvalidName> {
         let part = |tokens: &[Token]| match tokens {
-            [token] => token.identifier().map(String::from).filter(|part| !part.is_empty()),
+            [token] => token.spelling().map(String::from).filter(|part| !part.is_empty()),
             _ => None,
         };
         let tokens = lexer::significant(text);

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::lexer::{Token, TokenKind};
+use super::name::cut;
 use super::text::Text;
 use super::tokens::{self, string_value};
 use super::{Diagnostic, Name};
@@ -28,7 +29,7 @@ impl Text {
         let tokens = self.tokens();
         let is_joined = tokens.windows(2).all(|pair| pair[0].span().end == pair[1].start);
         match tokens.as_slice() {
-            [token] if token.kind == TokenKind::Quoted => token.identifier().map(String::from),
+            [token] if token.kind == TokenKind::Quoted => token.spelling().map(String::from),
             [first, ..] if first.kind == TokenKind::String => {
                 tokens.iter().map(string_value).collect()
             }
@@ -81,7 +82,7 @@ impl Text {
             [token] => token
                 .identifier()
                 .map(String::from)
-                .or_else(|| string_value(token).map(|name| name.to_ascii_lowercase())),
+                .or_else(|| string_value(token).map(|name| cut(&name).to_ascii_lowercase())),
             _ => None,
         }
         .filter(|name| !name.is_empty())

@@ -13,7 +13,7 @@ use super::outline;
 use super::problem::{Fault, ProblemKind};
 use super::tokens::{is_glued, is_label};
 use crate::compiler::lexer::{Span, Token, TokenKind};
-use crate::compiler::name::MAX_IDENTIFIER_BYTES;
+use crate::compiler::name::cut;
 use crate::compiler::tokens::is_any;
 
 /// A longer query is not parsed: its tree would take hundreds of megabytes.
@@ -74,7 +74,7 @@ pub(super) fn span_of(ident: &Ident) -> Span {
 
 /// A column's or an alias's name as PostgreSQL keeps it.
 pub(super) fn name_of(ident: &Ident) -> &str {
-    &ident.value[..ident.value.floor_char_boundary(MAX_IDENTIFIER_BYTES)]
+    &ident.value
 }
 
 fn parse(tokens: &[Token], line: u64) -> Result<Box<Query>, Fault> {
@@ -150,7 +150,7 @@ fn word(tokens: &[Token], at: usize) -> Parsed {
         Parsed::make_word(tokens[at].text, None)
     };
     if let Parsed::Word(word) = &mut parsed {
-        word.value.make_ascii_lowercase();
+        word.value = cut(&word.value).to_ascii_lowercase();
     }
     parsed
 }

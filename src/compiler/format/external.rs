@@ -68,7 +68,7 @@ fn name(node: &Node, file: &Text) -> Result<Name, Diagnostic> {
 /// A key is read as SQL would read it, where it is one name.
 pub fn column_name(key: &str) -> String {
     match crate::compiler::lexer::significant(key).as_slice() {
-        [token] if token.text == key => token.identifier().map_or(key.into(), String::from),
+        [token] if token.text == key => token.spelling().map_or(key.into(), String::from),
         _ => key.to_owned(),
     }
 }

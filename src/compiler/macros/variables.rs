@@ -49,7 +49,7 @@ impl<'a> Expander<'a> {
             }
             TokenKind::Quoted if token.text.contains('@') => {
                 let site = site(1);
-                let name = self.fill(&token.identifier().unwrap_or_default(), &site, false)?;
+                let name = self.fill(&token.spelling().unwrap_or_default(), &site, false)?;
                 edit(1, site.replaced(quote_identifier(&name)))
             }
             TokenKind::Symbol if token.text == "@" => {
@@ -310,7 +310,7 @@ pub fn plain(value: &Text) -> String {
         _ => return value.as_str().to_owned(),
     };
     match token.kind {
-        TokenKind::Quoted => token.identifier().unwrap_or_default().into_owned(),
+        TokenKind::Quoted => token.spelling().unwrap_or_default().into_owned(),
         _ => string_value(token).unwrap_or_else(|| token.text.to_owned()),
     }
 }

@@ -53,22 +53,23 @@ pub fn statements(merge: &Merge, tables: &Tables) -> Vec<String> {
     }
 }
 
-/// `, expression AS _k0, …`
+/// `, expression AS _assent_k0, …`. Such names stand beside the table's own, so all have that prefix.
 fn keyed(key: &[String]) -> String {
-    key.iter().enumerate().map(|(at, part)| format!(", ({part}) AS _k{at}")).collect()
+    key.iter().enumerate().map(|(at, part)| format!(", ({part}) AS _assent_k{at}")).collect()
 }
 
 /// NULL matches NULL, in a form that can drive a hash join.
 fn same_key(key: &[String], left: &str, right: &str) -> String {
     words::list(
-        (0..key.len()).map(|at| format!("ARRAY[{left}._k{at}] = ARRAY[{right}._k{at}]")),
+        (0..key.len())
+            .map(|at| format!("ARRAY[{left}._assent_k{at}] = ARRAY[{right}._assent_k{at}]")),
         " AND ",
     )
 }
 
 /// Whole keys go through the table's index. Only a batch with a NULL in a key costs a scan.
 fn list_matches(tables: &Tables, key: &[String]) -> String {
-    let parts = words::list((0..key.len()).map(|at| format!("_k{at}")), ", ");
+    let parts = words::list((0..key.len()).map(|at| format!("_assent_k{at}")), ", ");
     let keyed = keyed(key);
     format!(
         "WITH new AS (SELECT DISTINCT true{keyed} FROM {BATCH}),
@@ -176,33 +177,34 @@ fn history(tables: &Tables, scd: &Scd, time: DateTime) -> String {
         words::list(values, ", ")
     };
     let (key, keyed) = (&scd.key, keyed(&scd.key));
-    let parts = words::list((0..key.len()).map(|at| format!("_k{at}")), ", ");
-    let (table, changed) = (tables.table.sql(), format!("new._version {differs} old._version"));
+    let parts = words::list((0..key.len()).map(|at| format!("_assent_k{at}")), ", ");
+    let (table, changed) =
+        (tables.table.sql(), format!("new._assent_version {differs} old._assent_version"));
     let closes = format!(
-        "FROM old LEFT JOIN new ON {} WHERE {changed} OR (new._present IS NULL AND {})",
+        "FROM old LEFT JOIN new ON {} WHERE {changed} OR (new._assent_present IS NULL AND {})",
         same_key(key, "old", "new"),
         scd.invalidate_hard_deletes
     );
     format!(
         "WITH new AS (
-             SELECT DISTINCT ON ({parts}) *, true AS _present, {version} AS _version{keyed}
-             FROM {BATCH} ORDER BY {parts}, _version DESC NULLS LAST),
-         old AS (SELECT *, ctid AS _place, {version} AS _version{keyed} FROM {table} WHERE {to} IS NULL),
+             SELECT DISTINCT ON ({parts}) *, true AS _assent_present, {version} AS _assent_version{keyed}
+             FROM {BATCH} ORDER BY {parts}, _assent_version DESC NULLS LAST),
+         old AS (SELECT *, ctid AS _assent_place, {version} AS _assent_version{keyed} FROM {table} WHERE {to} IS NULL),
          closed AS (
              SELECT {parts}, max(at) AS at FROM (SELECT {to} AS at{keyed} FROM {table} WHERE {to} IS NOT NULL) c
              GROUP BY {parts}),
-         listed AS (INSERT INTO {} SELECT old._place {closes})
+         listed AS (INSERT INTO {} SELECT old._assent_place {closes})
          INSERT INTO {}
          SELECT {} {closes}
          UNION ALL
          SELECT {} FROM new LEFT JOIN old ON {} LEFT JOIN closed ON {}
-         WHERE old._place IS NULL OR {changed}",
+         WHERE old._assent_place IS NULL OR {changed}",
         tables.list.sql(),
         tables.staging.sql(),
-        row("old", &format!("old.{from}"), &format!("CASE WHEN new._present THEN coalesce({changed_at}, {now}) ELSE {now} END")),
+        row("old", &format!("old.{from}"), &format!("CASE WHEN new._assent_present THEN coalesce({changed_at}, {now}) ELSE {now} END")),
         row(
             "new",
-            &format!("CASE WHEN old._place IS NOT NULL THEN coalesce({changed_at}, {now}) WHEN closed.at IS NOT NULL THEN {back_at} ELSE {born_at} END"),
+            &format!("CASE WHEN old._assent_place IS NOT NULL THEN coalesce({changed_at}, {now}) WHEN closed.at IS NOT NULL THEN {back_at} ELSE {born_at} END"),
             "NULL"
         ),
         same_key(key, "old", "new"),
