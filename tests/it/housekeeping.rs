@@ -12,7 +12,7 @@ fn sweep(world: &World, dry_run: bool) -> Value {
     world.ci().post("janitor", json!({"dry_run": dry_run})).expect(200)
 }
 
-fn age_releases(world: &World) {
+pub fn age_releases(world: &World) {
     // Only a superuser can get round the trigger that keeps records as they are.
     world.state().run(
         "SET session_replication_role = replica;

@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-fn rpc(api: &Api, method: &str, params: Value) -> Reply {
+pub fn rpc(api: &Api, method: &str, params: Value) -> Reply {
     let api = api
         .header("accept", "application/json, text/event-stream")
         .header("mcp-protocol-version", "2025-11-25");

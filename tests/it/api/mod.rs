@@ -2,4 +2,5 @@
 
 mod conventions;
 mod openapi;
+mod projects;
 mod roles;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::support::*;
 
-const ROLES: &str = "viewer catalog submitter reviewer steward releaser emergency admin";
+pub const ROLES: &str = "viewer catalog submitter reviewer steward releaser emergency admin";
 const READERS: &str = "viewer submitter reviewer steward releaser emergency admin";
 const PUBLIC: &str = "no token needed";
 const ANY_TOKEN: &str = "any token";

@@ -14,7 +14,7 @@ use nix::unistd::Pid;
 use serde_json::Value;
 use url::Url;
 
-use super::{SECRET, Sql, eventually};
+use super::{SECRET, Sql, assent, eventually};
 
 pub static CLUSTER: LazyLock<Cluster> = LazyLock::new(Cluster::start);
 
@@ -105,6 +105,22 @@ impl Cluster {
             url.set_password(self.passwords[login].as_str()).unwrap();
         }
         url.into()
+    }
+
+    /// Makes a warehouse's own roles as the manual says, and gives its variables.
+    pub fn logins_for(&self, warehouse: &str, database: &str) -> BTreeMap<String, String> {
+        let (url, folder) = (self.url("superuser", database), tempfile::tempdir().unwrap());
+        let arguments = ["logins", "--for", warehouse, "--warehouse", &url, "--save", "dev.env"];
+        let output = assent().args(arguments).current_dir(&folder).output().unwrap();
+        let mut admin = Sql::connect(&url);
+        admin.run(&String::from_utf8(output.stdout).unwrap());
+        let mut variables = read_env(folder.path()).unwrap();
+        for value in variables.values_mut() {
+            let url: Url = value.trim_matches('\'').parse().unwrap();
+            hash_once(&mut admin, url.username(), url.password().unwrap());
+            *value = url.into();
+        }
+        variables
     }
 
     fn admin(&self) -> Sql {

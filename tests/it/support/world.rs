@@ -30,21 +30,19 @@ impl World {
     pub fn on(databases: Databases, settings: &[(&str, &str)]) -> Self {
         let mut all = databases.settings();
         all.extend(settings.iter().map(|(name, value)| (name.to_string(), value.to_string())));
-        let (server, url) = Process::serve(&all);
+        let world = Self::without_project(databases, all);
+        world.ci().post("/v1/projects", json!({"name": "shop", "scheduler": false})).expect(201);
+        world
+    }
+
+    pub fn without_project(databases: Databases, settings: BTreeMap<String, String>) -> Self {
+        let (server, url) = Process::serve(&settings);
         let config = (
             "config.yaml".into(),
             "model_defaults:\n  dialect: postgres\n  start: 2024-01-01\n".into(),
         );
-        let world = Self {
-            files: [config].into(),
-            api: Api::new(&url),
-            server,
-            replicas: vec![],
-            settings: all,
-            databases,
-        };
-        world.ci().post("/v1/projects", json!({"name": "shop", "scheduler": false})).expect(201);
-        world
+        let (files, api) = ([config].into(), Api::new(&url));
+        Self { files, api, server, replicas: vec![], settings, databases }
     }
 
     /// One that may send to subscribers on loopback, with a shop of three owners, not yet released.
