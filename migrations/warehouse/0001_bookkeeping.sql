@@ -1,18 +1,14 @@
 -- What must commit together with the rows and views that it describes.
 
-CREATE SCHEMA _assent_data;  -- snapshots
-CREATE SCHEMA _assent_stage; -- rows that are not audited yet
-CREATE SCHEMA _assent_shown; -- views for an agent, while it is being evaluated
-
 -- The latest attempt at each job. An earlier one can write nothing.
-CREATE TABLE _assent.fences (
+CREATE TABLE fences (
     job uuid PRIMARY KEY,
     attempt integer NOT NULL,
     raised_at timestamptz NOT NULL DEFAULT now()
 );
 
 -- The plan that each environment's views show.
-CREATE TABLE _assent.markers (
+CREATE TABLE markers (
     environment uuid PRIMARY KEY,
     project uuid NOT NULL,
     plan uuid NOT NULL,
@@ -20,7 +16,7 @@ CREATE TABLE _assent.markers (
 );
 
 -- The views that Assent made, and for whom. It replaces or drops no other.
-CREATE TABLE _assent.names (
+CREATE TABLE names (
     schema text NOT NULL,
     name text NOT NULL,
     project uuid NOT NULL,
@@ -28,8 +24,8 @@ CREATE TABLE _assent.names (
     PRIMARY KEY (schema, name)
 );
 
--- What is published in `_assent_data`. `Contents` in the code says what each column means.
-CREATE TABLE _assent.snapshots (
+-- What is published in the schema of snapshots. `Contents` in the code says what each column means.
+CREATE TABLE snapshots (
     name text PRIMARY KEY,
     intervals jsonb NOT NULL,
     computed_at timestamptz,

@@ -1,9 +1,11 @@
 //! Assent's own records in the warehouse: markers, names and intervals.
 
+use std::collections::BTreeMap;
+
 use serde_json::json;
 
+use super::catalog;
 use super::session::Session;
-use super::{DATA_SCHEMA, catalog};
 use crate::compiler::Name;
 use crate::domain::id::{EnvironmentId, PlanId, ProjectId};
 use crate::domain::snapshot::{Contents, Tables};
@@ -12,19 +14,19 @@ use crate::warehouse::{Clearing, Error, Result};
 
 /// False until a service has first started on this warehouse.
 pub async fn is_set_up(session: &mut Session) -> Result<bool> {
-    let sql = "SELECT to_json(EXISTS (SELECT FROM pg_tables WHERE (schemaname, tablename) = ('_assent', 'names')))";
+    let sql = "SELECT to_json(to_regclass('names') IS NOT NULL)";
     session.fetch_one(sql, &json!(null)).await
 }
 
 /// Within a transaction, the marker then cannot move until that ends.
 pub async fn marker(session: &mut Session, environment: EnvironmentId) -> Result<Marker> {
-    let sql =
-        "SELECT to_json(plan) FROM _assent.markers WHERE environment = ($1->>0)::uuid FOR SHARE";
+    let sql = "SELECT to_json(plan) FROM markers WHERE environment = ($1->>0)::uuid FOR SHARE";
     Ok(Marker { environment, plan: session.fetch(sql, &json!([environment])).await?.pop() })
 }
 
 pub async fn markers(session: &mut Session, project: ProjectId) -> Result<Vec<Marker>> {
-    let sql = "SELECT json_build_array(environment, plan) FROM _assent.markers WHERE project = ($1->>0)::uuid";
+    let sql =
+        "SELECT json_build_array(environment, plan) FROM markers WHERE project = ($1->>0)::uuid";
     let found = session.fetch(sql, &json!([project])).await?;
     Ok(found.into_iter().map(|(environment, plan)| Marker { environment, plan }).collect())
 }
@@ -37,15 +39,15 @@ pub async fn move_marker(
     let (project, to) = to.unzip();
     let sql = match (from.plan, to) {
         (None, _) => {
-            "INSERT INTO _assent.markers (environment, plan, project)
+            "INSERT INTO markers (environment, plan, project)
              VALUES (($1->>0)::uuid, ($1->>1)::uuid, ($1->>3)::uuid)
              ON CONFLICT DO NOTHING"
         }
         (_, None) => {
-            "DELETE FROM _assent.markers WHERE environment = ($1->>0)::uuid AND plan = ($1->>2)::uuid"
+            "DELETE FROM markers WHERE environment = ($1->>0)::uuid AND plan = ($1->>2)::uuid"
         }
         _ => {
-            "UPDATE _assent.markers SET plan = ($1->>1)::uuid, swapped_at = now()
+            "UPDATE markers SET plan = ($1->>1)::uuid, swapped_at = now()
              WHERE environment = ($1->>0)::uuid AND plan = ($1->>2)::uuid"
         }
     };
@@ -63,9 +65,9 @@ pub async fn record_names(session: &mut Session, swap: &Swap) -> Result<()> {
     };
     let sql = "
         WITH dropped AS (
-            DELETE FROM _assent.names n USING jsonb_to_recordset($1->3) d (schema text, name text)
+            DELETE FROM names n USING jsonb_to_recordset($1->3) d (schema text, name text)
             WHERE (n.schema, n.name, n.environment) = (d.schema, d.name, ($1->>1)::uuid))
-        INSERT INTO _assent.names
+        INSERT INTO names
         SELECT schema, name, ($1->>0)::uuid, ($1->>1)::uuid
         FROM jsonb_to_recordset($1->2) k (schema text, name text)
         ON CONFLICT (schema, name) DO UPDATE
@@ -75,13 +77,13 @@ pub async fn record_names(session: &mut Session, swap: &Swap) -> Result<()> {
 }
 
 pub async fn forget_names(session: &mut Session, environment: EnvironmentId) -> Result<()> {
-    let sql = "DELETE FROM _assent.names WHERE environment = ($1->>0)::uuid";
+    let sql = "DELETE FROM names WHERE environment = ($1->>0)::uuid";
     session.execute_with(sql, &json!([environment])).await.map(drop)
 }
 
 pub async fn holders(session: &mut Session, names: &[&Name]) -> Result<Vec<(Name, EnvironmentId)>> {
     let sql = "SELECT json_build_array(schema, name, environment)
-               FROM jsonb_to_recordset($1) w (schema text, name text) JOIN _assent.names USING (schema, name)
+               FROM jsonb_to_recordset($1) w (schema text, name text) JOIN names USING (schema, name)
                JOIN pg_views v ON (schemaname, viewname, viewowner) = (schema, name, current_user)";
     let found: Vec<(String, String, _)> =
         session.fetch(sql, &catalog::parameters(names.iter().copied())).await?;
@@ -94,9 +96,9 @@ pub async fn holders(session: &mut Session, names: &[&Name]) -> Result<Vec<(Name
 /// Replaces the record of a snapshot, provided that its `writes` are still those of `contents`.
 pub async fn record(session: &mut Session, name: &Name, contents: &Contents) -> Result<()> {
     let sql = "
-        INSERT INTO _assent.snapshots AS s
+        INSERT INTO snapshots AS s
         SELECT $1->>0, intervals, computed_at, restated_at, generation, writes + 1, copied_at
-        FROM jsonb_populate_record(NULL::_assent.snapshots, $1->1)
+        FROM jsonb_populate_record(NULL::snapshots, $1->1)
         ON CONFLICT (name) DO UPDATE
         SET (intervals, computed_at, restated_at, generation, writes, copied_at)
           = (excluded.intervals, excluded.computed_at, excluded.restated_at, excluded.generation,
@@ -110,7 +112,7 @@ pub async fn record(session: &mut Session, name: &Name, contents: &Contents) -> 
 
 pub async fn forget(session: &mut Session, name: &Name) -> Result<()> {
     session
-        .execute_with("DELETE FROM _assent.snapshots WHERE name = $1->>0", &json!([name.table]))
+        .execute_with("DELETE FROM snapshots WHERE name = $1->>0", &json!([name.table]))
         .await
         .map(drop)
 }
@@ -135,15 +137,16 @@ pub async fn published(session: &mut Session, relations: &[&Name]) -> Result<Tab
     if relations.is_empty() {
         return Ok(Tables::new());
     }
-    let sql = "SELECT json_build_array(name, to_json(s)) FROM _assent.snapshots s
+    let sql = "SELECT json_build_array(name, to_json(s)) FROM snapshots s
                WHERE name = ANY (ARRAY(SELECT jsonb_array_elements_text($1)))";
     let names = relations.iter().map(|name| json!(name.table)).collect();
     let recorded: Vec<(String, Contents)> = session.fetch(sql, &names).await?;
     let mut attributes = catalog::attributes(session, relations).await?;
-    let published = recorded.into_iter().map(|(table, contents)| {
-        let name = Name::new(DATA_SCHEMA, table);
+    let names: BTreeMap<_, _> = relations.iter().map(|&name| (&name.table, name)).collect();
+    let published = recorded.into_iter().filter_map(|(table, contents)| {
+        let name = Name::clone(names.get(&table)?);
         let columns = catalog::columns(attributes.remove(&name).unwrap_or_default());
-        (name, Contents { columns, ..contents })
+        Some((name, Contents { columns, ..contents }))
     });
     Ok(published.collect())
 }

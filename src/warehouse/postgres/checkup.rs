@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::session::Session;
-use super::{Postgres, catalog, handover};
+use super::{Postgres, catalog, handover, neighbours};
 use crate::compiler::Name;
 use crate::compiler::name::quote_identifier;
 use crate::domain::checkup::{Ailment, Bearing, Needs};
@@ -89,7 +89,8 @@ pub async fn ailments(warehouse: &Postgres, needs: &Needs<'_>) -> Result<Vec<Ail
         "schemas": BTreeSet::from_iter(needs.views.iter().map(|view| &view.schema)),
     });
     let server = session.fetch_one(SERVER, &parameters).await?;
-    let mut doctor = Doctor { warehouse, session, server, ailments: vec![] };
+    let ailments = neighbours::ailments(warehouse, &mut session).await?;
+    let mut doctor = Doctor { warehouse, session, server, ailments };
     doctor.database();
     let Server { locks_each, connections, .. } = doctor.server;
     doctor.ailments.extend(locks(needs.views.len() as u64, locks_each, connections));

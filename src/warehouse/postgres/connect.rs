@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::json;
-use sqlx::Connection as _;
 use sqlx::postgres::{PgConnectOptions, PgConnection};
+use sqlx::{AssertSqlSafe, Connection as _};
 
 use super::session::Pool;
-use super::{DATA_SCHEMA, Naming, Postgres, SHOWN_SCHEMA, STAGE_SCHEMA};
+use super::{Naming, Postgres};
 use crate::compiler::name::{DEFAULT_SCHEMA, quote_identifier};
 use crate::domain::checkup::{Ailment, Bearing, Needs};
 use crate::domain::{DateTime, words};
@@ -91,9 +91,12 @@ impl Postgres {
 
     async fn set_up(&self) -> Result<()> {
         let mut migrator = sqlx::migrate!("migrations/warehouse");
-        migrator.create_schema("_assent");
-        migrator.dangerous_set_table_name("_assent.migrations");
+        let records = self.naming.records_schema();
+        migrator.create_schema(records.clone());
+        migrator.dangerous_set_table_name(format!("{records}.migrations"));
         let mut publisher = self.publisher.connection().await?;
+        let path = AssertSqlSafe(format!("SET search_path = {records}, pg_temp"));
+        sqlx::raw_sql(path).execute(&mut publisher).await?;
         // The future of `run` is not `Send`, and this is what sqlx has for that.
         if let Err(error) = migrator.run_direct(None, &mut publisher, false).await {
             return refuse(format!("the publisher cannot set up Assent's schemas: {error}"));
@@ -110,9 +113,9 @@ impl Postgres {
     ) -> Result<(Option<Self>, Vec<Ailment>)> {
         let timeout = format!("{}ms", settings.statement_timeout.as_millis());
         let submitted = [("search_path", DEFAULT_SCHEMA), ("statement_timeout", &timeout)];
+        let path = format!("pg_catalog,{},pg_temp", settings.naming.records_schema());
         // A stalled replica must not keep a fence, or a view, locked against everyone else.
-        let own =
-            [("search_path", "pg_catalog,pg_temp"), ("idle_in_transaction_session_timeout", "30s")];
+        let own = [("search_path", &*path), ("idle_in_transaction_session_timeout", "30s")];
         let probes = tokio::join!(
             Probe::open(&settings.naming, "publisher", &settings.publisher_url, &own),
             Probe::open(&settings.naming, "builder", &settings.builder_url, &submitted),
@@ -226,16 +229,22 @@ impl Postgres {
     }
 
     async fn open_schemas(&self, publisher: &mut PgConnection) -> Result<()> {
+        let Self { naming, .. } = self;
+        let (data, stage, shown) =
+            (naming.data_schema(), naming.stage_schema(), naming.shown_schema());
         // Replicas that start together would otherwise collide in the catalog. A role must be able
         // to create in a schema to be handed a view there.
         let sql = format!(
             "SELECT pg_advisory_xact_lock(hashtext('_assent'));
-             GRANT USAGE ON SCHEMA {DATA_SCHEMA}, {STAGE_SCHEMA} TO {};
-             GRANT CREATE ON SCHEMA {DATA_SCHEMA}, {SHOWN_SCHEMA} TO {}",
+             CREATE SCHEMA IF NOT EXISTS {data};
+             CREATE SCHEMA IF NOT EXISTS {stage};
+             CREATE SCHEMA IF NOT EXISTS {shown};
+             GRANT USAGE ON SCHEMA {data}, {stage} TO {};
+             GRANT CREATE ON SCHEMA {data}, {shown} TO {}",
             self.readers(),
             quote_identifier(&self.view_owner)
         );
-        sqlx::raw_sql(sqlx::AssertSqlSafe(sql)).execute(publisher).await?;
+        sqlx::raw_sql(AssertSqlSafe(sql)).execute(publisher).await?;
         Ok(())
     }
 }

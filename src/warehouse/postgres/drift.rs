@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::session::Session;
-use super::{STAGE_SCHEMA, catalog, policy};
+use super::{Naming, catalog, policy};
 use crate::compiler::Name;
 use crate::compiler::name::DEFAULT_SCHEMA;
 use crate::domain::drift::{DriftedView, Found, Grants};
@@ -41,7 +41,11 @@ const SITES: &str = "
     LEFT JOIN pg_class c ON (c.relnamespace, c.relname) = (n.oid, (site->>'name')::name)
     ORDER BY place";
 
-pub async fn drift(session: &mut Session, released: &Swap) -> Result<Vec<DriftedView>> {
+pub async fn drift(
+    session: &mut Session,
+    naming: &Naming,
+    released: &Swap,
+) -> Result<Vec<DriftedView>> {
     let names = catalog::parameters(released.changes.iter().map(|change| &change.name));
     let sites: Vec<Site> = session.fetch(SITES, &names).await?;
     let mut drift = vec![];
@@ -52,7 +56,7 @@ pub async fn drift(session: &mut Session, released: &Swap) -> Result<Vec<Drifted
             Site { is_ours: false, .. } => Found::Foreign,
             Site { has_barrier, grants, .. } => Found::View {
                 as_released: (has_barrier || view.filters.is_empty())
-                    && has_query(session, change, view).await?,
+                    && has_query(session, naming, change, view).await?,
                 grants,
             },
         };
@@ -63,8 +67,14 @@ pub async fn drift(session: &mut Session, released: &Swap) -> Result<Vec<Drifted
 
 /// Makes the released view again, aside and for a moment, and has PostgreSQL print both. A text
 /// kept from the day of the release would differ after an upgrade of the server.
-async fn has_query(session: &mut Session, change: &ViewChange, view: &View) -> Result<bool> {
-    let twin = Name::new(STAGE_SCHEMA, format!("twin_{}", uuid::Uuid::new_v4().simple())).sql();
+async fn has_query(
+    session: &mut Session,
+    naming: &Naming,
+    change: &ViewChange,
+    view: &View,
+) -> Result<bool> {
+    let twin =
+        Name::new(naming.stage_schema(), format!("twin_{}", uuid::Uuid::new_v4().simple())).sql();
     let query = policy::query(&change.model, &view.relation.sql(), &view.columns, &view.filters);
     session.begin("").await?;
     session.script(&format!("SET LOCAL search_path = {DEFAULT_SCHEMA}")).await?;

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::rebind::{self, Bound, Passing};
 use super::session::Session;
-use super::{Postgres, STAGE_SCHEMA, bookkeeping, catalog, policy, publish, swap, view};
+use super::{Postgres, bookkeeping, catalog, policy, publish, swap, view};
 use crate::compiler::Name;
 use crate::compiler::name::{DEFAULT_SCHEMA, quote_identifier};
 use crate::domain::ejection::{Departure, Form, Remainder};
@@ -161,7 +161,7 @@ pub async fn eject(
         if let Some(rows) = staged.get(name) {
             if standing.contains(name) {
                 // It cannot be dropped until its readers have been pointed at the table.
-                let aside = Name::new(STAGE_SCHEMA, format!("{}_v", rows.table));
+                let aside = Name::new(&rows.schema, format!("{}_v", rows.table));
                 session.script(&relocate(name, &aside, &aside.table)).await?;
                 retired.push(aside);
             }

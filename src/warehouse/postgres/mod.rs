@@ -17,6 +17,7 @@ mod incumbent;
 mod janitor;
 mod merge;
 mod naming;
+mod neighbours;
 mod patch;
 mod policy;
 mod publish;
@@ -71,10 +72,6 @@ pub const ROLES_SQL: &str = include_str!("roles.sql");
 pub const VIEW_OWNER: &str = "assent_views";
 /// Opens a trial warehouse to those roles.
 pub const SANDBOX_SQL: &str = include_str!("sandbox.sql");
-
-const DATA_SCHEMA: &str = "_assent_data";
-const STAGE_SCHEMA: &str = "_assent_stage";
-const SHOWN_SCHEMA: &str = "_assent_shown";
 
 /// How many rows a sample has, and how many characters of each value.
 const SAMPLE_ROWS: usize = 5;
@@ -148,7 +145,7 @@ impl Warehouse for Postgres {
 
     async fn ping(&self) -> Result<()> {
         // It touches no row, but a standby refuses it, and so does a warehouse that is not set up.
-        let write = self.publisher.ping("DELETE FROM _assent.fences WHERE false");
+        let write = self.publisher.ping("DELETE FROM fences WHERE false");
         tokio::try_join!(write, self.builder.ping("SELECT"), self.runner.ping("SELECT"))?;
         Ok(())
     }
@@ -188,19 +185,19 @@ impl Warehouse for Postgres {
 
     fn snapshot_name(&self, model: &Name, id: SnapshotId) -> Name {
         let readable = format!("{}__{}", model.schema, model.table);
-        Name::new(DATA_SCHEMA, shortened(&readable, &format!("__{}", id.0.simple())))
+        Name::new(self.naming.data_schema(), shortened(&readable, &format!("__{}", id.0.simple())))
     }
 
     fn staging_name(&self, fence: Fence, id: SnapshotId) -> Name {
-        Name::new(STAGE_SCHEMA, fence::table_name(fence, id))
+        Name::new(self.naming.stage_schema(), fence::table_name(fence, id))
     }
 
     fn aside_name(&self, fence: Fence, id: SnapshotId) -> Name {
-        Name::new(DATA_SCHEMA, fence::table_name(fence, id) + "_a")
+        Name::new(self.naming.data_schema(), fence::table_name(fence, id) + "_a")
     }
 
     async fn raise_fence(&self, fence: Fence) -> Result<()> {
-        fence::raise(&mut self.publisher.session().await?, fence).await
+        fence::raise(&mut self.publisher.session().await?, &self.naming, fence).await
     }
 
     async fn published(&self, relations: &[&Name]) -> Result<Tables> {
@@ -320,7 +317,7 @@ impl Warehouse for Postgres {
     }
 
     async fn drift(&self, released: &Swap) -> Result<Vec<DriftedView>> {
-        drift::drift(&mut self.publisher.session().await?, released).await
+        drift::drift(&mut self.publisher.session().await?, &self.naming, released).await
     }
 
     async fn readers(&self, views: &[Name]) -> Result<Vec<Reader>> {
@@ -356,10 +353,10 @@ impl Warehouse for Postgres {
     }
 
     async fn built_under(&self, views: &[&Name]) -> Result<Built> {
-        reconcile::built_under(&mut self.publisher.session().await?, views).await
+        reconcile::built_under(&mut self.publisher.session().await?, &self.naming, views).await
     }
 
     async fn tidy(&self) -> Result<()> {
-        fence::tidy(&mut self.publisher.session().await?).await
+        fence::tidy(&mut self.publisher.session().await?, &self.naming).await
     }
 }

@@ -1,6 +1,7 @@
 //! What a warehouse's variables, roles and schemas are called. They carry its name, so that
 //! several can share a server, or a database.
 
+use crate::compiler::name::RESERVED_PREFIX;
 use crate::domain::registration::{self, DEFAULT_WAREHOUSE};
 
 #[derive(Clone, Debug, Default)]
@@ -27,6 +28,33 @@ impl Naming {
     pub fn role(&self, purpose: &str) -> String {
         let infix = String::from_iter(self.key.iter().map(|key| format!("{key}_")));
         format!("assent_{infix}{purpose}")
+    }
+
+    /// It holds the fences, markers, names and intervals. It is on the publisher's `search_path`,
+    /// so those tables are named without it.
+    pub(super) fn records_schema(&self) -> String {
+        self.schema("")
+    }
+
+    /// For snapshots.
+    pub(super) fn data_schema(&self) -> String {
+        self.schema("_data")
+    }
+
+    /// For rows that are not audited yet.
+    pub(super) fn stage_schema(&self) -> String {
+        self.schema("_stage")
+    }
+
+    /// For an agent's views, while it is being evaluated.
+    pub(super) fn shown_schema(&self) -> String {
+        self.schema("_shown")
+    }
+
+    /// It never needs quotes.
+    fn schema(&self, purpose: &str) -> String {
+        let suffix = String::from_iter(self.key.iter().map(|key| format!("__{key}")));
+        format!("{RESERVED_PREFIX}{purpose}{suffix}")
     }
 
     /// Creates the roles.

@@ -4,7 +4,7 @@ use serde_json::json;
 use uuid::Uuid;
 
 use super::session::Session;
-use super::{Postgres, SHOWN_SCHEMA, fence, policy, publish, view};
+use super::{Naming, Postgres, fence, policy, publish, view};
 use crate::compiler::Name;
 use crate::compiler::name::quote_identifier;
 use crate::domain::job::Fence;
@@ -13,7 +13,7 @@ use crate::warehouse::{Result, Shown};
 pub async fn show(warehouse: &Postgres, fence: Fence, shown: Shown<'_>) -> Result<Name> {
     let Shown { model, rows, filters, reader } = shown;
     let name = Name::new(
-        SHOWN_SCHEMA,
+        warehouse.naming.shown_schema(),
         format!("{}{:.16}", fence::prefix(fence), Uuid::new_v4().simple().to_string()),
     );
     let options = view::with_options(policy::options(None, false, !filters.is_empty()).as_deref());
@@ -25,7 +25,8 @@ pub async fn show(warehouse: &Postgres, fence: Fence, shown: Shown<'_>) -> Resul
         // Grants on one schema from two transactions would collide in the catalog.
         let grant = format!(
             "SELECT pg_advisory_xact_lock(hashtext('_assent'));
-             GRANT USAGE ON SCHEMA {SHOWN_SCHEMA} TO {role}; GRANT SELECT ON {} TO {role}",
+             GRANT USAGE ON SCHEMA {} TO {role}; GRANT SELECT ON {} TO {role}",
+            name.schema,
             name.sql()
         );
         session.script(&grant).await?;
@@ -36,14 +37,16 @@ pub async fn show(warehouse: &Postgres, fence: Fence, shown: Shown<'_>) -> Resul
 
 /// Drops the job's views, and any that an older job had to leave. An agent that is still reading one
 /// must not hold the job up, so that one stays for later.
-pub async fn withdraw(session: &mut Session, fence: Fence) -> Result<()> {
+pub async fn withdraw(session: &mut Session, naming: &Naming, fence: Fence) -> Result<()> {
     let sql = "SELECT to_json(relname) FROM pg_class
                WHERE relnamespace = ($1->>0)::regnamespace AND relkind = 'v' AND (relname ^@ ($1->>1) OR NOT EXISTS (
-                   SELECT FROM _assent.fences WHERE replace(job::text, '-', '') = left(relname, 32) AND raised_at > now() - interval '1 day'))";
-    for view in session.fetch::<String>(sql, &json!([SHOWN_SCHEMA, fence::prefix(fence)])).await? {
+                   SELECT FROM fences WHERE replace(job::text, '-', '') = left(relname, 32) AND raised_at > now() - interval '1 day'))";
+    for view in
+        session.fetch::<String>(sql, &json!([naming.shown_schema(), fence::prefix(fence)])).await?
+    {
         let drop = format!(
             "SET LOCAL lock_timeout = '1s'; DROP VIEW IF EXISTS {}",
-            Name::new(SHOWN_SCHEMA, view).sql()
+            Name::new(naming.shown_schema(), view).sql()
         );
         if let Err(error) = session.script(&drop).await {
             tracing::warn!(%error, "an agent's view cannot be dropped yet");

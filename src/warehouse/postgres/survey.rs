@@ -102,7 +102,7 @@ const SITES: &str = "
     FROM jsonb_array_elements($1->1) WITH ORDINALITY w (site, place)
     LEFT JOIN pg_namespace n ON n.nspname = (w.site->>0)::name
     LEFT JOIN pg_class c ON (c.relnamespace, c.relname) = (n.oid, (w.site->>1)::name)
-    LEFT JOIN _assent.names o ON (o.schema, o.name) = (w.site->>0, w.site->>1)
+    LEFT JOIN names o ON (o.schema, o.name) = (w.site->>0, w.site->>1)
     ORDER BY w.place";
 
 /// Matches the tree of a view that takes a whole row, or names columns by their places.

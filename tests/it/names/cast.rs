@@ -130,20 +130,21 @@ impl Cast {
 
     /// Its entries in each section of `governance.yaml`.
     pub fn rules(self) -> [(&'static str, Value); 5] {
-        let [full, view] = ["full", "view"].map(|it| self.model(it));
+        let pattern = |part| globset::escape(&self.model(part).replace('\\', r"\\"));
+        let [full, view, seed] = ["full", "view", "seed"].map(pattern);
         let contract = format!("contracts/{self:?}.yaml");
         let diff = json!({"tolerance": {self.name("value"): 0.5}, "ignore": [self.name("label")]});
         let eval = json!({"name": self.name("rule"), "sql": self.sql("SELECT count(<value>) FROM <schema>.<view>")});
         [
             ("products", json!({"models": [full, view], "contract": contract, "diff": diff})),
-            ("tags", json!({"columns": [self.sql("<raw>.<source>.<time>")], "never_in": [self.model("seed")]})),
+            ("tags", json!({"columns": [self.sql("<raw>.<source>.<time>")], "never_in": [seed]})),
             (
                 "policies",
                 json!({"models": [full], "role": self.name("role"), "rows": self.sql("<full>.<key> IN (SELECT <key> FROM <schema>.<seed>)")}),
             ),
             (
                 "metrics",
-                json!({"model": full, "expression": self.sql("SUM(<value>)"), "by": [self.sql("<label>")]}),
+                json!({"model": self.model("full"), "expression": self.sql("SUM(<value>)"), "by": [self.sql("<label>")]}),
             ),
             (
                 "consumers",

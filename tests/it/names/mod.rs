@@ -124,7 +124,9 @@ fn they_go_through_a_projects_whole_life() {
         let [model, column, product] =
             [cast.model("view"), cast.name("value"), cast.name("rule")].map(|it| in_path(&it));
         let edges = &world.ci().get(&format!("lineage/{model}/{column}")).expect(200)["edges"];
-        assert!(pluck(edges, "from_column").as_array().unwrap().contains(&json!(cast.name("value"))));
+        assert!(
+            pluck(edges, "from_column").as_array().unwrap().contains(&json!(cast.name("value")))
+        );
         for path in [
             format!("provenance/{model}/{column}"),
             format!("render/{model}"),
