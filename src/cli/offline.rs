@@ -12,6 +12,7 @@ use crate::compiler::python::Python;
 use crate::compiler::schedule::Moment;
 use crate::compiler::{Bundle, Catalog, Diagnostic, Diagnostics, Direction, Draft, Name};
 use crate::domain::code::Code;
+use crate::domain::due::Calendar;
 use crate::domain::lineage::{ColumnLineage, Diagram, ModelGraph, RenderedModel};
 use crate::domain::{DateTime, words};
 
@@ -140,5 +141,6 @@ pub fn load(folder: &Path) -> Result<(Bundle, Draft)> {
 pub fn finish(bundle: &Bundle, draft: Draft, catalog: Catalog) -> Result<Code, Diagnostics> {
     let code = Code::compile(bundle, draft, catalog)?;
     code.check_names(&Code::default())?;
+    Calendar::new(&code, chrono::Utc::now()).check_starts()?;
     Ok(code)
 }

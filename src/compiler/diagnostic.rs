@@ -9,6 +9,12 @@ use super::lexer::Span;
 
 /// A longer line is left out of a diagnostic: it is generated, or it is data.
 const MAX_EXCERPT_BYTES: usize = 1000;
+/// More than this in one list or query would help nobody, and each suggestion takes a search.
+pub(super) const MAX_FAULTS: usize = 50;
+/// A message may quote a file's text, which can be of any length.
+const MAX_MESSAGE_BYTES: usize = 2000;
+/// Comparing two texts takes the product of their lengths.
+const MAX_SUGGESTED_BYTES: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -48,7 +54,7 @@ impl Diagnostic {
             column: text[line_start..start].chars().count() as u32 + 1,
             length: text[start..end].chars().count() as u32,
             severity: Severity::Error,
-            message: message.into(),
+            message: abridged(message.into()),
             excerpt: if line.len() > MAX_EXCERPT_BYTES { String::new() } else { line.to_owned() },
             hint: None,
         }
@@ -64,7 +70,7 @@ impl Diagnostic {
     }
 
     pub fn hint(self, hint: impl Into<String>) -> Self {
-        Self { hint: Some(hint.into()), ..self }
+        Self { hint: Some(abridged(hint.into())), ..self }
     }
 
     /// Hints at the known name that `written` is most likely a misspelling of, if there is one.
@@ -76,14 +82,34 @@ impl Diagnostic {
     }
 }
 
+/// Without its middle, if it is too long.
+fn abridged(message: String) -> String {
+    if message.len() <= MAX_MESSAGE_BYTES {
+        return message;
+    }
+    let [head, tail] = [MAX_MESSAGE_BYTES / 2, message.len() - MAX_MESSAGE_BYTES / 2]
+        .map(|at| message.floor_char_boundary(at));
+    format!("{}…{}", &message[..head], &message[tail..])
+}
+
 /// The known name within a few keystrokes of `written`.
 pub fn nearest(written: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> Option<String> {
-    let written = written.to_lowercase();
+    let written = (written.len() <= MAX_SUGGESTED_BYTES).then(|| written.to_lowercase())?;
     let limit = (written.chars().count() / 3).clamp(1, 3);
     let distance = |name: &str| strsim::osa_distance(&written, &name.to_lowercase());
+    // An edit adds or removes at most two of the characters that a name uses. This is far quicker.
+    let used =
+        |name: &str| name.bytes().fold(0_u64, |set, b| set | 1 << (b.to_ascii_lowercase() % 64));
+    let own = used(&written);
+    let may_be_near = |name: &str| {
+        (used(name) ^ own).count_ones() as usize <= 2 * limit
+            || !name.is_ascii()
+            || !written.is_ascii()
+    };
     known
         .into_iter()
         .filter(|name| name.as_ref().len().abs_diff(written.len()) <= 4 * limit)
+        .filter(|name| may_be_near(name.as_ref()))
         .map(|name| (distance(name.as_ref()), name))
         .filter(|(distance, _)| *distance <= limit)
         // People seldom get the first letter wrong.

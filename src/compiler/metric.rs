@@ -8,6 +8,7 @@ use petgraph::graph::DiGraph;
 use super::format::header::Header;
 use super::format::{self, Reader, Role, script};
 use super::lexer::{self, Token};
+use super::limits::{self, Budget};
 use super::macros::{Expander, Locals};
 use super::name::quote_identifier;
 use super::python::Part;
@@ -157,12 +158,20 @@ impl Metric {
     }
 
     /// The query that gives its value, over models under their own names.
-    pub fn query(&self, project: &Project) -> Result<String, String> {
-        self.query_at(project, 0)
+    pub fn query(&self, project: &Project, budget: &Budget) -> Result<String, String> {
+        self.query_at(project, budget, 0)
+    }
+
+    /// An error at its expression.
+    pub fn error(&self, message: String) -> Diagnostic {
+        self.text.error(message)
     }
 
     /// Unless it reads just one model, each aggregate and each other metric becomes a query of its own.
-    fn query_at(&self, project: &Project, depth: usize) -> Result<String, String> {
+    fn query_at(&self, project: &Project, budget: &Budget, depth: usize) -> Result<String, String> {
+        let cost = self.expression.len() + size_of::<Self>();
+        let spent = budget.spend(limits::REPEATED_BYTES, cost, |message| self.error(message));
+        spent.map_err(|error| error.message)?;
         if let (Some(model), 1, 0) = (self.models.first(), self.models.len(), self.metrics.len()) {
             return Ok(format!("SELECT {} FROM {model}", self.expression));
         }
@@ -174,8 +183,9 @@ impl Metric {
                 at.and_then(|at| tokens.get(at)).is_some_and(|it| it.is_symbol("."))
             };
             let call = tokens::closing(&tokens, at + 1);
+            let other = project.metrics.binary_search_by(|it| it.name.cmp(&name)).ok();
             let other =
-                project.metrics.iter().find(|it| it.name == name && self.metrics.contains(&name));
+                other.filter(|_| self.metrics.contains(&name)).map(|at| &project.metrics[at]);
             let (last, part) = match (call, other) {
                 (Some(close), _) if project.graph.is_aggregate(&name) => {
                     let last = end_of_aggregate(&tokens, close);
@@ -191,7 +201,7 @@ impl Metric {
                     if depth == MAX_DEPTH || query.len() > MAX_QUERY_BYTES {
                         return Err("it is made of too many other metrics".into());
                     }
-                    (at, other.query_at(project, depth + 1)?)
+                    (at, other.query_at(project, budget, depth + 1)?)
                 }
                 _ => {
                     at += 1;

@@ -9,9 +9,11 @@ pub mod dbt;
 pub mod diagnostic;
 pub mod digest;
 mod format;
+pub mod glob;
 mod guard;
 pub mod incremental;
 pub mod lexer;
+pub mod limits;
 mod macros;
 mod metric;
 pub mod model;
@@ -30,7 +32,7 @@ pub use analysis::{
     Problem, ProblemKind, Spared, Transformation, Version, compare, dot, mermaid, output_columns,
     reads_blindly, relations, retarget, select, token_digest, wants,
 };
-pub use bundle::{Bundle, gather};
+pub use bundle::{Bundle, decode, gather};
 pub use catalog::{Catalog, Column, Function, Wants};
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use digest::Digest;
@@ -47,3 +49,4 @@ pub use project::{
 pub use schedule::Schedule;
 pub use tokens::normalise;
 pub use unit_test::{Fixture, FixtureData, TestCase, UnitTest};
+pub use yaml::check_yaml;

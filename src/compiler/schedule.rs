@@ -9,6 +9,8 @@ use chrono::{
 use chrono_tz::Tz;
 use croner::parser::{CronParser, Seconds, Year};
 
+use super::format::spelling;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Schedule {
     pub cron: Cron,
@@ -77,8 +79,11 @@ impl FromStr for Cron {
             "@daily" => IntervalUnit::Day,
             "@hourly" => IntervalUnit::Hour,
             _ => {
-                let ticks: Vec<_> =
-                    pattern.iter_after(DateTime::UNIX_EPOCH).take(SAMPLES).collect();
+                // The search for a tick ends only at the library's last year, so it starts near that.
+                let from =
+                    NaiveDate::from_yo_opt(croner::YEAR_UPPER_LIMIT - 90, 1).unwrap_or_default();
+                let from = from.and_time(NaiveTime::MIN).and_utc();
+                let ticks: Vec<_> = pattern.iter_after(from).take(SAMPLES).collect();
                 let gap = ticks.windows(2).map(|pair| pair[1] - pair[0]).min();
                 let gap = gap.ok_or_else(|| format!("the cron `{text}` never ticks"))?;
                 let mut units = IntervalUnit::ALL.into_iter().map(|(_, unit)| unit);
@@ -189,15 +194,10 @@ impl Moment {
     }
 
     fn absolute(text: &str) -> Option<Self> {
-        const DAYS: [&str; 7] =
-            ["%Y-%m-%d", "%Y/%m/%d", "%B %d %Y", "%B %d, %Y", "%d %B %Y", "%m/%d/%Y", "%Y%m%d"];
-        let is_epoch = text.len() != "YYYYMMDD".len() && text.bytes().all(|b| b.is_ascii_digit());
+        let is_epoch = text.bytes().all(|b| b.is_ascii_digit());
         if is_epoch {
             let millis = text.parse().ok().filter(|millis| *millis == 0 || *millis > 99_999_999)?;
             return DateTime::from_timestamp_millis(millis).map(Self::Instant);
-        }
-        if let Some(day) = DAYS.iter().find_map(|form| NaiveDate::parse_from_str(text, form).ok()) {
-            return Some(Self::Day(day));
         }
         let text = text.trim_end_matches(" UTC").replacen('T', " ", 1);
         ["%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M"]
@@ -219,13 +219,14 @@ impl FromStr for Moment {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        Self::absolute(text.trim()).or_else(|| Self::relative(&text.to_lowercase())).ok_or_else(
-            || {
+        let day = spelling::day(text.trim())?.map(Self::Day);
+        day.or_else(|| Self::absolute(text.trim()))
+            .or_else(|| Self::relative(&text.to_lowercase()))
+            .ok_or_else(|| {
                 format!(
                     "`{text}` is not a time like '2024-01-31', '2024-01-31 12:00' or '2 weeks ago'"
                 )
-            },
-        )
+            })
     }
 }
 
@@ -284,6 +285,10 @@ mod tests {
             ["2024-01-31", "20240131", "Jan 31 2024", "2024-02-01 01:00:00+01:00", "1706745600000"]
         {
             assert_eq!(end(day), time("2024-02-01T00:00:00Z"), "{day}");
+        }
+        assert_eq!(end("31.01.2024"), end("1/31/2024"));
+        for doubtful in ["01/02/2024", "01/02/24", "24-01-31 12:00"] {
+            assert!(doubtful.parse::<Moment>().is_err(), "{doubtful}");
         }
         assert_eq!(end("1 week ago"), time("2024-03-03T00:00:00Z"));
         assert_eq!(end("2 hours ago"), time("2024-03-10T06:30:00Z"));

@@ -4,6 +4,7 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::lexer::{self, Span, Token};
+use super::limits::Limit;
 use super::{Diagnostic, Severity};
 
 /// In a longer line, which no person wrote, columns are counted in bytes.
@@ -124,6 +125,11 @@ impl Text {
 
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         self.error_at(self.span(), message)
+    }
+
+    /// Blames this text where `amount` is past `limit`.
+    pub fn within(&self, limit: Limit, amount: usize) -> Result<(), Diagnostic> {
+        limit.check(amount).map_err(|message| self.error(message))
     }
 
     pub fn error_at(&self, span: Span, message: impl Into<String>) -> Diagnostic {

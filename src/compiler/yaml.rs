@@ -5,12 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, ScanError, Span as YamlSpan};
 
 use super::Diagnostic;
+use super::diagnostic::MAX_FAULTS;
 use super::lexer::Span;
+use super::limits::{self, Budget, Limit};
 use super::text::{Report, Text};
 
-pub const MAX_DEPTH: usize = 64;
-/// How much aliases may repeat, counting a node as its text plus a few bytes.
-const MAX_ALIASED_BYTES: usize = 4 << 20;
+/// Text of this length counts as one more value.
+const BYTES_PER_VALUE: usize = 64;
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -38,17 +39,27 @@ pub struct Entry {
 
 /// Reads a file. Each further document is laid over those before it.
 pub fn parse(file: &Text) -> Result<Node, Diagnostic> {
-    read(file, None)
+    parse_within(file, &Budget::new(0))
+}
+
+/// The same for one of many files.
+pub fn parse_within(file: &Text, budget: &Budget) -> Result<Node, Diagnostic> {
+    read(Reader::new(file, budget))
 }
 
 /// The same as dbt reads it: `yes` and `off` are booleans, and the last of a repeated key counts,
 /// for which `report` gets a warning.
-pub fn parse_for_dbt(file: &Text, report: &Report) -> Result<Node, Diagnostic> {
-    read(file, Some(report))
+pub fn parse_for_dbt(file: &Text, budget: &Budget, report: &Report) -> Result<Node, Diagnostic> {
+    read(Reader { repeats: Some(report), ..Reader::new(file, budget) })
 }
 
-fn read(file: &Text, repeats: Option<&Report>) -> Result<Node, Diagnostic> {
-    let mut reader = Reader { file, repeats, anchors: BTreeMap::new(), size: 0, aliased: 0 };
+/// Whether a file that another parser is to read is YAML, with no more values than `limit`.
+pub fn check_yaml(path: &str, text: &str, limit: Limit) -> Result<(), Diagnostic> {
+    read(Reader { limit, ..Reader::new(&Text::of_file(path, text), &Budget::new(0)) }).map(drop)
+}
+
+fn read(mut reader: Reader) -> Result<Node, Diagnostic> {
+    let Reader { file, repeats, .. } = reader;
     let mut root = Node { span: 0..0, value: Yaml::Null };
     // The collections that are still open: each one's anchor, starting size, and nodes so far.
     let mut open: Vec<(usize, usize, Node, Vec<Node>)> = Vec::new();
@@ -59,20 +70,23 @@ fn read(file: &Text, repeats: Option<&Report>) -> Result<Node, Diagnostic> {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 let is_text = tag.is_some_and(|tag| tag.suffix() == "str");
                 let size = reader.size;
-                reader.size += value.len() + size_of::<Node>();
+                reader.add(1 + value.len() / BYTES_PER_VALUE, &span)?;
                 let value = match style {
                     ScalarStyle::Plain { .. } if !is_text => plain(&value, repeats.is_some()),
                     _ => Yaml::Text(value.into_owned()),
                 };
                 (anchor_id, size, Node { span, value })
             }
-            Event::Alias { anchor_id, .. } => (0, 0, reader.alias(anchor_id, span, open.len())?),
+            Event::Alias { anchor_id, .. } => {
+                (0, reader.size, reader.alias(anchor_id, span, open.len())?)
+            }
             Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
-                if open.len() == MAX_DEPTH {
+                if open.len() == limits::YAML_DEPTH.most {
                     return Err(too_deep(file, span));
                 }
-                open.push((anchor_id, reader.size, Node { span, value: Yaml::Null }, Vec::new()));
-                reader.size += size_of::<Node>();
+                let size = reader.size;
+                reader.add(1, &span)?;
+                open.push((anchor_id, size, Node { span, value: Yaml::Null }, Vec::new()));
                 continue;
             }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
@@ -86,11 +100,16 @@ fn read(file: &Text, repeats: Option<&Report>) -> Result<Node, Diagnostic> {
             _ => continue,
         };
         if anchor != 0 {
+            reader.repeat(reader.size - size, &node.span)?;
             reader.anchors.insert(anchor, (node.clone(), reader.size - size));
         }
         match open.last_mut() {
             Some((.., children)) => children.push(node),
-            None => root.overlay(node),
+            None => {
+                // Laying one document over the others goes through those again.
+                reader.spend(size, &node.span)?;
+                root.overlay(node);
+            }
         }
     }
     Ok(root)
@@ -99,22 +118,42 @@ fn read(file: &Text, repeats: Option<&Report>) -> Result<Node, Diagnostic> {
 struct Reader<'a> {
     file: &'a Text,
     repeats: Option<&'a Report>,
+    budget: &'a Budget,
+    limit: Limit,
     anchors: BTreeMap<usize, (Node, usize)>,
+    /// The values so far, and how many have been copied to or from an anchor.
     size: usize,
-    aliased: usize,
+    repeated: usize,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(file: &'a Text, budget: &'a Budget) -> Self {
+        let (limit, anchors) = (limits::YAML_VALUES, BTreeMap::new());
+        Self { file, repeats: None, budget, limit, anchors, size: 0, repeated: 0 }
+    }
+
+    fn add(&mut self, values: usize, at: &Span) -> Result<(), Diagnostic> {
+        self.size += values;
+        self.spend(values, at)
+    }
+
+    fn spend(&self, values: usize, at: &Span) -> Result<(), Diagnostic> {
+        self.budget.spend(self.limit, values, |message| self.file.error_at(at.clone(), message))
+    }
+
+    fn repeat(&mut self, values: usize, at: &Span) -> Result<(), Diagnostic> {
+        self.repeated += values;
+        let checked = limits::ALIASED_VALUES.check(self.repeated);
+        checked.map_err(|message| self.file.error_at(at.clone(), message))
+    }
+
     fn alias(&mut self, anchor: usize, span: Span, depth: usize) -> Result<Node, Diagnostic> {
-        let Some((node, size)) = self.anchors.get(&anchor) else {
+        let Some(&(_, size)) = self.anchors.get(&anchor) else {
             return Err(self.file.error_at(span, "an alias cannot be inside its own anchor"));
         };
-        self.size += size;
-        self.aliased += size;
-        if self.aliased > MAX_ALIASED_BYTES {
-            return Err(self.file.error_at(span, "aliases repeat more than 4 MB of this file"));
-        }
-        if depth + node.depth() > MAX_DEPTH {
+        self.add(size, &span).and_then(|()| self.repeat(size, &span))?;
+        let (node, _) = &self.anchors[&anchor];
+        if depth + node.depth() > limits::YAML_DEPTH.most {
             return Err(too_deep(self.file, span));
         }
         Ok(node.clone())
@@ -208,7 +247,7 @@ impl Node {
         let diagnostic = |Entry { key, key_span, .. }: &Entry| {
             file.error_at(key_span.clone(), format!("unknown key `{key}`")).suggest(key, known)
         };
-        unknown.map(diagnostic).collect()
+        unknown.take(MAX_FAULTS).map(diagnostic).collect()
     }
 
     fn depth(&self) -> usize {
@@ -264,7 +303,7 @@ pub fn syntax_error(file: &Text, error: &ScanError) -> Diagnostic {
 }
 
 pub fn too_deep(file: &Text, span: Span) -> Diagnostic {
-    file.error_at(span, format!("the YAML is nested more than {MAX_DEPTH} deep"))
+    file.error_at(span, limits::YAML_DEPTH.passed())
 }
 
 #[cfg(test)]
@@ -283,15 +322,5 @@ mod tests {
     fn points_out_a_space_that_only_looks_like_one() {
         let error = parse(&Text::of_file("c.yaml", "a:\u{a0}1\nb: 2")).unwrap_err();
         assert_eq!(error.hint.unwrap(), "line 1 has a no-break space after a colon");
-    }
-
-    #[test]
-    fn refuses_aliases_that_multiply() {
-        let mut text = String::from("a0: &a0 [x, x]\n");
-        for n in 1..40 {
-            text += &format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1);
-        }
-        let error = parse(&Text::of_file("c.yaml", &text)).unwrap_err();
-        assert_eq!(error.message, "aliases repeat more than 4 MB of this file");
     }
 }

@@ -8,7 +8,7 @@ use super::interval::{Interval, Intervals, back, floor, step};
 use super::snapshot::Contents;
 use crate::compiler::incremental::Strategy;
 use crate::compiler::schedule::Moment;
-use crate::compiler::{self, Kind, Model, Name};
+use crate::compiler::{self, Diagnostics, Kind, Model, Name, limits};
 
 /// A project's schedules, read at one `execution_time`.
 pub struct Calendar<'a> {
@@ -81,6 +81,21 @@ impl<'a> Calendar<'a> {
             Some(start),
             model.schedule.end.map(|end| floor(model.schedule.unit, end.as_end(self.time))),
         )
+    }
+
+    /// Refuses a start so long ago that the model's intervals could not be gone through one by one.
+    pub fn check_starts(&self) -> Result<(), Diagnostics> {
+        let faults =
+            self.code.models().filter(|it| it.kind.incremental().is_some()).filter_map(|model| {
+                let Interval { start, end } =
+                    self.span(model, &Intervals::default(), Interval::ALL);
+                let count =
+                    (end - start).num_seconds() / model.schedule.unit.shortest().num_seconds();
+                let message = limits::INTERVALS.check(count.try_into().ok()?).err()?;
+                let error = self.code.project.error_at(model, message);
+                Some(error.hint("give it a later `start`, or a longer `interval_unit`"))
+            });
+        Diagnostics::check(faults.collect()).map(drop)
     }
 
     /// The end of the last whole interval that is due.

@@ -70,10 +70,11 @@ pub struct Query {
 }
 
 impl Query {
-    pub fn new(sql: String, project: &Project) -> (Self, Vec<Problem>) {
-        let (edges, problems) = project.graph.query_edges(&sql);
+    /// With its faults, and the steps that its analysis took.
+    pub fn new(sql: String, project: &Project) -> (Self, Vec<Problem>, usize) {
+        let (edges, problems, steps) = project.graph.query_edges(&sql);
         let reads = Reads::along(compiler::relations(&sql, &|_| false), &edges);
-        (Self { sql, reads }, problems)
+        (Self { sql, reads }, problems, steps)
     }
 }
 

@@ -3,6 +3,8 @@
 mod dbt;
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read as _;
 use std::path::Path;
 
 use anyhow::{Context as _, Result, ensure};
@@ -11,7 +13,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::python;
 use crate::compiler::dbt::{IGNORE_FILE, PROFILES_FILE, PROJECT_FILE};
 use crate::compiler::python::{CONFIG_FILE, Files, Surroundings, settle_config};
-use crate::compiler::{self, Bundle, Diagnostics};
+use crate::compiler::{self, Bundle, Diagnostics, limits};
 
 const CONFIGS: [&str; 6] =
     ["config.yaml", "config.yml", "sqlmesh.yaml", "sqlmesh.yml", CONFIG_FILE, PROJECT_FILE];
@@ -53,12 +55,18 @@ fn gather(folder: &Path, paths: &[String]) -> Result<Bundle> {
         Some(text) => Ok(text.clone().into_bytes()),
         None => {
             let elsewhere = (path == PROFILES_FILE).then(|| dbt::profiles(folder)).flatten();
-            std::fs::read(elsewhere.unwrap_or_else(|| folder.join(path)))
-                .map_err(|error| error.to_string())
+            read(&elsewhere.unwrap_or_else(|| folder.join(path))).map_err(|error| error.to_string())
         }
     };
     let paths = paths.iter().filter(|path| *path != CONFIG_FILE).chain(settled.keys());
     Ok(compiler::gather(&Vec::from_iter(paths.cloned()), &read, &variables)?)
+}
+
+/// No more of it than shows that it is past the limit.
+fn read(file: &Path) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(file)?.take(limits::FILE_BYTES.most as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// The YAML config that stands for a `config.py`. It runs here, so that its secrets stay here.
@@ -66,10 +74,12 @@ fn python_config(folder: &Path, variables: &BTreeMap<String, String>) -> Result<
     if !folder.join(CONFIG_FILE).is_file() {
         return Ok(Files::new());
     }
-    let read =
-        |name: &&str| Some((name.to_string(), std::fs::read_to_string(folder.join(name)).ok()?));
-    let mut files: Files = CONFIGS.iter().chain(&[".env"]).filter_map(read).collect();
-    files.insert(CONFIG_FILE.into(), String::new());
+    let mut files = Files::from([(CONFIG_FILE.into(), String::new())]);
+    for name in CONFIGS.into_iter().chain([".env"]).filter(|name| *name != CONFIG_FILE) {
+        let Ok(bytes) = read(&folder.join(name)) else { continue };
+        // `gather` reports a file that is no text.
+        files.extend(compiler::decode(name, &bytes).ok().map(|text| (name.into(), text)));
+    }
     let (folder, interpreter) = (folder.canonicalize()?, python::own()?.map(|it| it.interpreter()));
     let surroundings = Surroundings { folder: folder.to_str(), variables: variables.clone() };
     settle_config(&mut files, interpreter.as_deref(), surroundings).map_err(Diagnostics::from)?;

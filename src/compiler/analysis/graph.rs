@@ -12,7 +12,10 @@ use super::trace::{Part, Read, Shape, Tracer};
 use super::{functions, parallel};
 use crate::compiler::diagnostic::nearest;
 use crate::compiler::lexer::Span;
-use crate::compiler::{ANY_COLUMN, Catalog, Column, ColumnName, Digest, Model, Name, Severity};
+use crate::compiler::limits::{self, Budget};
+use crate::compiler::{
+    ANY_COLUMN, Catalog, Column, ColumnName, Diagnostic, Digest, Model, Name, Severity,
+};
 
 /// Looking for near names costs a pass over a schema for each source, so only so many get one.
 const MAX_NEAR_MISS_COMPARISONS: usize = 500_000;
@@ -37,8 +40,12 @@ struct Fingerprints {
 type Mentions<'a> = BTreeMap<&'a Name, BTreeMap<Name, Span>>;
 
 impl Graph {
-    /// Always gives a graph, along with its problems.
-    pub fn build(models: &BTreeMap<Name, Model>, catalog: &Catalog) -> (Self, Vec<Problem>) {
+    /// Always gives a graph, along with its problems. Once `budget` is spent, models are left out.
+    pub fn build(
+        models: &BTreeMap<Name, Model>,
+        catalog: &Catalog,
+        budget: &Budget,
+    ) -> (Self, Vec<Problem>) {
         let mut graph = Self { catalog: catalog.clone(), ..Self::default() };
         let named = parallel::map(&Vec::from_iter(models.values()), |model| named_by(model));
         let mentions: Mentions = models.keys().zip(named).collect();
@@ -55,13 +62,18 @@ impl Graph {
         stacker::grow(AMPLE_STACK, || {
             for layer in graph.layers() {
                 let analysed = parallel::map(&layer, |name| {
+                    budget.check().ok()?;
                     let (named, shape_of) = (mentions[name].keys(), |it: &Name| graph.shape_of(it));
                     let mut found = Vec::new();
                     let node =
                         Node::new(&models[name], named, &shape_of, &catalog.functions, &mut found);
-                    (graph.fingerprints_of(&node), node, found)
+                    let blame = |message| Diagnostic::in_file(&models[name].file, message);
+                    budget.spend(limits::ANALYSIS_STEPS, node.steps, blame).ok()?;
+                    budget.spend(limits::LINEAGE, node.size(), blame).ok()?;
+                    Some((graph.fingerprints_of(&node), node, found))
                 });
-                for (name, (fingerprints, node, found)) in layer.into_iter().zip(analysed) {
+                for (name, analysed) in layer.into_iter().zip(analysed) {
+                    let Some((fingerprints, node, found)) = analysed else { return };
                     graph.fingerprints.insert(name.clone(), fingerprints);
                     graph.nodes.insert(name, node);
                     problems.extend(found);

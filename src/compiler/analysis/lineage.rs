@@ -40,8 +40,8 @@ impl Graph {
         self.nodes.get(model).map(|node| edges_into(model, node)).unwrap_or_default()
     }
 
-    /// The same for a query that is no model, such as a metric's, with its faults.
-    pub fn query_edges(&self, query: &str) -> (Vec<ColumnEdge>, Vec<Problem>) {
+    /// The same for a query that is no model, such as a metric's, with its faults and the steps it took.
+    pub fn query_edges(&self, query: &str) -> (Vec<ColumnEdge>, Vec<Problem>, usize) {
         let name = Name::new("pg_temp", "query");
         let model = Model { query: Some(query.into()), ..Model::new(name, "", Kind::View) };
         let (named, mut problems) = (named_by(&model), Vec::new());
@@ -51,7 +51,7 @@ impl Graph {
         });
         problems
             .retain(|it| it.severity == Severity::Error && it.kind != ProblemKind::DuplicateColumn);
-        (edges_into(&model.name, &node), problems)
+        (edges_into(&model.name, &node), problems, node.steps)
     }
 
     /// Every edge along which a change can reach a column, or travel from it.

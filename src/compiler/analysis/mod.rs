@@ -30,6 +30,7 @@ pub use graph::Graph;
 pub use lineage::{ANY_COLUMN, ColumnEdge, Direction};
 pub use problem::{Problem, ProblemKind};
 pub use references::{reads_blindly, relations, wants};
+pub(super) use resolve::columns_within;
 pub use resolve::output_columns;
 pub use retarget::retarget;
 pub use selector::select;

@@ -30,6 +30,8 @@ pub(super) struct Node {
     pub has_table: bool,
     /// Its rows depend on what its table held before.
     pub has_history: bool,
+    /// How much work its analysis took.
+    pub steps: usize,
 }
 
 /// The relations that a model's query names, each with the place of its first mention.
@@ -57,10 +59,12 @@ impl Node {
         let tokens = lexer::significant(model.query.as_deref().unwrap_or_default());
         let text =
             model.program.as_ref().map_or_else(|| tokens::digest(&tokens), |it| it.fingerprint);
+        let hidden = model.depends_on.iter().map(|name| shape_of(name).fields.len());
+        let mut steps = hidden.sum();
         let resolved = match &model.kind {
             Kind::Seed(seed) => Ok(seed_resolution(seed)),
             _ if model.program.is_some() => Ok(opaque(text, &inputs)),
-            _ => resolve(&tokens, &inputs, functions),
+            _ => resolve(&tokens, &inputs, functions, &mut steps),
         };
         let mut unanalysed = model.program.as_ref().map(|_| "it is written in Python".into());
         let Resolution { shape, whole, named, mut faults } = resolved.unwrap_or_else(|unread| {
@@ -92,7 +96,13 @@ impl Node {
             selects_star: selects_star(&tokens),
             has_table: model.kind.has_table(),
             has_history: model.kind.keeps_state() || inputs.contains_key(&model.name),
+            steps,
         }
+    }
+
+    /// Its columns, and the reads behind them.
+    pub fn size(&self) -> usize {
+        self.unused.len() + self.shape.parts().map(|(_, it)| 1 + it.reads.len()).sum::<usize>()
     }
 
     /// The model as its children see it. A table holds still; a view drifts for whoever reads it.

@@ -2,14 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use globset::{GlobBuilder, GlobMatcher};
-
 use super::compare::Version;
 use super::graph::reach;
 use crate::compiler::Name;
 use crate::compiler::diagnostic::nearest;
-
-const MAX_SELECTOR_BYTES: usize = 1000;
+use crate::compiler::glob::Globs;
 
 /// The models that any of the selectors matches.
 ///
@@ -19,9 +16,6 @@ pub fn select(version: Version, selectors: &[String]) -> Result<BTreeSet<Name>, 
     let graph = version.graph;
     let mut selected = BTreeSet::new();
     for selector in selectors.iter().map(|selector| selector.trim()) {
-        if selector.len() > MAX_SELECTOR_BYTES {
-            return Err(format!("a selector may be at most {MAX_SELECTOR_BYTES} bytes long"));
-        }
         let (up, down) = (selector.starts_with('+'), selector.ends_with('+'));
         let pattern = selector.trim_matches('+').trim();
         let mut matched = match pattern.strip_prefix("tag:") {
@@ -41,9 +35,9 @@ pub fn select(version: Version, selectors: &[String]) -> Result<BTreeSet<Name>, 
 }
 
 fn tagged<'a>(version: Version<'a>, pattern: &str) -> Result<Vec<&'a Name>, String> {
-    let glob = glob(pattern)?;
+    let glob = Globs::of_names(pattern)?;
     let models = version.models.values();
-    let matched = models.clone().filter(|model| model.tags.iter().any(|tag| glob.is_match(tag)));
+    let matched = models.clone().filter(|model| model.tags.iter().any(|tag| glob.matches(tag)));
     or_suggest(matched.map(|model| &model.name).collect(), || {
         let near = nearest(pattern, models.flat_map(|model| &model.tags));
         (format!("no model has the tag `{pattern}`"), near.map(|tag| format!("tag:{tag}")))
@@ -58,19 +52,13 @@ fn named<'a>(version: Version<'a>, pattern: &str, sources: bool) -> Result<Vec<&
     if let Some(name) = pattern.parse::<Name>().ok().and_then(|name| names.get(&name)) {
         return Ok(vec![name]);
     }
-    let glob = glob(&pattern.replace('"', ""))?;
-    let is_match = |name: &&Name| glob.is_match(format!("{}.{}", name.schema, name.table));
+    let glob = Globs::of_names(&pattern.replace('"', ""))?;
+    let is_match = |name: &&Name| glob.matches(&format!("{}.{}", name.schema, name.table));
     or_suggest(names.iter().copied().filter(is_match).collect(), || {
         let same_table = names.iter().find(|name| name.table.eq_ignore_ascii_case(pattern));
         let near = || nearest(pattern, names.iter().map(ToString::to_string));
         (format!("no model matches `{pattern}`"), same_table.map(ToString::to_string).or_else(near))
     })
-}
-
-fn glob(pattern: &str) -> Result<GlobMatcher, String> {
-    let glob = GlobBuilder::new(pattern).case_insensitive(true).build();
-    glob.map(|glob| glob.compile_matcher())
-        .map_err(|error| format!("`{pattern}` is not a valid pattern: {}", error.kind()))
 }
 
 fn or_suggest(

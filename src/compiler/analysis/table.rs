@@ -1,10 +1,12 @@
 //! Turns the shape of a model's query into that of its table, by what its header says.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap};
 
 use super::problem::{Fault, ProblemKind};
 use super::tokens::token_digest;
 use super::trace::{Drift, Field, Shape, Trace, Tracer, Transformation};
+use crate::compiler::diagnostic::MAX_FAULTS;
 use crate::compiler::incremental::Strategy;
 use crate::compiler::name::show_identifier;
 use crate::compiler::{Kind, Model, Name};
@@ -85,11 +87,13 @@ fn declared(model: &Model, fields: &[Field]) -> Vec<Field> {
 struct Columns<'a> {
     fields: &'a [Field],
     by_name: HashMap<Option<&'a str>, &'a Trace>,
+    any: OnceCell<Trace>,
 }
 
 impl<'a> Columns<'a> {
     fn new(fields: &'a [Field]) -> Self {
-        Self { fields, by_name: fields.iter().map(|it| (it.name.as_deref(), &it.trace)).collect() }
+        let by_name = fields.iter().map(|it| (it.name.as_deref(), &it.trace)).collect();
+        Self { fields, by_name, any: OnceCell::new() }
     }
 
     /// A column that the query does not name may be filled from any of its columns.
@@ -98,7 +102,9 @@ impl<'a> Columns<'a> {
             (Some(trace), _) => (*trace).clone(),
             (None, Some(rest)) => rest.narrowed(name),
             (None, None) => {
-                Tracer::new("any").add_fields(self.fields, Transformation::Transformation).finish()
+                let how = Transformation::Transformation;
+                let any = || Tracer::new("any").add_fields(self.fields, how).finish();
+                self.any.get_or_init(any).clone()
             }
         }
     }
@@ -134,5 +140,5 @@ pub(super) fn absent_grains(model: &Model, shape: &Shape) -> Vec<Fault> {
         let message = format!("the grain names `{key_shown}`, which is not a column of `{model}`");
         Fault::new(ProblemKind::UnknownGrain, None, message).suggest(key, &columns)
     };
-    absent.map(fault).collect()
+    absent.take(MAX_FAULTS).map(fault).collect()
 }

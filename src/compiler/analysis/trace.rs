@@ -157,15 +157,16 @@ impl Trace {
 
     /// One named column out of a run of unknown ones.
     pub fn narrowed(&self, column: &str) -> Self {
-        let narrow = |read: &Read| match (&read.part, read.how) {
-            (Part::Rest, Transformation::Identity) => {
-                Read { part: Part::Column(column.into()), ..read.clone() }
-            }
-            _ => read.clone(),
-        };
+        let passes = |read: &Read| read.part == Part::Rest && read.how == Transformation::Identity;
         let mut tracer = Tracer::new("narrowed");
         tracer.mix(self.digest).mix(column).drift(self.drift);
-        tracer.reads.extend(self.reads.iter().map(narrow));
+        if !self.reads.iter().any(passes) {
+            return Self { digest: tracer.digest(), ..self.clone() };
+        }
+        tracer.reads.extend(self.reads.iter().map(|read| match passes(read) {
+            true => Read { part: Part::Column(column.into()), ..read.clone() },
+            false => read.clone(),
+        }));
         tracer.finish()
     }
 }

@@ -13,7 +13,7 @@ use super::format::{self, Reader, Role};
 use super::macros::{Arguments, Columns, Dialect, Expander, Globals, Locals, Runtime, Seen, Value};
 use super::python::Part;
 use super::text::{Report, Text};
-use super::{Diagnostic, Digest, Name, analysis, tokens};
+use super::{Diagnostic, Digest, Name, analysis, limits, tokens};
 
 #[rustfmt::skip]
 const KEYS: &[&str] = &[
@@ -105,6 +105,10 @@ pub fn digest(audits: &[Checked]) -> Digest {
     Digest::of_parts(each.collect::<BTreeSet<_>>())
 }
 
+fn size(definitions: &[(String, Text)]) -> usize {
+    definitions.iter().map(|(name, value)| name.len() + value.as_str().len()).sum()
+}
+
 impl Custom {
     pub fn read(
         reader: &Reader,
@@ -123,6 +127,7 @@ impl Custom {
             blocking => Ok(blocking),
         });
         let (name, at) = header.require("name", |name| Ok((name.keyword()?, name.clone())))?;
+        reader.repeat(size(definitions), &at).ok()?;
         Some(Self {
             name,
             at,
@@ -225,10 +230,13 @@ impl Use {
     pub fn expand(&self, setting: &Setting) -> Result<(Text, Seen), Diagnostic> {
         let Setting { globals, locals, columns, runtime } = setting;
         let mut expander = Expander::new(globals, locals, columns).at(runtime.clone());
-        let defaults = match &self.audit {
-            Audit::Custom(audit) => Some(&audit.defaults),
-            Audit::BuiltIn(_) => None,
+        let (defaults, own) = match &self.audit {
+            Audit::Custom(audit) => (Some(&audit.defaults), &audit.definitions[..]),
+            Audit::BuiltIn(_) => (None, &[][..]),
         };
+        let copied = size(&locals.definitions) + size(own);
+        let copied = copied + locals.blueprint.values().map(Value::size).sum::<usize>();
+        globals.budget.spend(limits::REPEATED_BYTES, copied, |message| self.at.error(message))?;
         let mut arguments = BTreeMap::new();
         for (name, value) in defaults.into_iter().flatten().chain(&self.arguments) {
             let expand = |expander: &mut Expander| Ok(vec![expander.expand(value)?]);
@@ -278,12 +286,12 @@ impl Use {
         }
     }
 
-    /// Expands it once, in a `setting` whose times are stand-ins. Gives its size too.
+    /// Expands it once, in a `setting` whose times are stand-ins.
     pub fn check(
         &self,
         setting: &Setting,
         is_model: &dyn Fn(&Name) -> bool,
-    ) -> Result<(Checked, usize), Diagnostic> {
+    ) -> Result<Checked, Diagnostic> {
         let (query, seen) = self.expand(setting)?;
         let mut expander = Expander::new(setting.globals, setting.locals, setting.columns);
         let label = self.label(&mut expander);
@@ -298,10 +306,7 @@ impl Use {
             reads.extend(analysis::relations(&source, is_model).into_iter().filter(is_model));
         }
         reads.retain(|name| Some(name) != setting.runtime.model);
-        Ok((
-            Checked { audit: self.clone(), label, code: Digest::of_parts(code), reads },
-            query.as_str().len(),
-        ))
+        Ok(Checked { audit: self.clone(), label, code: Digest::of_parts(code), reads })
     }
 
     fn label(&self, expander: &mut Expander) -> String {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::{Bundle, CONFIG_FILES, clean, environment};
+use super::{Bundle, CONFIG_FILES, Tally, clean, environment};
 use crate::compiler::format::{self, Config, Role};
 use crate::compiler::text::Report;
 use crate::compiler::{Diagnostic, Diagnostics, dbt, python};
@@ -17,16 +17,22 @@ pub fn gather(
     variables: &BTreeMap<String, String>,
 ) -> Result<Bundle, Diagnostics> {
     let paths: BTreeSet<&str> = paths.iter().map(String::as_str).collect();
+    let tally = Tally::default();
     let load = |path: &str, encoding| {
+        tally.0.check()?;
         let bytes = read(path)
             .map_err(|cause| Diagnostic::in_file(path, format!("cannot read the file: {cause}")))?;
-        decode(path, &bytes, encoding)
+        tally.add(path, bytes.len())?;
+        decode_as(path, &bytes, encoding)
     };
 
     let mut variables = variables.clone();
-    // A folder or a binary file of this name is no list of variables.
-    if let Some(Ok(text)) = paths.contains(".env").then(|| load(".env", UTF_8)) {
-        variables.extend(environment::dotenv(&text));
+    // A folder or an encrypted file of this name is no list of variables.
+    if let Some(Ok(bytes)) = paths.contains(".env").then(|| read(".env")) {
+        match decode(".env", &bytes) {
+            Err(_) if bytes.contains(&0) => {}
+            text => variables.extend(environment::dotenv(&text?)),
+        }
     }
     let mut files = BTreeMap::new();
     for path in CONFIG_FILES.into_iter().filter(|path| paths.contains(path)) {
@@ -69,12 +75,18 @@ pub fn gather(
             }
         }
     }
+    tally.0.check()?;
     Diagnostics::check(report.into_vec())?;
     Ok(bundle)
 }
 
+/// The text of a file in UTF-8, or with a byte order mark.
+pub fn decode(path: &str, bytes: &[u8]) -> Result<String, Diagnostic> {
+    decode_as(path, bytes, UTF_8)
+}
+
 /// A byte order mark overrules `encoding`.
-fn decode(path: &str, bytes: &[u8], encoding: &'static Encoding) -> Result<String, Diagnostic> {
+fn decode_as(path: &str, bytes: &[u8], encoding: &'static Encoding) -> Result<String, Diagnostic> {
     let (text, encoding, malformed) = encoding.decode(bytes);
     if !malformed {
         return Ok(clean(text.into_owned()));
@@ -83,6 +95,9 @@ fn decode(path: &str, bytes: &[u8], encoding: &'static Encoding) -> Result<Strin
     let message = format!("the file is not valid {}", encoding.name());
     let error =
         Diagnostic { excerpt: String::new(), ..Diagnostic::error(path, &text, at..at, message) };
-    Err(error
-        .hint("save it as UTF-8; a seed may instead set `csv_settings (encoding = 'latin-1')`"))
+    let is_code = [".md", ".py", ".sql", ".yaml", ".yml"].iter().any(|it| path.ends_with(it));
+    Err(error.hint(match is_code || path.starts_with('.') {
+        true => "save it as UTF-8",
+        false => "save it as \"CSV UTF-8\"; `csv_settings` may instead name an `encoding`, such as 'cp1252'",
+    }))
 }

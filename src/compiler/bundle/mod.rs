@@ -7,10 +7,11 @@ mod secrets;
 use std::collections::BTreeMap;
 
 pub use environment::dotenv;
-pub use gather::gather;
+pub use gather::{decode, gather};
 
+use super::limits::Budget;
 use super::text::{Report, Text};
-use super::{Diagnostic, Diagnostics, Digest, dbt, python};
+use super::{Diagnostic, Diagnostics, Digest, dbt, limits, python};
 
 /// In order of preference.
 const CONFIG_FILES: [&str; 4] = ["config.yaml", "config.yml", "sqlmesh.yaml", "sqlmesh.yml"];
@@ -25,6 +26,8 @@ impl Bundle {
     /// Checks the paths, cleans the texts, and takes the secrets out of the config.
     pub fn new(files: BTreeMap<String, String>) -> Result<Self, Diagnostics> {
         let report = Report::default();
+        let tally = Tally::default();
+        files.iter().try_for_each(|(path, text)| tally.add(path, text.len()))?;
         let mut kept = BTreeMap::new();
         let is_profile =
             |path: &&String| normalise_path(path).is_ok_and(|it| it == dbt::PROFILES_FILE);
@@ -44,8 +47,23 @@ impl Bundle {
         &self.files
     }
 
+    pub fn bytes(&self) -> usize {
+        self.files.values().map(String::len).sum()
+    }
+
     pub fn digest(&self) -> Digest {
         Digest::of_parts(self.files.iter().flat_map(|(path, text)| [path, text]))
+    }
+
+    /// A warning for each file that another program has decoded wrongly, as a client of the API may.
+    pub(super) fn lost_characters(&self) -> impl Iterator<Item = Diagnostic> {
+        self.files.iter().filter_map(|(path, text)| {
+            let at = text.find(char::REPLACEMENT_CHARACTER)?;
+            let error =
+                Diagnostic::error(path, text, at..at, "a character was lost here: it is U+FFFD");
+            let error = Diagnostic { excerpt: String::new(), ..error };
+            Some(error.hint("the file was read as UTF-8 when it had another encoding").warning())
+        })
     }
 
     /// The config files at the root, as plain YAML.
@@ -53,6 +71,25 @@ impl Bundle {
         CONFIG_FILES.into_iter().filter_map(|path| {
             Some(Text::of_file(path, &environment::unescape(self.files.get(path)?)))
         })
+    }
+}
+
+/// Counts files as they are taken in.
+struct Tally(Budget);
+
+impl Default for Tally {
+    fn default() -> Self {
+        Self(Budget::new(0))
+    }
+}
+
+impl Tally {
+    fn add(&self, path: &str, bytes: usize) -> Result<(), Diagnostic> {
+        let shown = &path[..path.floor_char_boundary(limits::PATH_BYTES.most)];
+        let blame = |message| Diagnostic::in_file(shown, message);
+        limits::PATH_BYTES.check(path.len()).and(limits::FILE_BYTES.check(bytes)).map_err(blame)?;
+        self.0.spend(limits::FILES, 1, blame)?;
+        self.0.spend(limits::PROJECT_BYTES, bytes, blame)
     }
 }
 
@@ -108,6 +145,8 @@ fn clean(text: String) -> String {
     if !text.contains('\r') && !text.starts_with('\u{feff}') {
         return text;
     }
+    // Excel still saves "CSV (Macintosh)" with nothing but `\r`.
+    let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
     let lines = text.trim_start_matches('\u{feff}').split('\n');
     lines.map(|line| line.trim_end_matches('\r')).collect::<Vec<_>>().join("\n")
 }

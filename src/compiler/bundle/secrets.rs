@@ -8,7 +8,7 @@ use crate::compiler::Diagnostic;
 use crate::compiler::lexer::Span;
 use crate::compiler::macros::jinja;
 use crate::compiler::text::Text;
-use crate::compiler::yaml;
+use crate::compiler::{limits, yaml};
 
 /// Parts of a connection that are no secret, so that a variable may share them by an anchor.
 const PUBLIC_KEYS: &[&str] = &["catalog", "database", "schema", "type"];
@@ -83,6 +83,9 @@ fn scan(file: &Text) -> Result<(Vec<Entry>, Vec<Span>), Diagnostic> {
                 let Some((key, _)) = event.scalar() else {
                     return Err(file.error_at(span, "a key must be plain text"));
                 };
+                limits::YAML_VALUES
+                    .check(2 * entries.len())
+                    .map_err(|message| file.error_at(span.clone(), message))?;
                 (is_key, map.entry) = (true, Some(entries.len()));
                 let parent = within.map(|at| &mut entries[at]);
                 let in_variables = parent.is_some_and(|parent| {
@@ -111,7 +114,7 @@ fn scan(file: &Text) -> Result<(Vec<Entry>, Vec<Span>), Diagnostic> {
                 continue;
             }
             Event::SequenceStart { style, .. } | Event::MappingStart { style, .. } => {
-                if open.len() == yaml::MAX_DEPTH {
+                if open.len() == limits::YAML_DEPTH.most {
                     return Err(yaml::too_deep(file, span));
                 }
                 let is_map = matches!(event, Event::MappingStart { .. });

@@ -144,6 +144,11 @@ fn gather_decodes_files() {
     files.insert("models/m.sql".into(), header.encode_utf16().flat_map(u16::to_le_bytes).collect());
     files.insert("models/m.csv".into(), b"word\r\ncr\xe8me\r\n".to_vec());
     assert_eq!(gathered(files.clone(), &[]).unwrap().files()["models/m.csv"], "word\ncrème\n");
+    let mut with_env = files.clone();
+    with_env.insert(".env".into(), b"REGION=Z\xfcrich".to_vec());
+    assert!(
+        gathered(with_env, &[]).unwrap_err().to_string().starts_with(".env:1:9: the file is not")
+    );
     files.insert("models/m.sql".into(), b"\n-- cr\xe8me".to_vec());
     assert!(
         gathered(files, &[])

@@ -5,15 +5,16 @@ use std::time::Duration;
 use super::quality::{self, Site};
 use super::{Contract, Object, Term, keys};
 use crate::compiler::Diagnostic;
+use crate::compiler::limits::Budget;
 use crate::compiler::text::{Report, Text};
 use crate::compiler::yaml::{self, Node};
 
 /// The contract as far as it could be read, and its faults.
-pub fn read(path: &str, text: &str) -> (Contract, Vec<Diagnostic>) {
+pub fn read(path: &str, text: &str, budget: &Budget) -> (Contract, Vec<Diagnostic>) {
     let (file, report) = (&Text::of_file(path, text), Report::default());
     let contract = Contract { file: path.into(), ..Contract::default() };
     let mut reader = Reader { file, report: &report, contract };
-    if let Some(root) = report.keep(yaml::parse(file)) {
+    if let Some(root) = report.keep(yaml::parse_within(file, budget)) {
         reader.root(&root);
     }
     (reader.contract, report.into_vec())

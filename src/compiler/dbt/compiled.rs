@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::jinja::json;
-use super::layout::{Files, Folder, PROJECT_FILE, Package};
+use super::layout::{Files, Folder, Package};
 use super::reading::Reading;
 use super::target::Target;
 use crate::compiler::macros::Value as Plain;
@@ -64,7 +64,7 @@ impl Errand {
     /// `None` if dbt is not needed.
     pub fn of(bundle: &Bundle) -> Option<Self> {
         let (all, report) = (bundle.files(), &Report::default());
-        let project = Package::read(all, PROJECT_FILE, report)?;
+        let project = Package::own(all)?;
         let faults = Draft::load(bundle).compile(&Catalog::default()).err()?.into_vec().into_iter();
         let faults = faults.filter(|fault| fault.hint.as_deref() == Some(NEEDS_DBT));
         let files: BTreeSet<_> = faults.map(|fault| fault.file).collect();

@@ -11,6 +11,7 @@ use super::jinja::{Engine, Library, Scene};
 use super::layout::{self, Files, IGNORE_FILE, PACKAGE_LISTS, PROJECT_FILE, Package};
 use super::target::{PROFILES_FILE, TARGET_FILE, Target};
 use crate::compiler::Diagnostic;
+use crate::compiler::limits::Budget;
 use crate::compiler::text::{Report, Text};
 use crate::compiler::yaml::{self, Node};
 
@@ -38,11 +39,10 @@ pub fn gather(
     // The folders may depend on variables.
     settle(&mut files, None, variables)?;
     // Faults in these files are reported when the bundle is compiled.
-    let report = &Report::default();
-    if let Some(project) = Package::read(&files, PROJECT_FILE, report) {
+    if let Some(project) = Package::own(&files) {
         add(&mut files, &|path| project.installs(path))?;
     }
-    for package in layout::packages(&files, report) {
+    for package in layout::packages(&files, &Budget::new(0), &Report::default()) {
         add(&mut files, &package.uses())?;
     }
     let profiles = files.remove(PROFILES_FILE);
@@ -57,7 +57,7 @@ pub fn settle(
     profiles: Option<String>,
     variables: &BTreeMap<String, String>,
 ) -> Result<(), Diagnostic> {
-    let Some(project) = Package::read(files, PROJECT_FILE, &Report::default()) else {
+    let Some(project) = Package::own(files) else {
         return Ok(());
     };
     // What dbt wrote there may hold any variable's value.
@@ -109,7 +109,7 @@ fn profile(
         value?.text().ok_or_else(|| node.error(file, "expected text"))
     };
     let own = project.root.get("profile").map(|name| text(name, &project.file)).transpose()?;
-    let root = yaml::parse_for_dbt(file, &Report::default())?;
+    let root = yaml::parse_for_dbt(file, &Budget::new(0), &Report::default())?;
     let Some(profile) = named.or(own).and_then(|name| root.get(&name)) else {
         return Ok(Map::new());
     };

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-
 use super::jinja::{Engine, Library, Scene};
 use super::target::Target;
 use crate::compiler::bundle::resolve_path;
+use crate::compiler::glob::Globs;
+use crate::compiler::limits::{self, Budget};
 use crate::compiler::text::{Report, Text};
 use crate::compiler::yaml::{self, Node, Yaml};
 use crate::compiler::{Bundle, Diagnostic};
@@ -24,7 +24,7 @@ pub struct Package {
     pub name: String,
     pub file: Text,
     pub root: Node,
-    ignored: GlobSet,
+    ignored: Globs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,15 +83,17 @@ impl Folder {
 
 /// The name of the bundle's dbt project, if it is one.
 pub fn name(bundle: &Bundle) -> Option<String> {
-    Some(Package::read(bundle.files(), PROJECT_FILE, &Report::default())?.name)
+    Some(Package::own(bundle.files())?.name)
 }
 
 /// The project, then its packages. None if its own file cannot be read.
-pub fn packages(files: &Files, report: &Report) -> Vec<Package> {
-    let Some(project) = Package::read(files, PROJECT_FILE, report) else { return Vec::new() };
+pub fn packages(files: &Files, budget: &Budget, report: &Report) -> Vec<Package> {
+    let Some(project) = Package::read(files, PROJECT_FILE, budget, report) else {
+        return Vec::new();
+    };
     let installed = files.keys().filter(|path| project.installs(path));
     let mut packages: Vec<_> =
-        installed.filter_map(|path| Package::read(files, path, report)).collect();
+        installed.filter_map(|path| Package::read(files, path, budget, report)).collect();
     // A package may hold a copy of the project that uses it.
     packages.retain(|package| package.name != project.name);
     packages.insert(0, project);
@@ -99,14 +101,20 @@ pub fn packages(files: &Files, report: &Report) -> Vec<Package> {
 }
 
 impl Package {
-    pub fn read(files: &Files, path: &str, report: &Report) -> Option<Self> {
+    /// The project itself. Its faults are left for `packages`.
+    pub fn own(files: &Files) -> Option<Self> {
+        Self::read(files, PROJECT_FILE, &Budget::new(0), &Report::default())
+    }
+
+    fn read(files: &Files, path: &str, budget: &Budget, report: &Report) -> Option<Self> {
         let file = Text::of_file(path, files.get(path)?);
-        let mut root = report.keep(yaml::parse_for_dbt(&file, report))?;
+        let mut root = report.keep(yaml::parse_for_dbt(&file, budget, report))?;
         let name = root.get("name").ok_or_else(|| Diagnostic::in_file(path, "it needs a `name`"));
         let name = report.keep(name.and_then(|name| name.text(&file)))?;
-        render_paths(&mut root, &file, files, &name, report);
+        render_paths(&mut root, &file, files, &name, budget, report);
         let patterns = files.get(IGNORE_FILE).filter(|_| path == PROJECT_FILE);
-        Some(Self { name, file, root, ignored: ignored(patterns.map_or("", String::as_str)) })
+        let ignored = patterns.and_then(|text| report.keep(ignored(text))).unwrap_or_default();
+        Some(Self { name, file, root, ignored })
     }
 
     /// The folders that `key` names, each ending in `/`.
@@ -150,7 +158,7 @@ impl Package {
     fn admits(&self, path: &str) -> bool {
         // Editors and operating systems leave hidden copies beside the real files.
         !path.split('/').any(|part| part.starts_with(['.', '#', '~']))
-            && !self.ignored.is_match(path)
+            && !self.ignored.matches(path)
     }
 
     /// Each file once, even where the folders overlap.
@@ -175,7 +183,14 @@ impl Package {
 }
 
 /// Settings such as `packages-install-path` may come from `env_var`.
-fn render_paths(root: &mut Node, file: &Text, files: &Files, name: &str, report: &Report) {
+fn render_paths(
+    root: &mut Node,
+    file: &Text,
+    files: &Files,
+    name: &str,
+    budget: &Budget,
+    report: &Report,
+) {
     let Yaml::Map(entries) = &mut root.value else { return };
     for entry in entries.iter_mut().filter(|entry| entry.key.contains("-path")) {
         let paths = match &mut entry.node {
@@ -188,24 +203,27 @@ fn render_paths(root: &mut Node, file: &Text, files: &Files, name: &str, report:
             };
             let target = Target::read(files, name, &Report::default());
             let engine = Arc::new(Engine::new(name.into(), target, Library::default()));
-            let rendered = report.keep(engine.evaluate(&text, Scene::of(name)).0);
+            let (rendered, fuel) = engine.evaluate(&text, Scene::of(name));
+            let blame = |message| text.error(message);
+            let Ok(()) = budget.spend(limits::DBT_PROJECT_STEPS, fuel as usize, blame) else {
+                return;
+            };
+            let rendered = report.keep(rendered);
             path.value = rendered.and_then(|it| it.text()).map_or(Yaml::Null, Yaml::Text);
         }
     }
 }
 
 /// As in `.gitignore`, a pattern without a `/` inside matches at any depth.
-fn ignored(patterns: &str) -> GlobSet {
-    let mut set = GlobSetBuilder::new();
-    let is_pattern = |line: &&str| !line.is_empty() && !line.starts_with(['#', '!']);
-    for line in patterns.lines().map(str::trim).filter(is_pattern) {
-        let anywhere = if line.trim_end_matches('/').contains('/') { "" } else { "**/" };
-        for below in ["", "/**"] {
-            let glob = format!("{anywhere}{}{below}", line.trim_matches('/'));
-            if let Ok(glob) = GlobBuilder::new(&glob).literal_separator(true).build() {
-                set.add(glob);
-            }
-        }
+fn ignored(patterns: &str) -> Result<Globs, Diagnostic> {
+    let mut globs = Globs::default();
+    let lines = (1..).zip(patterns.lines().map(str::trim));
+    for (line, pattern) in lines.filter(|(_, it)| !it.is_empty() && !it.starts_with(['#', '!'])) {
+        let anywhere = if pattern.trim_end_matches('/').contains('/') { "" } else { "**/" };
+        let forms =
+            ["", "/**"].map(|below| format!("{anywhere}{}{below}", pattern.trim_matches('/')));
+        let blame = |message| Diagnostic { line, ..Diagnostic::in_file(IGNORE_FILE, message) };
+        globs.add_paths(pattern, forms).map_err(blame)?;
     }
-    set.build().unwrap_or_default()
+    Ok(globs)
 }

@@ -36,7 +36,8 @@ pub fn documents<'a>(reading: &'a Reading) -> Vec<Document<'a>> {
     for package in &reading.packages {
         for found in package.files(files, &Folder::ALL, &["yml", "yaml"]) {
             let file = found.file;
-            let Some(root) = report.keep(yaml::parse_for_dbt(&file, report)) else { continue };
+            let root = yaml::parse_for_dbt(&file, reading.reader.budget(), report);
+            let Some(root) = report.keep(root) else { continue };
             for entry in report.keep(root.entries(&file)).unwrap_or_default() {
                 let key = entry.key.as_str();
                 let at = |message: String| file.error_at(entry.key_span.clone(), message).warning();

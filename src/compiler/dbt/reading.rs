@@ -1,6 +1,5 @@
 //! A project while it is read: its packages and macros, and YAML that may hold Jinja.
 
-use std::cell::Cell;
 use std::sync::Arc;
 
 use super::jinja::blocks::{blocks, tags};
@@ -9,12 +8,13 @@ use super::layout::{self, Folder, Found, PACKAGE_LISTS, Package};
 use super::settings::{Setting, Settings};
 use super::target::Target;
 use crate::compiler::format::Reader;
+use crate::compiler::limits;
 use crate::compiler::macros::{Value, Variables};
 use crate::compiler::text::{Report, Text};
 use crate::compiler::yaml::{self, Node, Yaml};
 
-/// For all that is rendered before the models' SQL is.
-const MAX_FUEL: u64 = 100_000_000;
+/// What a rendering costs besides its fuel.
+const RENDER_STEPS: usize = 300;
 
 pub struct Reading<'a> {
     pub reader: &'a Reader<'a>,
@@ -22,13 +22,12 @@ pub struct Reading<'a> {
     /// The project's own is the first.
     pub packages: Vec<Package>,
     pub engine: Arc<Engine>,
-    fuel: Cell<u64>,
 }
 
 impl<'a> Reading<'a> {
     pub fn new(reader: &'a Reader<'a>) -> Option<Self> {
         let (files, report) = (reader.bundle.files(), reader.report);
-        let packages = layout::packages(files, report);
+        let packages = layout::packages(files, reader.budget(), report);
         let project = packages.first()?;
         check_installed(reader, &packages);
 
@@ -48,7 +47,9 @@ impl<'a> Reading<'a> {
         for package in packages.iter().rev() {
             let vars = [vars(package, &package.name), vars(project, &package.name)];
             let vars = vars.into_iter().flatten().chain(engine.target.vars.clone());
-            engine.vars.insert(package.name.clone(), vars.collect());
+            let vars: Variables = vars.collect();
+            reader.repeat(vars.values().map(Value::size).sum(), &package.file).ok()?;
+            engine.vars.insert(package.name.clone(), vars);
             for found in package.files(files, &Folder::ALL, &["md"]) {
                 let docs = blocks(&found.file).unwrap_or_default().into_iter();
                 let docs = docs.filter(|block| block.kind == "docs");
@@ -63,7 +64,7 @@ impl<'a> Reading<'a> {
             let namespace = entry.get("macro_namespace").and_then(text);
             engine.search_orders.extend(namespace.map(|it| (it, order.filter_map(text).collect())));
         }
-        Some(Self { reader, report, packages, engine: Arc::new(engine), fuel: Cell::new(0) })
+        Some(Self { reader, report, packages, engine: Arc::new(engine) })
     }
 
     pub fn project(&self) -> &Package {
@@ -74,13 +75,11 @@ impl<'a> Reading<'a> {
         package.files(self.reader.bundle.files(), &[folder], &[extension])
     }
 
-    /// `None` once the project has taken too many steps.
+    /// `None` once the project has passed a limit.
     pub fn render(&self, template: &Text, scene: Scene) -> Option<Outcome> {
-        self.has_fuel().then(|| {
-            let outcome = self.engine.render(template, scene);
-            self.burn(outcome.fuel, template);
-            outcome
-        })
+        self.reader.budget().check().ok()?;
+        let outcome = self.engine.render(template, scene);
+        self.burn(outcome.fuel, template).map(|()| outcome)
     }
 
     /// What a string stands for.
@@ -88,20 +87,17 @@ impl<'a> Reading<'a> {
         if tags(text.as_str()).is_empty() {
             return Some(Value::Text(text.as_str().into()));
         }
-        let (value, fuel) = self.has_fuel().then(|| self.engine.evaluate(text, scene))?;
-        self.burn(fuel, text);
-        report.keep(value)
+        self.reader.budget().check().ok()?;
+        let (value, fuel) = self.engine.evaluate(text, scene);
+        self.burn(fuel, text).and_then(|()| report.keep(value))
     }
 
-    fn has_fuel(&self) -> bool {
-        self.fuel.get() < MAX_FUEL
-    }
-
-    fn burn(&self, fuel: u64, at: &Text) {
-        self.fuel.set(self.fuel.get() + fuel);
-        if !self.has_fuel() {
-            self.report.add(at.error("the project's Jinja takes too many steps"));
-        }
+    fn burn(&self, fuel: u64, at: &Text) -> Option<()> {
+        let blame = |message| at.error(message);
+        self.reader
+            .budget()
+            .spend(limits::DBT_PROJECT_STEPS, fuel as usize + RENDER_STEPS, blame)
+            .ok()
     }
 
     /// With the Jinja in its strings rendered.
@@ -128,15 +124,23 @@ impl<'a> Reading<'a> {
 
     /// Hooks stay as they are written, since they are rendered with their model.
     pub fn set(&self, settings: &mut Settings, key: &str, node: &Node, file: &Text, package: &str) {
+        if self.reader.budget().check().is_err() {
+            return;
+        }
         if key.ends_with("hook") || key.ends_with("sql_header") {
             for hook in node.list().iter().map(|hook| hook.get("sql").unwrap_or(hook)) {
-                if let Some(sql) = self.report.keep(hook.sql(file)) {
+                if let Some(sql) = self.report.keep(hook.sql(file))
+                    && self.reader.repeat(sql.as_str().len(), &sql).is_ok()
+                {
                     settings.set(key, Value::Text(sql.as_str().into()), sql);
                 }
             }
         } else {
-            let at = file.generate(node.span.clone(), "");
-            settings.set(key, self.value(node, file, package), at);
+            let (value, at) =
+                (self.value(node, file, package), file.generate(node.span.clone(), ""));
+            if self.reader.repeat(value.size(), &at).is_ok() {
+                settings.set(key, value, at);
+            }
         }
     }
 

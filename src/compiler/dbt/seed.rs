@@ -11,8 +11,9 @@ use super::model::literal;
 use super::node::Node;
 use super::reading::Reading;
 use crate::compiler::format::csv::Dialect;
-use crate::compiler::format::seed::check_names;
-use crate::compiler::model::{Seed, SeedRow};
+use crate::compiler::format::seed::{self, Values};
+use crate::compiler::format::spelling;
+use crate::compiler::model::Seed;
 use crate::compiler::{Column, Diagnostic, guard};
 
 /// A type, and the text that PostgreSQL is given for a value that is one of it.
@@ -37,21 +38,15 @@ pub fn read(reading: &Reading, node: &Node) -> Result<Seed, Diagnostic> {
     let (file, settings) = (&node.body, &node.settings);
     let delimiter = settings.get("delimiter").map(|it| it.sql()).transpose()?;
     let options = BTreeMap::from_iter(delimiter.map(|it| ("delimiter".into(), literal(&it))));
-    // The line is data, which a diagnostic's reader may have no right to see.
-    let error = |(at, message): (usize, String)| Diagnostic {
-        excerpt: String::new(),
-        ..file.error_at(at..at, message)
-    };
-    let table = Dialect::new(&options)?.read(file.as_str()).map_err(error)?;
+    let table = Dialect::new(&options)?.read(file, reading.reader.budget())?;
     let (adapter, quoted) = (reading.engine.target.adapter, settings.flag("quote_columns")?);
     let names: Vec<_> = table.header.iter().map(|name| adapter.fold(name, quoted)).collect();
-    check_names(&names).map_err(|message| error((0, message)))?;
+    seed::check_names(&names).map_err(|message| Diagnostic::in_file(file.path(), message))?;
 
     let declared = settings.get("column_types");
     let mut unused: BTreeSet<_> =
         declared.iter().flat_map(|it| it.value.entries()).map(|(name, _)| name).collect();
-    let rows = table.rows.iter().map(|(line, _)| SeedRow { line: *line, values: Vec::new() });
-    let mut seed = Seed { file: file.path().into(), columns: Vec::new(), rows: rows.collect() };
+    let mut columns = Vec::new();
     for (at, (name, written)) in names.into_iter().zip(&table.header).enumerate() {
         let cells =
             || table.rows.iter().map(|(_, cells)| Some(&*cells[at]).filter(|cell| !is_null(cell)));
@@ -62,7 +57,8 @@ pub fn read(reading: &Reading, node: &Node) -> Result<Seed, Diagnostic> {
             Some(((*data_type).to_owned(), values.collect::<Option<Vec<_>>>()?))
         };
         unused.remove(written);
-        let (data_type, values) = match declared.as_ref().and_then(|types| types.get(written)) {
+        let given = declared.as_ref().and_then(|types| types.get(written));
+        let (data_type, values): (_, Vec<_>) = match &given {
             Some(given) => (
                 guard::data_type(&given.text()?).map_err(|fault| given.at.error(fault))?,
                 as_written(),
@@ -71,9 +67,25 @@ pub fn read(reading: &Reading, node: &Node) -> Result<Seed, Diagnostic> {
                 GUESSES.iter().find_map(guessed).unwrap_or_else(|| ("text".into(), as_written()))
             }
         };
-        seed.rows.iter_mut().zip(values).for_each(|(row, value)| row.values.push(value));
-        seed.columns.push(Column { name, data_type });
+        let is_changed = |(cell, value): (Option<&str>, &Option<String>)| {
+            let digits = cell?.trim_matches(|c: char| !c.is_ascii_digit() && !".,".contains(c));
+            let is_lost = digits.contains(',') && !value.as_ref()?.contains(',');
+            (is_lost && !spelling::are_numbers([digits].into_iter(), '.')).then_some(())
+        };
+        if let Some(row) = cells().zip(&values).position(|pair| is_changed(pair).is_some()) {
+            let ((line, cells), value) =
+                (&table.rows[row], values[row].as_deref().unwrap_or_default());
+            let message = format!("in `{name}`, dbt reads `{}` as {value}", cells[at].trim());
+            let error = Diagnostic { line: *line, ..Diagnostic::in_file(file.path(), message) };
+            return Err(error.hint("give it a type in `column_types`, or use a decimal point"));
+        }
+        columns.push(Values {
+            column: Column { name, data_type },
+            is_declared: given.is_some(),
+            values,
+        });
     }
+    let seed = seed::assemble(file.path(), &table, columns, reading.report)?;
     // Types that are set for a folder of seeds need not all apply to each.
     if let Some((name, types)) = unused
         .first()

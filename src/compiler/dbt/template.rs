@@ -116,7 +116,8 @@ impl Template {
             Role::Test(threshold) => Ok(threshold.apply(query(&sql)?)),
             Role::Snapshot(snapshot) => {
                 let query = query(&sql)?;
-                let columns = || analysis::output_columns(query.as_str(), expander.columns());
+                let columns =
+                    || analysis::columns_within(&query, expander.columns(), expander.budget());
                 let sql = snapshot.sql(&query, scene.time, is_later, columns);
                 Ok(sql.unwrap_or_else(|| self.stand_in(text, &snapshot.table, expander)))
             }
@@ -198,7 +199,8 @@ fn check_contract(sql: &Text, contract: &[String], expander: &Expander) -> Resul
         return Ok(());
     }
     let query = query(sql)?;
-    let Some(given) = analysis::output_columns(query.as_str(), expander.columns()) else {
+    let Some(given) = analysis::columns_within(&query, expander.columns(), expander.budget())
+    else {
         return Ok(());
     };
     let extra = given.iter().find(|name| !contract.contains(name));

@@ -114,17 +114,19 @@ fn fixture(entry: Entry) -> Result<Fixture, Diagnostic> {
                 reading.files(entry.document.package, Folder::Tests, format).into_iter();
             let found =
                 files.find(|it| it.stem == name && it.folders.iter().any(|it| it == "fixtures"));
-            found
-                .map(|it| it.file)
-                .ok_or_else(|| entry.error(format!("there is no fixture {name}.{format}")))
+            let missing = || entry.error(format!("there is no fixture {name}.{format}"));
+            let file = found.ok_or_else(missing)?.file;
+            reading.reader.repeat(file.as_str().len(), &entry.at()).map(|()| file)
         }
         (None, Some(rows)) => rows.sql(file),
         (None, None) => Err(entry.error("this needs `rows` or a `fixture`")),
     };
     let data = match (format, entry.node.get("rows")) {
-        ("dict", Some(rows)) => unit_test::rows(rows, file)?,
+        ("dict", Some(rows)) => unit_test::rows(rows, file, reading.reader.budget())?,
         ("dict", None) => FixtureData::Rows { columns: Vec::new(), rows: Vec::new() },
-        ("csv", _) => unit_test::csv(Dialect::new(&BTreeMap::new())?, &text()?)?,
+        ("csv", _) => {
+            unit_test::csv(Dialect::new(&BTreeMap::new())?, &text()?, reading.reader.budget())?
+        }
         _ => {
             let dialect = file.generate(0..0, reading.engine.target.adapter.dialect);
             unit_test::query(reading.reader, &text()?, macros::Dialect::read(&dialect)?)?

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-
 use super::BotSettings;
 use super::script::{self, Piece};
+use crate::compiler::glob::Globs;
 use crate::compiler::macros::{Dialect, Globals, Value, Variables};
 use crate::compiler::name::quote_literal;
 use crate::compiler::text::{Report, Text};
@@ -65,7 +64,7 @@ pub struct Config {
     pub time_column_format: Option<String>,
     /// The rules that the linter applies, if it is enabled.
     pub lint_rules: BTreeMap<&'static str, Severity>,
-    ignored: GlobSet,
+    ignored: Globs,
 }
 
 /// Where a development environment's name goes: `shop__dev.orders`, or `shop.orders__dev`.
@@ -110,7 +109,7 @@ impl Config {
     }
 
     pub fn ignores(&self, path: &str) -> bool {
-        self.ignored.is_match(path)
+        self.ignored.matches(path)
     }
 
     fn read(&mut self, root: &Node, source: &Source) {
@@ -122,7 +121,7 @@ impl Config {
         self.globals.variables = source.variables(root);
         self.before_all = source.statements(root, "before_all");
         self.after_all = source.statements(root, "after_all");
-        self.ignored = source.patterns(root);
+        self.ignored = report.keep(source.patterns(root)).unwrap_or_default();
         self.lint_rules =
             root.get("linter").map(|linter| source.lint_rules(linter)).unwrap_or_default();
         let infer_names = root.get("model_naming").and_then(|naming| naming.get("infer_names"));
@@ -292,19 +291,13 @@ impl Source<'_> {
     }
 
     /// A pattern matches from the root or against a path's tail, and covers what is below it.
-    fn patterns(&self, root: &Node) -> GlobSet {
-        let mut set = GlobSetBuilder::new();
-        let patterns = self.sql(root, "ignore_patterns");
-        for pattern in &patterns {
+    fn patterns(&self, root: &Node) -> Result<Globs, Diagnostic> {
+        let mut globs = Globs::default();
+        for pattern in self.sql(root, "ignore_patterns") {
             let glob = pattern.as_str().trim_start_matches("./").trim_matches('/');
-            for glob in [format!("**/{glob}"), format!("{glob}/**")] {
-                let glob = GlobBuilder::new(&glob).literal_separator(true).build();
-                let glob = glob
-                    .map_err(|error| pattern.error(format!("invalid pattern: {}", error.kind())));
-                self.report.keep(glob).map(|glob| set.add(glob));
-            }
+            let forms = [format!("**/{glob}"), format!("{glob}/**")];
+            globs.add_paths(glob, forms).map_err(|message| pattern.error(message))?;
         }
-        let too_many = |_| patterns[0].error("the patterns are too many, or too long");
-        self.report.keep(set.build().map_err(too_many)).unwrap_or_default()
+        Ok(globs)
     }
 }

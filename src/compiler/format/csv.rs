@@ -4,7 +4,12 @@
 use std::collections::BTreeMap;
 
 use crate::compiler::Diagnostic;
+use crate::compiler::limits::{self, Budget};
 use crate::compiler::text::Text;
+
+/// A spreadsheet may save this many columns, most of them empty.
+const MAX_FIELDS: usize = 16_384;
+const HEADER_FIRST: &str = "the first row must name every column";
 
 #[rustfmt::skip]
 pub const SETTINGS: &[&str] = &[
@@ -49,8 +54,13 @@ impl Dialect {
         })
     }
 
-    /// Reads `text`. An error comes with the offset where it is.
-    pub fn read(mut self, text: &str) -> Result<Table, (usize, String)> {
+    pub fn read(mut self, file: &Text, budget: &Budget) -> Result<Table, Diagnostic> {
+        // The line is data, which a diagnostic's reader may have no right to see.
+        let error = |at: usize, message: String| Diagnostic {
+            excerpt: String::new(),
+            ..file.error_at(at..at, message)
+        };
+        let (text, mut header_at) = (file.as_str(), 0);
         let mut rest = text;
         self.take_excel_hint(&mut rest);
         let mut line = 1 + u32::from(rest.len() < text.len());
@@ -59,7 +69,7 @@ impl Dialect {
             let start = text.len() - rest.len();
             let mut record = self
                 .record(&mut rest)
-                .map_err(|(left, message)| (text.len() - left, message.into()))?;
+                .map_err(|(left, message)| error(text.len() - left, message))?;
             let written = &text[start..text.len() - rest.len()];
             // A spreadsheet saves its empty rows and columns as bare delimiters.
             let is_filler = |c| c == ' ' || c == self.delimiter.unwrap_or(',') || self.ends_row(c);
@@ -75,53 +85,77 @@ impl Dialect {
                         (self.skip_initial_space, rest) = (Some(true), &text[start..]);
                         continue;
                     }
-                    let header = self.check_header(record).map_err(|message| (start, message))?;
-                    table = Some((Table { header, rows: Vec::new() }, width));
+                    let header = self.header(record, |message| error(start, message))?;
+                    (table, header_at) = (Some((Table { header, rows: Vec::new() }, width)), start);
+                }
+                // Names have letters in them, and a title fills only the first cell of its row.
+                Some((Table { header, .. }, _))
+                    if header.len() == 1
+                        && used > 1
+                        && record[..used].iter().all(|it| it.contains(char::is_alphabetic)) =>
+                {
+                    let message =
+                        format!("this row has one name, and line {line} has {used} values");
+                    return Err(error(header_at, message).hint(
+                        "remove any title above the header, and quote values that hold the delimiter",
+                    ));
                 }
                 Some((_, width)) if *width != record.len() => {
                     let found = record.len();
                     let message = format!(
                         "expected as many values as the header has ({width}), and found {found}"
                     );
-                    return Err((start, message));
+                    return Err(error(start, message).hint(match found > *width {
+                        true => "quote values that hold the delimiter, and remove any rows above the header",
+                        false => "an empty value needs its delimiter, and a note has no place among the rows",
+                    }));
                 }
                 Some((Table { header, .. }, _)) if used > header.len() => {
-                    return Err((start, format!("column {used} has a value here, and no name")));
+                    let message = format!("column {used} has a value here, and no name");
+                    return Err(error(start, message).hint(HEADER_FIRST));
                 }
                 Some((Table { header, rows }, _)) => {
+                    let blame = |message| error(start, message);
+                    limits::SEED_ROWS.check(rows.len() + 1).map_err(blame)?;
+                    budget.spend(limits::CELLS, header.len(), blame)?;
                     record.truncate(header.len());
+                    record.shrink_to_fit();
                     rows.push((line, record));
                 }
             }
             line += written.matches('\n').count() as u32;
         }
-        Ok(table.ok_or((0, "the file has no header row".to_owned()))?.0)
+        Ok(table.ok_or_else(|| error(0, "the file has no header row".into()))?.0)
     }
 
-    /// A first line such as `sep=;` names the delimiter.
+    /// A first line such as `sep=;` names the delimiter. Excel may have quoted it.
     fn take_excel_hint(&mut self, rest: &mut &str) {
-        if let Some((hint, after)) = rest.strip_prefix("sep=").and_then(|it| it.split_once('\n'))
+        if let Some((line, after)) = rest.split_once('\n')
+            && let Some((key, hint)) = line.trim_matches('"').split_once('=')
             && let Ok(delimiter) = hint.parse()
+            && key.eq_ignore_ascii_case("sep")
         {
             self.delimiter.get_or_insert(delimiter);
             *rest = after;
         }
     }
 
-    fn check_header(&self, names: Vec<String>) -> Result<Vec<String>, String> {
+    fn header(
+        &self,
+        names: Vec<String>,
+        error: impl Fn(String) -> Diagnostic,
+    ) -> Result<Vec<String>, Diagnostic> {
+        limits::COLUMNS.check(names.len()).map_err(&error)?;
         let likelier = [(';', ";"), ('\t', "\\t"), ('|', "|")].into_iter().find(|(other, _)| {
             names.iter().map(|name| name.trim().matches(*other).count()).sum::<usize>()
                 >= names.len()
         });
         if let Some((_, other)) = likelier.filter(|_| self.delimiter.is_none()) {
-            return Err(format!(
-                "the values seem to be separated by `{other}`: set `delimiter` in `csv_settings`"
-            ));
+            let message = format!("the values seem to be separated by `{other}`");
+            return Err(error(message).hint("save it with commas, or set its `delimiter`"));
         }
         match names.iter().position(|name| name.trim().is_empty()) {
-            Some(at) => {
-                Err(format!("column {} has no name: the first row must be the header", at + 1))
-            }
+            Some(at) => Err(error(format!("column {} has no name", at + 1)).hint(HEADER_FIRST)),
             None => Ok(names.iter().map(|name| name.trim().to_owned()).collect()),
         }
     }
@@ -134,7 +168,7 @@ impl Dialect {
     }
 
     /// Takes one row off `rest`. An error comes with the length of the text from its place on.
-    fn record(&self, rest: &mut &str) -> Result<Vec<String>, (usize, &'static str)> {
+    fn record(&self, rest: &mut &str) -> Result<Vec<String>, (usize, String)> {
         let delimiter = self.delimiter.unwrap_or(',');
         let mut fields = Vec::new();
         loop {
@@ -147,7 +181,7 @@ impl Dialect {
             let mut field = String::new();
             let is_last = loop {
                 match chars.next() {
-                    None if quoted => return Err((opened, "this quote is never closed")),
+                    None if quoted => return Err((opened, "this quote is never closed".into())),
                     None => break true,
                     Some(c) if Some(c) == self.escape && c != self.quote => {
                         field.extend(chars.next())
@@ -163,7 +197,7 @@ impl Dialect {
                         if after.starts_with(|c| c != delimiter && !self.ends_row(c)) {
                             return Err((
                                 after.len(),
-                                "a quoted value goes on after its closing quote",
+                                "a quoted value goes on after its closing quote".into(),
                             ));
                         }
                         (quoted, chars) = (false, after.chars());
@@ -175,6 +209,9 @@ impl Dialect {
             };
             *rest = chars.as_str();
             fields.push(field);
+            if fields.len() > MAX_FIELDS {
+                return Err((opened, limits::COLUMNS.passed()));
+            }
             if is_last {
                 return Ok(fields);
             }

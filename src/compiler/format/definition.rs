@@ -16,9 +16,7 @@ use crate::compiler::model::Seed;
 use crate::compiler::name::{MAX_IDENTIFIER_BYTES, RESERVED_PREFIX};
 use crate::compiler::python::Part;
 use crate::compiler::text::{Report, Text};
-use crate::compiler::{Column, Diagnostic, Kind, Model, Name, guard, tokens};
-
-const MAX_BLUEPRINTS: usize = 1000;
+use crate::compiler::{Column, Diagnostic, Kind, Model, Name, guard, limits, tokens};
 
 #[rustfmt::skip]
 const KEYS: &[&str] = &[
@@ -66,7 +64,8 @@ pub struct Definition {
 /// The models that `file` defines. One with faults is still given where its name is known, so
 /// that those who read it are not blamed as well.
 pub fn read(reader: &Reader, file: &Text) -> Vec<Definition> {
-    let script = (!file.is_blank()).then(|| reader.report.keep(Script::parse(file))).flatten();
+    let is_read = reader.budget().check().is_ok() && !file.is_blank();
+    let script = is_read.then(|| reader.report.keep(Script::parse(file))).flatten();
     script.map(|script| of_script(reader, file, script, None)).unwrap_or_default()
 }
 
@@ -131,9 +130,7 @@ fn blueprints(list: &Text, expander: &mut Expander) -> Result<Vec<Variables>, Di
     if entries.first().is_some_and(|entry| entry.pair(&[":=", "="]).is_some()) {
         entries = vec![list.clone()];
     }
-    if entries.len() > MAX_BLUEPRINTS {
-        return Err(list.error(format!("a file may have at most {MAX_BLUEPRINTS} blueprints")));
-    }
+    list.within(limits::BLUEPRINTS, entries.len())?;
     let variable = |(name, value): (String, Text)| (name, Value::Sql(value.as_str().to_owned()));
     entries.iter().map(|entry| Ok(entry.named()?.into_iter().map(variable).collect())).collect()
 }
@@ -148,7 +145,8 @@ fn define<'r>(
     kind: impl FnOnce(&Header<'r>, &mut Expander) -> Option<Written<'r>>,
 ) -> Option<Definition> {
     let Reader { config, globals, .. } = reader;
-    reader.spend(file.as_str().len() + config.defaults_size(), &header.at)?;
+    reader.repeat(file.as_str().len() + config.defaults_size(), &header.at).ok()?;
+    reader.budget().spend(limits::MODELS, 1, |message| header.at.error(message)).ok()?;
     header.default_to(&config.defaults, KEYS);
     locals.gateway = header
         .get("gateway", |name| Expander::new(globals, &locals, &|_| None).expand(name)?.keyword());
@@ -179,7 +177,6 @@ fn define<'r>(
             .add(at.error(format!("the name has no schema, so it means `{name}`")).warning());
     }
     let written = kind(&header, &mut expander);
-    reader.spend(expander.work(), &at)?;
     let mut definition = Definition {
         model: Model { signals, ..Model::new(name?, file.path(), Kind::View) },
         at,
@@ -213,7 +210,7 @@ impl Definition {
     fn take_kind(&mut self, reader: &Reader, written: Written, program: Option<Program>) {
         let needs_query = matches!(&written, Written::Kind(kind) if !matches!(kind, Kind::Seed(_)));
         match written {
-            Written::Kind(Kind::Seed(seed)) => self.take_seed(reader, seed),
+            Written::Kind(Kind::Seed(seed)) => self.take_seed(seed),
             Written::Kind(kind) => self.model.kind = kind,
             Written::External => self.is_external = true,
             Written::Seed(options) => self.read_seed(reader, &options),
@@ -247,18 +244,15 @@ impl Definition {
         };
         self.data_file = Some((source.file.clone(), source.encoding));
         let size = reader.bundle.files().get(&source.file).map_or(0, String::len);
-        let Some(()) = reader.spend(size, &self.at) else { return };
-        if let Some(seed) =
-            reader.report.keep(source.read(reader.bundle, &self.model.declared_columns))
-        {
-            self.take_seed(reader, seed);
+        let Ok(()) = reader.repeat(size, &self.at) else { return };
+        if let Some(seed) = reader.report.keep(source.read(reader, &self.model.declared_columns)) {
+            self.take_seed(seed);
         } else {
             self.model.declared_columns.clear();
         }
     }
 
-    fn take_seed(&mut self, reader: &Reader, seed: Seed) {
-        seed::ambiguous_dates(&seed).for_each(|warning| reader.report.add(warning));
+    fn take_seed(&mut self, seed: Seed) {
         self.model.declared_columns = seed.columns.clone();
         self.model.kind = Kind::Seed(seed);
     }
@@ -330,6 +324,7 @@ fn key(value: &Text) -> Result<Vec<String>, Diagnostic> {
 fn columns(value: &Text, report: &Report) -> Result<Vec<Column>, Diagnostic> {
     const CONSTRAINTS: &[&str] =
         &["check", "default", "not", "null", "primary", "references", "unique"];
+    value.within(limits::COLUMNS, value.list().len())?;
     let mut names = BTreeSet::new();
     let column = |item: &Text| {
         let tokens = item.tokens();

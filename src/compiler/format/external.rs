@@ -29,7 +29,7 @@ pub fn read(reader: &Reader) -> BTreeMap<Name, External> {
     let Reader { bundle, config, globals, report, .. } = reader;
     let mut found = Vec::new();
     for file in super::files(bundle, config, Role::ExternalModels) {
-        let root = report.keep(yaml::parse(&file));
+        let root = report.keep(yaml::parse_within(&file, reader.budget()));
         for node in root.iter().flat_map(Node::list) {
             let gateway = node.get("gateway").and_then(|name| report.keep(name.text(&file)));
             if gateway

@@ -13,10 +13,10 @@ mod properties;
 pub mod python;
 pub mod script;
 pub mod seed;
+pub mod spelling;
 pub mod statement;
 mod timing;
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -25,14 +25,12 @@ pub use comments::column_comments;
 pub use config::{Config, SuffixTarget};
 use encoding_rs::Encoding;
 
+use super::limits::{self, Budget};
 use super::macros::Globals;
 use super::macros::jinja::Library;
 use super::python::{Oracle, Python};
 use super::text::{Report, Text};
-use super::{Bundle, unit_test};
-
-/// A file is read again for each blueprint, and for each seed or test that names it.
-const MAX_REREAD_BYTES: usize = 128 << 20;
+use super::{Bundle, Diagnostic, unit_test};
 
 /// What a file is for, going by its path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,30 +91,16 @@ pub struct Reader<'a> {
     pub config: &'a Config,
     pub globals: &'a Globals,
     pub report: &'a Report,
-    /// The bytes that may still be read.
-    allowance: Cell<usize>,
 }
 
-impl<'a> Reader<'a> {
-    pub fn new(
-        bundle: &'a Bundle,
-        config: &'a Config,
-        globals: &'a Globals,
-        report: &'a Report,
-    ) -> Self {
-        let size: usize = bundle.files().values().map(String::len).sum();
-        Self { bundle, config, globals, report, allowance: Cell::new(size + MAX_REREAD_BYTES) }
+impl Reader<'_> {
+    pub fn budget(&self) -> &Budget {
+        &self.globals.budget
     }
 
-    /// Accounts for `bytes` that `at` causes to be read. `None` once the project has read too much.
-    pub fn spend(&self, bytes: usize, at: &Text) -> Option<()> {
-        let left = self.allowance.get();
-        self.allowance.set(left.saturating_sub(bytes));
-        if (1..=bytes).contains(&left) {
-            self.report
-                .add(at.error("blueprints, defaults and shared files repeat more than 128 MB"));
-        }
-        (bytes < left).then_some(())
+    /// Accounts for `bytes` that `at` causes to be read again, as each blueprint does its file.
+    pub fn repeat(&self, bytes: usize, at: &Text) -> Result<(), Diagnostic> {
+        self.budget().spend(limits::REPEATED_BYTES, bytes, |message| at.error(message))
     }
 }
 
@@ -129,6 +113,7 @@ pub fn files<'a>(bundle: &'a Bundle, config: &'a Config, role: Role) -> impl Ite
 pub fn globals(bundle: &Bundle, config: &Config, python: Python, report: &Report) -> Globals {
     let mut globals = config.globals.clone();
     globals.jinja = Library::new(files(bundle, config, Role::JinjaMacros), report);
+    globals.budget = Budget::new(bundle.bytes());
     globals.python = Arc::new(Oracle::new(bundle, python));
     globals
 }
@@ -137,7 +122,7 @@ pub fn globals(bundle: &Bundle, config: &Config, python: Python, report: &Report
 pub fn data_files(bundle: &Bundle, config: &Config) -> BTreeMap<String, &'static Encoding> {
     let report = &Report::default();
     let globals = globals(bundle, config, Python::default(), report);
-    let reader = Reader::new(bundle, config, &globals, report);
+    let reader = Reader { bundle, config, globals: &globals, report };
     let may_be_seed = |file: &Text| file.as_str().to_ascii_lowercase().contains("seed");
     let seeds = files(bundle, config, Role::Model).filter(may_be_seed);
     let seeds = seeds.flat_map(|file| definition::read(&reader, &file));

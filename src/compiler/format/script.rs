@@ -4,13 +4,11 @@ use std::sync::Arc;
 
 use crate::compiler::dbt::Template;
 use crate::compiler::lexer::{self, Token, TokenKind};
-use crate::compiler::macros::{Expander, MAX_OUTPUT_BYTES, tidy};
+use crate::compiler::macros::{Expander, tidy};
 use crate::compiler::python::Part;
 use crate::compiler::text::Text;
 use crate::compiler::tokens::{self, is_any};
-use crate::compiler::{Diagnostic, guard};
-
-const MAX_STATEMENTS: usize = 1000;
+use crate::compiler::{Diagnostic, guard, limits};
 
 /// Macros that can be a model's whole query, and how one may start in other dialects.
 const QUERY_OPENINGS: [&str; 8] =
@@ -227,20 +225,14 @@ pub fn is_query(text: &Text) -> bool {
 /// The pieces between semicolons. Each starts at its first token, and keeps the comments after it.
 pub fn split(file: &Text) -> Result<Vec<Piece>, Diagnostic> {
     let text = file.as_str();
-    if text.len() > MAX_OUTPUT_BYTES {
-        return Err(file.error_at(0..0, "the SQL is longer than 4 MB"));
-    }
+    file.within(limits::SQL_BYTES, text.len())?;
     let mut pieces = Vec::new();
     let mut at = 0;
     let is_gap = |token: &Token| token.is_trivia() || matches!(token.text.trim(), "" | ";");
     while let Some(first) = lexer::lex(&text[at..]).find(|token| !is_gap(token)) {
         let start = at + first.span().end - first.text.trim_start().len();
-        if pieces.len() == MAX_STATEMENTS {
-            return Err(file.error_at(
-                start..start,
-                format!("a file has at most {MAX_STATEMENTS} statements"),
-            ));
-        }
+        let checked = limits::STATEMENTS.check(pieces.len() + 1);
+        checked.map_err(|message| file.error_at(start..start, message))?;
         let form = match first.text.trim().to_ascii_lowercase().as_str() {
             "jinja_query_begin" => Form::JinjaQuery,
             "jinja_statement_begin" => Form::JinjaStatement,

@@ -4,18 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use encoding_rs::{Encoding, UTF_8};
 
+use super::Reader;
 use super::csv::{Dialect, Table};
 use super::external::column_name;
+use super::spelling::{self, Doubt};
 use crate::compiler::bundle::resolve_path;
 use crate::compiler::model::{Seed, SeedRow};
 use crate::compiler::name::MAX_IDENTIFIER_BYTES;
-use crate::compiler::text::Text;
-use crate::compiler::{Bundle, Column, Diagnostic, tokens};
+use crate::compiler::text::{Report, Text};
+use crate::compiler::{Column, Diagnostic, tokens};
 
 /// They mean NULL in a column of any type but text, where `NA` may well be Namibia.
 const MISSING: &[&str] = &["#n/a", "<na>", "n/a", "na", "nan", "none", "null"];
-const MAX_COLUMNS: usize = 1600;
-const INTEGER_TYPES: &[&str] = &["bigint", "int", "int2", "int4", "int8", "integer", "smallint"];
 
 /// A seed's file, and how to read it.
 pub struct Source {
@@ -34,19 +34,16 @@ impl Source {
     }
 
     /// `declared` gives the types of some columns, or the types and the order of all.
-    pub fn read(&self, bundle: &Bundle, declared: &[Column]) -> Result<Seed, Diagnostic> {
+    pub fn read(&self, reader: &Reader, declared: &[Column]) -> Result<Seed, Diagnostic> {
+        let bundle = reader.bundle;
         let Some(text) = bundle.files().get(&self.file) else {
             let error = self.path.error(format!("the project has no file {}", self.file));
             let error = error.hint("the path starts at the model's folder, or with `$root/`");
             return Err(error.suggest(&self.file, bundle.files().keys()));
         };
-        let error =
-            |at: usize, message: String| Diagnostic::error(&self.file, text, at..at, message);
-        let table = Dialect::new(&self.settings)?.read(text).map_err(|(at, message)| {
-            // The line is data, which a diagnostic's reader may have no right to see.
-            Diagnostic { excerpt: String::new(), ..error(at, message) }
-        })?;
-        let names = names(&table, declared).map_err(|message| error(0, message))?;
+        let file = Text::of_file(&self.file, text);
+        let table = Dialect::new(&self.settings)?.read(&file, reader.budget())?;
+        let names = names(&table, declared).map_err(|it| Diagnostic::in_file(&self.file, it))?;
         if let Some(Column { name, .. }) =
             declared.iter().find(|column| !names.contains(&column.name))
         {
@@ -60,8 +57,7 @@ impl Source {
         if declared.len() == names.len() {
             order.sort_by_cached_key(position);
         }
-        let rows = table.rows.iter().map(|(line, _)| SeedRow { line: *line, values: Vec::new() });
-        let mut seed = Seed { file: self.file.clone(), columns: Vec::new(), rows: rows.collect() };
+        let mut columns = Vec::new();
         for at in order {
             let nulls = self.nulls(&names[at])?;
             let cells = || table.rows.iter().map(|(_, cells)| cells[at].as_str());
@@ -69,12 +65,12 @@ impl Source {
                 Some(declaration) => declared[declaration].data_type.clone(),
                 None => infer(cells().filter_map(|cell| nulls.typed(cell))).to_owned(),
             };
-            for (row, cell) in seed.rows.iter_mut().zip(cells()) {
-                row.values.push(nulls.value(cell, &data_type).map(String::from));
-            }
-            seed.columns.push(Column { name: names[at].clone(), data_type });
+            let values =
+                cells().map(|cell| nulls.value(cell, &data_type).map(String::from)).collect();
+            let column = Column { name: names[at].clone(), data_type };
+            columns.push(Values { column, is_declared: position(&at).is_some(), values });
         }
-        Ok(seed)
+        assemble(&self.file, &table, columns, reader.report)
     }
 
     fn nulls(&self, column: &str) -> Result<Nulls, Diagnostic> {
@@ -92,26 +88,68 @@ impl Source {
     }
 }
 
-/// A warning for each column of dates like `01/02/2024`, unless one of them settles the order.
-pub fn ambiguous_dates(seed: &Seed) -> impl Iterator<Item = Diagnostic> {
-    let is_date = |data_type: &str| data_type == "date" || data_type.starts_with("timestamp");
-    let columns = seed.columns.iter().enumerate().filter(move |(_, it)| is_date(&it.data_type));
-    columns.filter_map(|(at, column)| {
-        let mut dates = seed.rows.iter().filter_map(|row| {
-            let mut parts = row.values[at].as_ref()?.split(['/', '.', '-']);
-            let mut number = || parts.next()?.parse::<u8>().ok();
-            Some((row.line, number()?, number()?))
-        });
-        if dates.clone().any(|(_, first, second)| first.max(second) > 12) {
-            return None;
+/// One column of a seed, with its values as they are written.
+pub struct Values {
+    pub column: Column,
+    pub is_declared: bool,
+    pub values: Vec<Option<String>>,
+}
+
+impl Values {
+    fn given(&self) -> impl Iterator<Item = &str> + Clone {
+        self.values.iter().flatten().map(|value| value.trim())
+    }
+
+    /// The first row with a comma, if nothing but commas kept it from being a column of numbers.
+    fn lost_numbers(&self) -> Option<usize> {
+        let is_guess = !self.is_declared && is_text(&self.column.data_type);
+        let are_numbers = |decimal| spelling::are_numbers(self.given(), decimal);
+        let has_comma = |value: &Option<String>| value.as_ref().is_some_and(|it| it.contains(','));
+        let is_lost = is_guess && (are_numbers(',') || are_numbers('.'));
+        is_lost.then(|| self.values.iter().position(has_comma))?
+    }
+}
+
+/// The seed of these columns of `table`, with every value in one spelling.
+pub fn assemble(
+    file: &str,
+    table: &Table,
+    columns: Vec<Values>,
+    report: &Report,
+) -> Result<Seed, Diagnostic> {
+    let at = |row: usize, message| Diagnostic {
+        line: table.rows[row].0,
+        ..Diagnostic::in_file(file, message)
+    };
+    let mut may_be_numbers =
+        columns.iter().filter(|it| !it.is_declared || !is_text(&it.column.data_type));
+    let has_commas = may_be_numbers.any(|it| spelling::have_decimal_commas(it.given()));
+    let row =
+        |(line, _): &(u32, _)| SeedRow { line: *line, values: Vec::with_capacity(columns.len()) };
+    let mut seed =
+        Seed { file: file.into(), columns: Vec::new(), rows: table.rows.iter().map(row).collect() };
+    for column in columns {
+        let lost = column.lost_numbers();
+        let Values { column, mut values, .. } = column;
+        // A warning goes into the packet, so it shows no value.
+        if let Some(row) = lost {
+            let message =
+                format!("`{}` is text, because its numbers are written with commas", column.name);
+            report.add(at(row, message).hint("declare its type, as a number or as text").warning());
         }
-        let (line, ..) = dates.find(|(_, first, second)| first != second)?;
-        let name = &column.name;
-        let message =
-            format!("the dates in `{name}` are read month first, and could as well be day first");
-        let warning = Diagnostic { line, column: 1, ..Diagnostic::in_file(&seed.file, message) };
-        Some(warning.hint("write them as 2024-01-31").warning())
-    })
+        spelling::respell(&mut values, &column.data_type, has_commas).map_err(
+            |Doubt { row, message, hint }| {
+                at(row, format!("in `{}`, {message}", column.name)).hint(hint)
+            },
+        )?;
+        seed.rows.iter_mut().zip(values).for_each(|(row, value)| row.values.push(value));
+        seed.columns.push(column);
+    }
+    Ok(seed)
+}
+
+fn is_text(data_type: &str) -> bool {
+    ["text", "char", "citext", "bpchar", "varchar"].iter().any(|text| data_type.starts_with(text))
 }
 
 /// Python's names for encodings, as well as the web's.
@@ -132,15 +170,12 @@ fn names(table: &Table, declared: &[Column]) -> Result<Vec<String>, String> {
         let known = known.or_else(|| declared().find(|name| name.eq_ignore_ascii_case(written)));
         known.cloned().unwrap_or_else(|| column_name(written))
     };
-    let names: Vec<_> = table.header.iter().take(MAX_COLUMNS + 1).map(name).collect();
+    let names: Vec<_> = table.header.iter().map(name).collect();
     check_names(&names).map(|()| names)
 }
 
 /// Whether a table can have columns of these names.
 pub fn check_names(names: &[String]) -> Result<(), String> {
-    if names.len() > MAX_COLUMNS {
-        return Err(format!("a table has at most {MAX_COLUMNS} columns"));
-    }
     let mut seen = BTreeSet::new();
     names.iter().try_for_each(|name| match name.len() {
         length if length > MAX_IDENTIFIER_BYTES => {
@@ -159,13 +194,11 @@ struct Nulls {
 
 impl Nulls {
     fn value<'c>(&self, cell: &'c str, data_type: &str) -> Option<&'c str> {
-        let is_text =
-            ["text", "char", "citext", "bpchar"].iter().any(|text| data_type.starts_with(text));
-        if is_text || data_type.starts_with("varchar") {
+        if is_text(data_type) {
             return Some(cell)
                 .filter(|cell| !(self.listed.contains(*cell) || self.defaults && cell.is_empty()));
         }
-        Some(as_type(self.typed(cell)?, data_type))
+        self.typed(cell)
     }
 
     /// The cell's value in a column that is not text.
@@ -175,11 +208,6 @@ impl Nulls {
             self.defaults && MISSING.iter().any(|word| word.eq_ignore_ascii_case(value));
         (!value.is_empty() && !is_missing && !self.listed.contains(cell)).then_some(value)
     }
-}
-
-/// Data frames write an integer as `1.0` where its column has a gap.
-pub fn as_type<'c>(value: &'c str, data_type: &str) -> &'c str {
-    value.strip_suffix(".0").filter(|_| INTEGER_TYPES.contains(&data_type)).unwrap_or(value)
 }
 
 /// The narrowest type that gives every value back as it is written.

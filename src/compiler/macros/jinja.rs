@@ -13,14 +13,14 @@ use super::time::Times;
 use super::{Columns, Expander, Value, Variables, eval, namespaces, time};
 use crate::compiler::Diagnostic;
 use crate::compiler::lexer::Span;
+use crate::compiler::limits::{self, Limit};
 use crate::compiler::text::{Report, Text};
 
 /// An instruction costs one, and so do 64 bytes of any value.
-const FUEL: u64 = 500_000;
+const FUEL: u64 = limits::JINJA_STEPS.most as u64;
 /// What one unit of fuel counts as, in an expander's work.
 const FUEL_BYTES: usize = 4;
 const MAX_RECURSION: usize = 200;
-const MAX_TAG_BYTES: usize = 32 << 10;
 /// Jinja recurses over long expressions and over the values it builds. The pages of this stack
 /// cost nothing until they are used.
 pub const STACK_BYTES: usize = 256 << 20;
@@ -105,7 +105,7 @@ impl Expander<'_> {
         source.push("{{ _meter() }}");
 
         let mut environment = library.environment.clone().unwrap_or_else(environment);
-        self.expose(&mut environment, &mentioned, block);
+        self.expose(&mut environment, &mentioned, block)?;
         // A block that does not reach its end is taken to have burnt all of its fuel.
         let burnt = Arc::new(AtomicU64::new(FUEL));
         let meter = burnt.clone();
@@ -116,7 +116,7 @@ impl Expander<'_> {
         let render = || environment.template_from_str(source.as_str())?.render_with_spans(());
         let rendered =
             stacker::grow(STACK_BYTES, || render().map_err(|error| library.blame(&error, &source)));
-        self.work += burnt.load(Ordering::Relaxed) as usize * FUEL_BYTES;
+        self.burn(burnt.load(Ordering::Relaxed), block)?;
         let (output, spans) = rendered?;
 
         let text = traced(&source, &output, spans);
@@ -124,10 +124,9 @@ impl Expander<'_> {
         Ok(text)
     }
 
-    /// Accounts for the fuel of a template that was rendered elsewhere.
+    /// Accounts for the fuel of a template.
     pub fn burn(&mut self, fuel: u64, template: &Text) -> Result<(), Diagnostic> {
-        self.work += fuel as usize * FUEL_BYTES;
-        self.spend(template)
+        self.charge(fuel as usize * FUEL_BYTES + template.as_str().len(), template)
     }
 
     pub fn times(&self) -> Option<&Times> {
@@ -144,7 +143,12 @@ impl Expander<'_> {
     }
 
     /// Gives Jinja its functions, and those of `names` that are variables.
-    fn expose(&mut self, environment: &mut Environment, names: &BTreeSet<&str>, block: &Text) {
+    fn expose(
+        &mut self,
+        environment: &mut Environment,
+        names: &BTreeSet<&str>,
+        block: &Text,
+    ) -> Result<(), Diagnostic> {
         for name in names.iter().copied() {
             let value = self.given.get(name).cloned().or_else(|| Some(self.runtime_value(name)?.0));
             if let Some(value) = value.as_ref().or(self.locals.blueprint.get(name)) {
@@ -153,9 +157,13 @@ impl Expander<'_> {
         }
         let gateway = self.gateway().to_owned();
         environment.add_function("gateway", move || gateway.clone());
-        environment.add_function("var", lookup(self.values(), block));
+        if names.contains("var") {
+            self.charge(self.values().flat_map(Variables::values).map(Value::size).sum(), block)?;
+            environment.add_function("var", lookup(self.values(), block));
+        }
         environment
             .add_function("blueprint_var", lookup([&self.locals.blueprint].into_iter(), block));
+        Ok(())
     }
 }
 
@@ -257,26 +265,33 @@ fn constant(value: eval::Constant) -> minijinja::Value {
 }
 
 /// The error in `text`, which starts at `offset` of the template.
-pub fn explain(error: &Error, text: &Text, offset: usize) -> Diagnostic {
+fn explain(error: &Error, text: &Text, offset: usize) -> Diagnostic {
+    explain_within(limits::JINJA_STEPS, error, text, offset)
+}
+
+/// The same where it had as much fuel as `steps` allows.
+pub fn explain_within(steps: Limit, error: &Error, text: &Text, offset: usize) -> Diagnostic {
     let span = error
         .range()
         .map_or(0..0, |span| span.start.saturating_sub(offset)..span.end.saturating_sub(offset));
     let written = text.as_str().get(span.clone()).unwrap_or_default();
     let cause = match (error.kind(), error.detail()) {
-        (ErrorKind::OutOfFuel, _) => "it takes too many steps, or makes too much text".to_owned(),
+        (ErrorKind::OutOfFuel, _) => steps.passed(),
         (ErrorKind::UndefinedError, _) if !written.is_empty() => {
             format!("`{written}` is undefined")
         }
         (kind, Some(detail)) => format!("{kind}: {detail}"),
         (kind, None) => kind.to_string(),
     };
-    text.error_at(span, format!("cannot render the Jinja: {cause}"))
+    let is_space = text.as_str().get(span.start..).is_some_and(|rest| rest.starts_with('\u{a0}'));
+    let error = text.error_at(span, format!("cannot render the Jinja: {cause}"));
+    if is_space { error.hint("this is a no-break space") } else { error }
 }
 
 pub fn check_tags(text: &Text) -> Result<(), Diagnostic> {
     let is_code = |tag: &Span| !text.as_str()[tag.clone()].starts_with("{#");
-    match tags(text.as_str()).filter(is_code).find(|tag| tag.len() > MAX_TAG_BYTES) {
-        Some(tag) => Err(text.error_at(tag, "a Jinja tag is longer than 32 KB")),
+    match tags(text.as_str()).filter(is_code).find(|tag| tag.len() > limits::TAG_BYTES.most) {
+        Some(tag) => Err(text.error_at(tag, limits::TAG_BYTES.passed())),
         None => Ok(()),
     }
 }

@@ -24,12 +24,9 @@ pub use tidy::tidy;
 use super::lexer::{Token, TokenKind};
 use super::python::Decorator;
 use super::text::Text;
-use super::{Diagnostic, Name, tokens};
+use super::{Diagnostic, Name, limits, tokens};
 
-const MAX_DEPTH: usize = 64;
-pub const MAX_OUTPUT_BYTES: usize = 4 << 20;
-/// For all of one model's SQL. Every text that is expanded costs its length, and a little more.
-pub const MAX_WORK_BYTES: usize = 16 << 20;
+/// Every text that is expanded costs its length, and this much more.
 const STEP_BYTES: usize = 64;
 
 /// The names of a relation's columns, where they are known.
@@ -116,29 +113,27 @@ impl<'a> Expander<'a> {
         if self.bound.is_empty() && !text.as_str().contains('@') {
             return Ok(text.clone());
         }
-        if self.depth == MAX_DEPTH {
-            return Err(text.error(format!("macros are nested more than {MAX_DEPTH} deep")));
-        }
+        text.within(limits::MACRO_DEPTH, self.depth + 1)?;
         self.depth += 1;
         let expanded = self.rewrite(text);
         self.depth -= 1;
         expanded
     }
 
-    /// What it has spent so far.
-    pub fn work(&self) -> usize {
-        self.work
+    pub fn budget(&self) -> &'a limits::Budget {
+        &self.globals.budget
     }
 
     fn spend(&mut self, text: &Text) -> Result<(), Diagnostic> {
-        self.work += text.as_str().len() + STEP_BYTES;
-        if text.as_str().len() > MAX_OUTPUT_BYTES {
-            return Err(text.error("the SQL is longer than 4 MB"));
-        }
-        if self.work > MAX_WORK_BYTES {
-            return Err(text.error("the macros take too many steps to expand"));
-        }
-        Ok(())
+        self.charge(text.as_str().len() + STEP_BYTES, text)?;
+        text.within(limits::SQL_BYTES, text.as_str().len())
+    }
+
+    /// Accounts for work that `at` causes.
+    fn charge(&mut self, bytes: usize, at: &Text) -> Result<(), Diagnostic> {
+        self.work += bytes;
+        self.budget().spend(limits::PROJECT_MACRO_BYTES, bytes, |message| at.error(message))?;
+        at.within(limits::MODEL_MACRO_BYTES, self.work)
     }
 
     fn rewrite(&mut self, text: &Text) -> Result<Text, Diagnostic> {

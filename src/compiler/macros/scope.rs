@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::Dialect;
 use super::jinja::Library;
 use super::time::Times;
+use crate::compiler::limits::Budget;
 use crate::compiler::name::quote_literal;
 use crate::compiler::python::Oracle;
 use crate::compiler::text::Text;
@@ -35,6 +36,8 @@ pub struct Globals {
     pub gateways: BTreeMap<String, Variables>,
     pub jinja: Library,
     pub python: Arc<Oracle>,
+    /// It counts only while the project is compiled.
+    pub budget: Budget,
 }
 
 /// What one model or audit adds.
@@ -93,6 +96,16 @@ impl Value {
             }
             Self::Map(_) => return None,
         })
+    }
+
+    /// Roughly what a copy costs, in bytes.
+    pub fn size(&self) -> usize {
+        8 + match self {
+            Self::Null | Self::Bool(_) => 0,
+            Self::Number(text) | Self::Text(text) | Self::Sql(text) => text.len(),
+            Self::List(items) => items.iter().map(Self::size).sum(),
+            Self::Map(entries) => entries.iter().map(|(key, it)| key.len() + it.size()).sum(),
+        }
     }
 
     pub fn digest(&self) -> Digest {

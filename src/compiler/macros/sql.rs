@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use super::eval::Constant;
 use super::variables::plain;
-use super::{Arguments, Call, Expander, MAX_OUTPUT_BYTES};
-use crate::compiler::Diagnostic;
+use super::{Arguments, Call, Expander};
 use crate::compiler::lexer::{Token, TokenKind};
 use crate::compiler::name::quote_literal;
 use crate::compiler::text::Text;
 use crate::compiler::tokens::{self, is_any};
+use crate::compiler::{Diagnostic, limits};
 
 type Macro = fn(&mut Expander, &Call) -> Result<String, Diagnostic>;
 
@@ -42,10 +42,7 @@ impl Call<'_> {
 
     /// Refuses before it is written what would be too long.
     fn check_size(&self, items: usize, bytes_each: usize) -> Result<(), Diagnostic> {
-        match items.saturating_mul(bytes_each) {
-            ..=MAX_OUTPUT_BYTES => Ok(()),
-            _ => Err(self.site.error("the SQL is longer than 4 MB")),
-        }
+        self.site.within(limits::SQL_BYTES, items.saturating_mul(bytes_each))
     }
 
     fn needs(&self, what: &str) -> Diagnostic {
@@ -61,6 +58,7 @@ impl Expander<'_> {
     ) -> Result<Option<Vec<String>>, Diagnostic> {
         let name = relation.name()?;
         let columns = (self.columns)(&name);
+        self.charge(columns.iter().flatten().map(String::len).sum(), relation)?;
         if columns.is_none() {
             self.lacks_columns(&name, relation, &format!("`{}`", call.site.as_str()));
         }
@@ -195,7 +193,6 @@ fn is_in_round(before: &[Token]) -> bool {
 }
 
 fn union(expander: &mut Expander, call: &Call) -> Result<String, Diagnostic> {
-    const MAX_TABLES: usize = 500;
     let items = call.items();
     let mut tables = items.as_slice();
     let mut all_tables = true;
@@ -211,15 +208,14 @@ fn union(expander: &mut Expander, call: &Call) -> Result<String, Diagnostic> {
         operator = first.choice(&[("all", " UNION ALL "), ("distinct", " UNION ")])?;
         tables = rest;
     }
-    if tables.len() > MAX_TABLES {
-        return Err(call.needs(&format!("at most {MAX_TABLES} tables")));
-    }
+    call.site.within(limits::UNION_TABLES, tables.len())?;
     let columns = tables.iter().map(|table| expander.columns_of(table, call));
     let columns: Option<Vec<_>> = columns.collect::<Result<Vec<_>, _>>()?.into_iter().collect();
     let list = match columns.as_deref() {
         None => "*".to_owned(),
         Some([]) => return Err(call.needs("at least one table")),
         Some([first, others @ ..]) => {
+            let others = Vec::from_iter(others.iter().map(BTreeSet::from_iter));
             let shared = first.iter().filter(|column| others.iter().all(|o| o.contains(column)));
             shared.map(|column| expander.quote(column)).collect::<Vec<_>>().join(", ")
         }
@@ -228,6 +224,7 @@ fn union(expander: &mut Expander, call: &Call) -> Result<String, Diagnostic> {
         return Err(call.needs("tables that share a column"));
     }
     let tables = if all_tables { tables } else { &tables[..1] };
+    call.check_size(tables.len(), list.len())?;
     Ok(joined(tables, operator, |table| format!("SELECT {list} FROM {table}")))
 }
 

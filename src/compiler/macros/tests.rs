@@ -241,22 +241,20 @@ fn expansion_has_limits() {
     let doubling: String = (1..40).map(|n| format!("@DEF(d{n}, @d{0} + @d{0});", n - 1)).collect();
     let jinja = |code: &str| format!("JINJA_QUERY_BEGIN; SELECT {code} JINJA_END;");
     for (body, expected) in [
-        (format!("@DEF(d0, 1); {doubling} SELECT @d39"), "too many steps"),
-        (
-            format!("SELECT {}1{}", "@IF(TRUE, ".repeat(100), ")".repeat(100)),
-            "nested more than 64 deep",
-        ),
-        (format!("SELECT @EVAL({}1)", "NOT ".repeat(10_000)), "nested more than 64 deep"),
+        (format!("@DEF(d0, 1); {doubling} SELECT @d39"), "limit of 16 MiB"),
+        (format!("SELECT {}1{}", "@IF(TRUE, ".repeat(100), ")".repeat(100)), "limit of 64 levels"),
+        (format!("SELECT @EVAL({}1)", "NOT ".repeat(10_000)), "limit of 64 levels"),
         (
             jinja("{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}"),
-            "too many steps",
+            "limit of 500,000 steps",
         ),
         (jinja("{% set n = namespace() %}{% set n.x = [n] %}{{ n.x }}"), "only by its attributes"),
         (
             jinja("{% set f = namespace %}{% set n = f() %}{% set n.x = n %}{{ n }}"),
             "only by its attributes",
         ),
-        (jinja("{{ 'x' * 90000000 }}"), "too much text"),
+        (jinja("{{\u{a0}1 }}"), "this is a no-break space"),
+        (jinja("{{ 'x' * 90000000 }}"), "limit of 500,000 steps"),
         (jinja("{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}"), "recursion limit"),
         (jinja(&format!("{{{{ a{} }}}}", "+a".repeat(16_000))), "cannot render"),
         (

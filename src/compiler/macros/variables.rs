@@ -1,11 +1,11 @@
 //! Variables in all their forms: `@x`, `@{x}_id`, `"@{x}"`, `@'@{x}'`, and a lambda's bare `x`.
 
-use super::{Edit, Expander, MAX_OUTPUT_BYTES, Value, time};
+use super::{Edit, Expander, Value, time};
 use crate::compiler::lexer::{self, Token, TokenKind};
-use crate::compiler::name::{quote_identifier, quote_literal};
+use crate::compiler::name::{MAX_IDENTIFIER_BYTES, quote_identifier, quote_literal};
 use crate::compiler::text::Text;
 use crate::compiler::tokens::{self, string_value};
-use crate::compiler::{Diagnostic, Digest, Name};
+use crate::compiler::{Diagnostic, Digest, Name, limits};
 
 const HOOK_VARIABLES: [&str; 3] = ["this_env", "schemas", "views"];
 
@@ -104,9 +104,7 @@ impl<'a> Expander<'a> {
                 None if strict => return Err(self.undefined(name, site)),
                 None => filled += written,
             }
-            if filled.len() > MAX_OUTPUT_BYTES {
-                return Err(site.error("the SQL is longer than 4 MB"));
-            }
+            site.within(limits::SQL_BYTES, filled.len())?;
             rest = &rest[at + written.len()..];
         }
         Ok(filled + rest)
@@ -270,7 +268,9 @@ fn glued<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
         _ => false,
     };
     let touches = |at: &usize| *at == 0 || tokens[at - 1].span().end == tokens[*at].start;
-    let run = &tokens[..(0..tokens.len()).take_while(|at| is_part(at) && touches(at)).count()];
+    // Each token of a run is tried in turn, and no name has this many parts.
+    let most = tokens.len().min(2 * MAX_IDENTIFIER_BYTES);
+    let run = &tokens[..(0..most).take_while(|at| is_part(at) && touches(at)).count()];
     let pastes = |token: &Token| token.kind == Paste || token.kind == Macro && run.len() > 1;
     if run.iter().any(pastes) { run } else { &[] }
 }

@@ -1,8 +1,10 @@
 //! Places the analysis's problems in their files, and checks the columns that headers name.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Project;
+use crate::compiler::diagnostic::MAX_FAULTS;
 use crate::compiler::incremental::{Detection, Strategy};
 use crate::compiler::name::show_identifier;
 use crate::compiler::text::{Report, Text};
@@ -30,9 +32,14 @@ pub fn run(
     for (name, model) in &mut project.models {
         let (recipe, places) = (&project.recipes[name], &places[name]);
         let Some(columns) = project.graph.columns(name) else { continue };
+        let (columns, faults) = (BTreeSet::from_iter(columns), Cell::new(0));
         let unknown = |column: &str, at: &Text| {
-            let message = format!("`{name}` has no column `{}`", show_identifier(column));
-            (!columns.contains(&column)).then(|| at.error(message).suggest(column, &columns))
+            (!columns.contains(column)).then(|| {
+                let error =
+                    at.error(format!("`{name}` has no column `{}`", show_identifier(column)));
+                let is_early = faults.replace(faults.get() + 1) < MAX_FAULTS;
+                if is_early { error.suggest(column, &columns) } else { error }
+            })
         };
         for column in kind_columns(model) {
             unknown(&column, places.kind.as_ref().unwrap_or(&recipe.at))

@@ -12,6 +12,7 @@ use crate::compiler::audit::{self, Library};
 use crate::compiler::format::definition::{self, Definition};
 use crate::compiler::format::external::{self, External};
 use crate::compiler::format::{self, Config, Reader, Role};
+use crate::compiler::limits::Budget;
 use crate::compiler::macros::Globals;
 use crate::compiler::python::Python;
 use crate::compiler::text::Report;
@@ -19,10 +20,6 @@ use crate::compiler::{
     Bundle, Catalog, Diagnostic, Diagnostics, Digest, Graph, Metric, Name, UnitTest, Wants, dbt,
     metric, unit_test,
 };
-
-/// Blueprints and macros multiply, so the whole of a project has limits as well as its files.
-const MAX_MODELS: usize = 50_000;
-const MAX_WORK_BYTES: usize = 256 << 20;
 
 /// A project that is read but not yet analysed. It holds on to its errors, so that `compile`
 /// reports them together with its own.
@@ -56,7 +53,8 @@ impl Draft {
         let config = Config::load(bundle, &report);
         let globals = format::globals(bundle, &config, python, &report);
 
-        let reader = Reader::new(bundle, &config, &globals, &report);
+        bundle.lost_characters().for_each(|warning| report.add(warning));
+        let reader = Reader { bundle, config: &config, globals: &globals, report: &report };
         let dbt::Lowered { definitions, mut audits, mut externals, mut tests, hooks, people } =
             dbt::read(&reader);
         audits.extend(audit::library(&reader));
@@ -72,8 +70,8 @@ impl Draft {
         let shared = Shared { globals: &globals, audits: &audits, definitions: &definitions };
         let (mut expanded, mut waiting) = (BTreeMap::new(), BTreeSet::new());
         let mut all_asked = BTreeSet::new();
-        let mut work = 0;
-        for (name, definition) in &definitions {
+        for (name, definition) in definitions.iter().take_while(|_| globals.budget.check().is_ok())
+        {
             let asked = RefCell::new(BTreeSet::new());
             let model = Expanded::new(definition, &shared, &|relation| {
                 asked.borrow_mut().insert(relation.clone());
@@ -81,13 +79,7 @@ impl Draft {
             });
             waiting.extend((!asked.borrow().is_empty()).then(|| name.clone()));
             all_asked.append(&mut asked.take());
-            work += model.work;
             expanded.insert(name.clone(), model);
-            if work > MAX_WORK_BYTES {
-                report
-                    .add(definition.at.error("the project's macros take too many steps to expand"));
-                break;
-            }
         }
         Self {
             config,
@@ -127,6 +119,9 @@ impl Draft {
     }
 
     pub fn compile(mut self, catalog: &Catalog) -> Result<Project, Diagnostics> {
+        // Past a limit the project is only partly read, and its other faults may follow from that.
+        let budget = self.globals.budget.clone();
+        budget.check()?;
         let catalog = self.sources(catalog);
         let Self { ref globals, ref audits, ref definitions, ref report, .. } = self;
         let shared = Shared { globals, audits, definitions };
@@ -134,7 +129,8 @@ impl Draft {
         let columns = |relation: &Name| resolver.columns(relation);
         let again =
             |name: &Name| (name.clone(), Expanded::new(&definitions[name], &shared, &columns));
-        let again: Vec<_> = self.waiting.iter().map(again).collect();
+        let again: Vec<_> =
+            self.waiting.iter().take_while(|_| budget.check().is_ok()).map(again).collect();
         let mut properties = BTreeMap::new();
         self.loose.check(&shared, &columns, &mut properties, report);
         let rules = &self.config.lint_rules;
@@ -152,7 +148,7 @@ impl Draft {
             metrics: self.metrics,
             people: self.people,
             loose: self.loose,
-            globals: self.globals,
+            globals: Globals { budget: Budget::default(), ..self.globals },
             columns,
             ..Project::default()
         };
@@ -180,7 +176,8 @@ impl Draft {
                 .insert(name.clone(), Recipe { at, locals, body, audits: expanded.audits });
             project.models.insert(name, model);
         }
-        let (graph, problems) = Graph::build(&project.models, &catalog);
+        let (graph, problems) = Graph::build(&project.models, &catalog, &budget);
+        budget.check()?;
         project.graph = graph;
         checks::run(&mut project, &places, problems, &self.report);
         project.adopt_tests(self.tests, &catalog, &self.report);
@@ -216,13 +213,7 @@ fn read_models(
     let in_sql = files.flat_map(|file| definition::read(reader, &file));
     let files = format::files(reader.bundle, reader.config, Role::PythonModel);
     let in_python = files.flat_map(|file| format::python::read(reader, &file));
-    for (count, definition) in in_sql.chain(in_python).chain(of_dbt).enumerate() {
-        if count == MAX_MODELS {
-            reader
-                .report
-                .add(definition.at.error(format!("a project has at most {MAX_MODELS} models")));
-            break;
-        }
+    for definition in in_sql.chain(in_python).chain(of_dbt) {
         match definitions.entry(definition.model.name.clone()) {
             Entry::Occupied(first) => reader.report.add(duplicate(&definition, first.get())),
             Entry::Vacant(place) => drop(place.insert(definition)),

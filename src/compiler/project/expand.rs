@@ -11,11 +11,11 @@ use crate::compiler::format::definition::Definition;
 use crate::compiler::format::script::Piece;
 use crate::compiler::format::statement::{Effect, Sorter};
 use crate::compiler::macros::time::Times;
-use crate::compiler::macros::{Columns, Expander, Globals, MAX_WORK_BYTES, Runtime, Stage};
+use crate::compiler::macros::{Columns, Expander, Globals, Runtime, Stage};
 use crate::compiler::model::Fittings;
 use crate::compiler::name::DEFAULT_SCHEMA;
 use crate::compiler::text::{Report, Text};
-use crate::compiler::{Diagnostic, Digest, Kind, Model, Name, Wants, analysis, dbt};
+use crate::compiler::{Diagnostic, Digest, Kind, Model, Name, Wants, analysis, dbt, limits};
 
 /// What a diagnostic is reckoned to cost.
 const DIAGNOSTIC_BYTES: usize = 1024;
@@ -31,8 +31,6 @@ pub struct Shared<'a> {
 pub struct Expanded {
     pub query: Option<Text>,
     pub audits: Vec<Checked>,
-    /// How much expanding it cost, in bytes.
-    pub work: usize,
     fittings: Fittings,
     /// What it reads without its query showing it.
     reads: BTreeSet<Name>,
@@ -110,12 +108,13 @@ impl Expanded {
                 warning.warning()
             });
         }
-        expanded.work += promoting.work();
         expanded.fit(definition, sorter.fittings);
         let setting =
             Setting { globals: shared.globals, locals, columns, runtime: runtime(Stage::Auditing) };
         expanded.audit(definition, shared, &setting);
-        expanded.work += expanded.report.count() * DIAGNOSTIC_BYTES;
+        let cost = expanded.report.count() * DIAGNOSTIC_BYTES;
+        let blame = |message| definition.at.error(message);
+        expanded.report.keep(shared.globals.budget.spend(limits::PROJECT_MACRO_BYTES, cost, blame));
         expanded
     }
 
@@ -179,7 +178,6 @@ impl Expanded {
                 || name.schema == DEFAULT_SCHEMA && sorter.temporary.contains(&name.table)
         };
         self.reads.retain(|name| *name != model.name && !is_temporary(name));
-        self.work += expander.work();
         expander.seen.unknown_columns.into_iter().for_each(|error| report.add(error.warning()));
         expander.seen.stage.then(|| pre.iter().chain(&post).map(digest).collect())
     }
@@ -201,7 +199,6 @@ impl Expanded {
         }
         self.reads.append(&mut later.reads);
         self.reads_blindly |= later.reads_blindly;
-        self.work += later.work;
         later.report.into_vec().into_iter().for_each(|found| self.report.add(found));
     }
 
@@ -225,7 +222,6 @@ impl Expanded {
                 );
             }
         }
-        self.work += expander.work();
     }
 
     /// Lays the statements' fittings over those of the header and the comments.
@@ -284,15 +280,8 @@ impl Expanded {
         }
         let mut codes = BTreeMap::new();
         for audit in uses {
-            let Some((checked, work)) =
-                report.keep(audit.check(setting, &|name| shared.is_model(name)))
-            else {
-                continue;
-            };
-            self.work += work;
-            if self.work > MAX_WORK_BYTES {
-                return report.add(audit.at.error("the audits take too many steps to expand"));
-            }
+            let checked = report.keep(audit.check(setting, &|name| shared.is_model(name)));
+            let Some(checked) = checked else { continue };
             // The same audit twice is one, which blocks if either does.
             let at =
                 *codes.entry((checked.label.clone(), checked.code)).or_insert(self.audits.len());
@@ -301,7 +290,6 @@ impl Expanded {
                 None => self.audits.push(checked),
             }
         }
-        self.work += expander.work();
         self.metadata.insert("audits", audit::digest(&self.audits));
     }
 

@@ -212,7 +212,7 @@ impl Loose {
             };
             let setting =
                 Setting { globals: shared.globals, locals: &Locals::default(), columns, runtime };
-            let (audit, _) = report.keep(audit.check(&setting, &|name| shared.is_model(name)))?;
+            let audit = report.keep(audit.check(&setting, &|name| shared.is_model(name)))?;
             Some(Entry { audit, owner, subject, depends_on })
         };
         self.written.iter().filter_map(check).collect()

@@ -13,12 +13,9 @@ use crate::compiler::audit::{Checked, Setting};
 use crate::compiler::format::script::Piece;
 use crate::compiler::format::statement::Sorter;
 use crate::compiler::macros::time::Times;
-use crate::compiler::macros::{Expander, Locals, MAX_OUTPUT_BYTES, Runtime, Stage, Variables};
+use crate::compiler::macros::{Expander, Locals, Runtime, Stage, Variables};
 use crate::compiler::text::{Report, Text};
-use crate::compiler::{Diagnostic, Digest, Kind, Model, Name, analysis, dbt, guard};
-
-/// Over every level of a chain of embedded models.
-const MAX_INLINED_BYTES: usize = 64 << 20;
+use crate::compiler::{Diagnostic, Digest, Kind, Model, Name, analysis, dbt, guard, limits};
 
 /// The times and the tables that a model is rendered for.
 pub struct Context<'a> {
@@ -265,11 +262,9 @@ impl<'a> Linker<'a> {
         let query = stacker::maybe_grow(STACK_MARGIN, STACK_STEP, || self.query(model));
         let inlined = query.and_then(|query| {
             self.inlined_bytes.set(self.inlined_bytes.get() + query.len());
-            if query.len() > MAX_OUTPUT_BYTES || self.inlined_bytes.get() > MAX_INLINED_BYTES {
-                return Err(self
-                    .project
-                    .error_at(model, "inlining embedded models makes the SQL too long"));
-            }
+            let checked = limits::SQL_BYTES.check(query.len());
+            let checked = checked.and(limits::INLINED_BYTES.check(self.inlined_bytes.get()));
+            checked.map_err(|message| self.project.error_at(model, message))?;
             Ok(format!("(\n{query}\n)"))
         });
         self.inlined.borrow_mut().insert(model.name.clone(), inlined.clone());

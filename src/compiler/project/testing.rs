@@ -7,6 +7,7 @@ use chrono::DateTime;
 
 use super::render::Linker;
 use super::{Context, Project};
+use crate::compiler::diagnostic::MAX_FAULTS;
 use crate::compiler::macros::Stage;
 use crate::compiler::text::Report;
 use crate::compiler::unit_test::{Fixture, FixtureData, UnitTest};
@@ -67,15 +68,16 @@ impl Project {
     /// Keeps the tests whose models exist. They count among those models' properties.
     pub(super) fn adopt_tests(&mut self, tests: Vec<UnitTest>, catalog: &Catalog, report: &Report) {
         let mut codes = BTreeMap::<Name, BTreeSet<(String, Digest)>>::new();
+        let mut strays = 0;
         for mut test in tests {
             let Some(model) = self.models.get(&test.model) else {
                 let message =
                     format!("this test does not run: there is no enabled model `{}`", test.model);
                 let warning = test.error(message).warning();
-                report.add(
-                    warning
-                        .suggest(&test.model.to_string(), self.models.keys().map(Name::to_string)),
-                );
+                let known =
+                    self.models.keys().take_while(|_| strays < MAX_FAULTS).map(Name::to_string);
+                report.add(warning.suggest(&test.model.to_string(), known));
+                strays += 1;
                 continue;
             };
             if matches!(model.kind, Kind::Seed(_)) {

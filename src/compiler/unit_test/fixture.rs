@@ -6,6 +6,7 @@ use serde_json::Value;
 use crate::compiler::diagnostic::nearest;
 use crate::compiler::format::external::column_name;
 use crate::compiler::format::seed;
+use crate::compiler::format::spelling::{Doubt, respell};
 use crate::compiler::name::{quote_identifier, quote_literal};
 use crate::compiler::{Column, analysis};
 
@@ -63,18 +64,10 @@ impl Fixture {
                 format!("{} FROM GENERATE_SERIES(1, {})", select(&null), rows.len())
             }
             FixtureData::Rows { rows, .. } => {
-                let row = |row: &Vec<Value>| {
-                    list(&|slot| match slot.given.and_then(|at| row.get(at)).zip(slot.data_type) {
-                        None | Some((Value::Null, _)) => null(slot),
-                        Some((value, data_type)) => {
-                            format!(
-                                "CAST({} AS {data_type})",
-                                quote_literal(&text(value, data_type))
-                            )
-                        }
-                    })
-                };
-                let values = rows.iter().map(row).collect::<Vec<_>>().join("),\n(");
+                let columns = slots.iter().map(|slot| slot.literals(rows));
+                let columns = columns.collect::<Result<Vec<_>, _>>()?;
+                let row = |at: usize| Vec::from_iter(columns.iter().map(|it| &*it[at])).join(", ");
+                let values = (0..rows.len()).map(row).collect::<Vec<_>>().join("),\n(");
                 let names = list(&|slot| quote_identifier(slot.name));
                 format!("SELECT * FROM (VALUES\n({values})\n) AS fixture ({names})")
             }
@@ -167,6 +160,22 @@ struct Slot<'a> {
     given: Option<usize>,
 }
 
+impl Slot<'_> {
+    /// Its value in each row, as SQL.
+    fn literals(&self, rows: &[Vec<Value>]) -> Result<Vec<String>, String> {
+        let data_type = self.data_type.unwrap_or("text");
+        let value = |row: &Vec<Value>| {
+            Some(text(row.get(self.given?).filter(|value| !value.is_null())?, data_type))
+        };
+        let mut values: Vec<_> = rows.iter().map(value).collect();
+        respell(&mut values, data_type, false).map_err(|Doubt { row, message, hint }| {
+            format!("in `{}` of row {}, {message} ({hint})", self.name, row + 1)
+        })?;
+        let literal = |value: Option<String>| value.map_or("NULL".into(), |it| quote_literal(&it));
+        Ok(values.into_iter().map(|it| format!("CAST({} AS {data_type})", literal(it))).collect())
+    }
+}
+
 /// The value as PostgreSQL reads one of `data_type`.
 fn text(value: &Value, data_type: &str) -> String {
     let is_array = data_type.ends_with(']') || data_type.ends_with("array");
@@ -181,7 +190,7 @@ fn text(value: &Value, data_type: &str) -> String {
             };
             format!("{{{}}}", items.iter().map(element).collect::<Vec<String>>().join(","))
         }
-        Value::String(text) => seed::as_type(text, data_type).to_owned(),
-        _ => seed::as_type(&value.to_string(), data_type).to_owned(),
+        Value::String(text) => text.clone(),
+        _ => value.to_string(),
     }
 }

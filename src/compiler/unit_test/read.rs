@@ -11,20 +11,19 @@ use crate::compiler::bundle::resolve_path;
 use crate::compiler::format::csv::Dialect;
 use crate::compiler::format::script::{Piece, is_query};
 use crate::compiler::format::{self, Reader, Role, seed};
+use crate::compiler::limits::Budget;
 use crate::compiler::macros::{self, Expander, Locals, Value, Variables};
 use crate::compiler::name::quote_literal;
 use crate::compiler::python::Part;
 use crate::compiler::schedule::Moment;
 use crate::compiler::text::Text;
 use crate::compiler::yaml::{self, Entry, Node, Yaml};
-use crate::compiler::{Column, Diagnostic, Digest, guard};
+use crate::compiler::{Column, Diagnostic, Digest, guard, limits};
 
 const KEYS: &[&str] = &["description", "gateway", "inputs", "model", "outputs", "schema", "vars"];
 const OUTPUT_KEYS: &[&str] = &["ctes", "partial", "query"];
 const DATA_KEYS: &[&str] =
     &["columns", "csv_settings", "format", "partial", "path", "query", "rows"];
-/// Rows that each name other columns would otherwise multiply.
-const MAX_CELLS: usize = 1_000_000;
 
 pub fn read(reader: &Reader) -> Vec<UnitTest> {
     let mut tests = Vec::new();
@@ -57,7 +56,7 @@ fn documents(reader: &Reader) -> Vec<(Text, Node)> {
         if file.as_str().contains("{{") || file.as_str().contains("{%") {
             file = Expander::new(reader.globals, &Locals::default(), &|_| None).jinja(&file)?;
         }
-        let root = yaml::parse(&file)?;
+        let root = yaml::parse_within(&file, reader.budget())?;
         Ok((file, root))
     };
     let files = format::files(reader.bundle, reader.config, Role::UnitTests);
@@ -145,9 +144,9 @@ impl Source<'_> {
     }
 
     fn fixture(&self, node: &Node) -> Result<Fixture, Diagnostic> {
-        let file = self.file;
+        let (file, budget) = (self.file, self.reader.budget());
         if !matches!(node.value, Yaml::Map(_)) {
-            return Ok(Fixture { types: Vec::new(), data: rows(node, file)? });
+            return Ok(Fixture { types: Vec::new(), data: rows(node, file, budget)? });
         }
         self.check_keys(node, DATA_KEYS)?;
         let mut types = Vec::new();
@@ -165,16 +164,15 @@ impl Source<'_> {
                 query(self.reader, &sql.sql(file)?, self.reader.config.dialect())?
             }
             (None, Some(text), None) if is_csv == Some(true) => self.csv(node, &text.sql(file)?)?,
-            (None, Some(list), None) => rows(list, file)?,
+            (None, Some(list), None) => rows(list, file, budget)?,
             (None, None, Some(path)) => {
                 let data = self.data_file(path)?;
-                let spent = self.reader.spend(data.as_str().len(), &data);
-                spent.ok_or_else(|| path.error(file, "this file is not read"))?;
+                self.reader.repeat(data.as_str().len(), &data)?;
                 if is_csv.unwrap_or(data.path().ends_with(".csv")) {
                     self.csv(node, &data)?
                 } else {
-                    let root = yaml::parse(&data)?;
-                    rows(root.get("rows").unwrap_or(&root), &data)?
+                    let root = yaml::parse_within(&data, budget)?;
+                    rows(root.get("rows").unwrap_or(&root), &data, budget)?
                 }
             }
             _ => return Err(node.error(file, "expected one of `rows`, `query` and `path`")),
@@ -194,7 +192,7 @@ impl Source<'_> {
     }
 
     fn csv(&self, node: &Node, text: &Text) -> Result<FixtureData, Diagnostic> {
-        csv(Dialect::new(&self.csv_settings(node)?)?, text)
+        csv(Dialect::new(&self.csv_settings(node)?)?, text, self.reader.budget())
     }
 
     /// As a seed's header would write them.
@@ -249,14 +247,14 @@ pub fn query(
     }
 }
 
-pub fn csv(dialect: Dialect, text: &Text) -> Result<FixtureData, Diagnostic> {
-    let table = dialect.read(text.as_str()).map_err(|(at, fault)| text.error_at(at..at, fault))?;
+pub fn csv(dialect: Dialect, text: &Text, budget: &Budget) -> Result<FixtureData, Diagnostic> {
+    let table = dialect.read(text, budget)?;
     let cell = |cell: String| if cell.is_empty() { Json::Null } else { Json::String(cell) };
     let rows = table.rows.into_iter().map(|(_, cells)| cells.into_iter().map(cell).collect());
     Ok(FixtureData::Rows { columns: table.header, rows: rows.collect() })
 }
 
-pub fn rows(list: &Node, file: &Text) -> Result<FixtureData, Diagnostic> {
+pub fn rows(list: &Node, file: &Text, budget: &Budget) -> Result<FixtureData, Diagnostic> {
     let (mut columns, mut positions) = (Vec::new(), BTreeMap::new());
     for row in list.list() {
         for entry in row.entries(file)? {
@@ -266,9 +264,10 @@ pub fn rows(list: &Node, file: &Text) -> Result<FixtureData, Diagnostic> {
             });
         }
     }
-    if columns.len().saturating_mul(list.list().len()) > MAX_CELLS {
-        return Err(list.error(file, format!("a fixture has at most {MAX_CELLS} cells")));
-    }
+    // Rows that each name other columns multiply.
+    let blame = |message| list.error(file, message);
+    limits::COLUMNS.check(columns.len()).map_err(blame)?;
+    budget.spend(limits::CELLS, columns.len() * list.list().len(), blame)?;
     let mut rows = Vec::new();
     for row in list.list() {
         let mut values = vec![Json::Null; columns.len()];

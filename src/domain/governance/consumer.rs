@@ -2,17 +2,20 @@
 
 use std::collections::BTreeMap;
 
+use regex::RegexBuilder;
 use serde_json::Value;
 
 use super::Product;
 use super::file::{At, ConsumerKind, ConsumerRules, EvalRules};
 use super::read::{Reader, Reading};
 use crate::compiler::dbt::Exposure;
-use crate::compiler::{self, ColumnName};
+use crate::compiler::{self, ColumnName, limits};
 use crate::domain::finding::Check;
 use crate::domain::reads::{Query, Reads};
 
 const MAX_REPEATS: u32 = 50;
+/// Once it is compiled.
+const MAX_REGEX_BYTES: usize = 2 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Consumer {
@@ -118,8 +121,10 @@ impl Reading<'_> {
             Some(_) => self.column(written).map(Reads::from),
             None => match written.parse().ok().filter(|name| self.project.graph.knows(name)) {
                 Some(relation) => Ok(Reads::whole([&relation])),
-                None => self.pattern(written).map(|it| {
-                    Reads::whole(self.project.models.keys().filter(|name| it.matches(name)))
+                None => self.pattern(written).and_then(|pattern| {
+                    let models = self.models(&pattern);
+                    self.spend(limits::LINEAGE, 4 * models.len(), written)?;
+                    Ok(Reads::whole(models))
                 }),
             },
         };
@@ -188,7 +193,8 @@ impl Reading<'_> {
             );
         }
         if let Some(pattern) = &eval.matches
-            && let Err(error) = regex::Regex::new(pattern)
+            && self.spend(limits::PATTERNS, 1, pattern).is_ok()
+            && let Err(error) = RegexBuilder::new(pattern).size_limit(MAX_REGEX_BYTES).build()
         {
             let cause = error.to_string();
             self.refuse(

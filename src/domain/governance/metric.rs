@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Product;
 use super::file::{At, MetricRules};
 use super::read::{Reader, Reading};
-use crate::compiler::{self, Name};
+use crate::compiler::{self, Name, limits};
 use crate::domain::finding::Check;
 use crate::domain::reads::{Query, Reads};
 
@@ -71,9 +71,11 @@ impl Reading<'_> {
     /// The compiler has checked its names.
     pub(super) fn metric_file(&mut self, written: &compiler::Metric) {
         let Some(model) = written.models.first().cloned() else { return };
-        let total = written
-            .query(self.project)
-            .map(|sql| Query::new(compiler::normalise(&sql), self.project).0);
+        let total = written.query(self.project, &self.budget).map(|sql| {
+            let (query, _, steps) = Query::new(compiler::normalise(&sql), self.project);
+            self.keep(self.budget.spend(limits::ANALYSIS_STEPS, steps, |it| written.error(it)));
+            query
+        });
         let metric = Metric {
             owners: self.owners(&written.name, &written.owner.iter().cloned().collect(), &model),
             model,

@@ -3,6 +3,7 @@
 mod consumer;
 mod file;
 mod metric;
+mod patterns;
 mod product;
 mod protection;
 mod read;
@@ -14,9 +15,10 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use self::consumer::{Consumer, Eval, Matcher, Prompt, Question};
 pub use self::file::{ConsumerKind, Harmless, json_schema};
 pub use self::metric::Metric;
+pub use self::patterns::Patterns;
 pub use self::product::{Declared, DiffLimits, Evidence, Product, Promises, Version, anyone_of};
 pub use self::protection::{Policy, Tag};
-pub use self::read::{Dangling, Patterns, wants};
+pub use self::read::{Dangling, wants};
 use super::finding::Check;
 use crate::compiler::{Model, Name};
 

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::file::{At, DiffRules, Harmless, ProductRules};
-use super::read::{Patterns, Reading};
+use super::patterns::Patterns;
+use super::read::Reading;
 use crate::compiler::contract::{self, Contract};
-use crate::compiler::{Name, schedule};
+use crate::compiler::{Name, limits, schedule};
 use crate::domain::code::Code;
 use crate::domain::review::STEWARDS;
 use crate::domain::words;
@@ -219,9 +220,9 @@ impl Reading<'_> {
 
     fn check_unclaimed(&mut self, product: &str, text: &At<String>) {
         let Ok(pattern) = self.pattern(text) else { return };
-        for model in self.project.models.keys().filter(|model| pattern.matches(model)) {
-            let other = self.rules.declared(model).next().map(|other| other.product.name.clone());
-            if let Some(other) = other {
+        for model in self.models(&pattern) {
+            let other = self.claimed.entry(model).or_insert_with(|| product.into()).clone();
+            if other != product && self.budget.check().is_ok() {
                 self.refuse(
                     text,
                     format!("`{model}` is in two products, `{other}` and `{product}`"),
@@ -232,23 +233,24 @@ impl Reading<'_> {
 
     fn contract(&mut self, path: &At<String>) -> Option<Contract> {
         let files = self.bundle.files();
-        let Some((path, text)) = files.get_key_value(path.trim_start_matches("./")) else {
+        self.budget.check().ok()?;
+        let Some((file, text)) = files.get_key_value(path.trim_start_matches("./")) else {
             let error = self.error(path, format!("the project has no file `{}`", **path));
             let error = error.hint("a contract goes in `contracts/`, or is named `*.odcs.yaml`");
             self.found.push(error.suggest(path, files.keys()));
             return None;
         };
-        let (contract, faults) = contract::read(path, text);
+        self.spend(limits::REPEATED_BYTES, text.len(), path).ok()?;
+        let (contract, faults) = contract::read(file, text, &self.budget);
         self.found.extend(faults);
         Some(contract)
     }
 
     fn limits(&mut self, rules: &DiffRules, models: &Patterns) -> DiffLimits {
         let project = self.project;
-        let columns = project.models.keys().filter(|model| models.matches(model));
         let columns: Option<Vec<_>> =
-            columns.map(|model: &Name| project.graph.columns(model)).collect();
-        let known = columns.map(|columns| columns.concat());
+            self.models(models).into_iter().map(|model| project.graph.columns(model)).collect();
+        let known = columns.map(|columns| BTreeSet::from_iter(columns.concat()));
         let unknown = |column: &str| {
             let known = known.as_ref().filter(|known| !known.contains(&column))?;
             Some(format!(
@@ -257,10 +259,12 @@ impl Reading<'_> {
             ))
         };
         for column in &rules.ignore {
+            let Ok(()) = self.budget.check() else { break };
             unknown(column).into_iter().for_each(|fault| self.refuse(column, fault));
         }
         let mut tolerance = BTreeMap::new();
         for (column, amount) in &rules.tolerance {
+            let Ok(()) = self.budget.check() else { break };
             unknown(column).into_iter().for_each(|fault| self.refuse(amount, fault));
             tolerance
                 .extend(self.number(Some(amount), f64::MAX).map(|amount| (column.clone(), amount)));

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use super::Product;
 use super::file::{At, PolicyRules, TagRules};
-use super::read::{Patterns, Reader, Reading};
+use super::patterns::Patterns;
+use super::read::{Reader, Reading};
 use crate::compiler::{self, ColumnName, Kind, Name};
 use crate::domain::finding::Check;
 
@@ -61,8 +62,7 @@ impl Reading<'_> {
                 format!("a policy may read only models that have a view, and not `{other}`"),
             );
         }
-        let covered: Vec<_> =
-            project.models.keys().filter(|it| models.matches(it) && has_view(it)).collect();
+        let covered: Vec<_> = self.models(&models).into_iter().filter(|it| has_view(it)).collect();
         if covered.is_empty() && rules.models.iter().all(|pattern| self.pattern(pattern).is_ok()) {
             self.refuse(&rules.rows, "none of its `models` has a view to enforce it");
         }

@@ -1,57 +1,24 @@
 //! Reads the file, and checks its names against the project.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde_saphyr::Location;
 
 use super::file::{At, File, SourceRules};
+use super::patterns::Matching;
 use super::{Governance, Product, Readiness};
-use crate::compiler::diagnostic::nearest;
+use crate::compiler::limits::{self, Budget, Limit};
 use crate::compiler::{
     self, ANY_COLUMN, Bundle, ColumnName, Diagnostic, Diagnostics, Name, ProblemKind, Project,
     Wants,
 };
 use crate::domain::finding::Check;
 use crate::domain::lineup::When;
-use crate::domain::reads::Query;
+use crate::domain::reads::{Query, Reads};
 use crate::domain::{DateTime, words};
 
 const FILES: [&str; 2] = ["governance.yaml", "governance.yml"];
-
-/// Globs over the names of models.
-#[derive(Clone, Default)]
-pub struct Patterns(BTreeMap<String, globset::GlobMatcher>);
-
-impl fmt::Debug for Patterns {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.0.keys()).finish()
-    }
-}
-
-impl Patterns {
-    pub fn matches(&self, model: &Name) -> bool {
-        let name = model.to_string();
-        self.0.values().any(|pattern| pattern.is_match(&name))
-    }
-
-    /// Whether it has every one of `other`'s globs.
-    pub fn includes(&self, other: &Self) -> bool {
-        other.0.keys().all(|pattern| self.0.contains_key(pattern))
-    }
-}
-
-impl PartialEq for Patterns {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.keys().eq(other.0.keys())
-    }
-}
-
-impl fmt::Display for Patterns {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&words::names(self.0.keys()))
-    }
-}
 
 /// A name that matches nothing, in a rule that reads it.
 #[derive(Clone, Debug)]
@@ -83,8 +50,17 @@ impl Governance {
     pub fn read(bundle: &Bundle, project: Option<&Project>) -> Result<Self, Diagnostics> {
         let (path, text, file) = parse(bundle)?;
         let Some(project) = project else { return Ok(Self::default()) };
-        let mut reading =
-            Reading { bundle, project, path, text, rules: Self::default(), found: vec![] };
+        let mut reading = Reading {
+            bundle,
+            project,
+            path,
+            text,
+            budget: Budget::new(bundle.bytes()),
+            matching: Matching::new(project),
+            claimed: BTreeMap::new(),
+            rules: Self::default(),
+            found: vec![],
+        };
         file.products.iter().for_each(|(name, rules)| reading.product(name, rules));
         file.tags.iter().for_each(|(name, rules)| reading.tag(name, rules));
         file.policies.iter().for_each(|(name, rules)| reading.policy(name, rules));
@@ -94,6 +70,7 @@ impl Governance {
         project.people.exposures.iter().for_each(|exposure| reading.exposure(exposure));
         file.consumers.iter().for_each(|(name, rules)| reading.consumer(name, rules));
         file.sources.iter().for_each(|(name, rules)| reading.source(name, rules));
+        reading.budget.check()?;
         Diagnostics::check(reading.found).map(|_| reading.rules)
     }
 }
@@ -120,12 +97,19 @@ fn parse(bundle: &Bundle) -> Result<(&str, &str, File), Diagnostic> {
     if let Some((twin, _)) = present.next() {
         return Err(Diagnostic::in_file(twin, format!("`{path}` exists too; keep one")));
     }
-    match serde_saphyr::from_str::<Option<File>>(text) {
+    compiler::check_yaml(path, text, limits::RULE_VALUES)?;
+    // That has applied the limits. The library's own refuse an anchor that many aliases share.
+    let options = serde_saphyr::options! { budget: None };
+    match serde_saphyr::from_str_with_options::<Option<File>>(text, options) {
         Ok(file) => Ok((path, text, file.unwrap_or_default())),
         Err(error) => {
             let message = error.without_snippet().to_string();
             let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
             let cause = cause.replace("invalid u32", "expected a whole number, without quotes");
+            let cause = cause.replace(
+                "cannot deserialize null into string; use Option<String>",
+                "this needs a value",
+            );
             let cause = cause.replace("invalid floating point", "expected a number like 0.05");
             Err(error_at(path, text, error.location(), cause))
         }
@@ -144,13 +128,27 @@ pub(super) struct Reading<'a> {
     pub project: &'a Project,
     path: &'a str,
     text: &'a str,
+    pub budget: Budget,
+    pub matching: Matching<'a>,
+    /// The product of each model that has one so far.
+    pub claimed: BTreeMap<&'a Name, String>,
     pub rules: Governance,
     pub found: Vec<Diagnostic>,
 }
 
 impl Reading<'_> {
     pub fn error<T>(&self, at: &At<T>, message: impl Into<String>) -> Diagnostic {
-        error_at(self.path, self.text, Some(at.place), message.into())
+        // Placing it takes a pass over the file, and suggesting a name one over the models.
+        let steps = self.text.len() / 64 + 4 * self.project.models.len() + 100;
+        let spent = self.spend(limits::ANALYSIS_STEPS, steps, at);
+        spent
+            .err()
+            .unwrap_or_else(|| error_at(self.path, self.text, Some(at.place), message.into()))
+    }
+
+    pub fn spend<T>(&self, limit: Limit, amount: usize, at: &At<T>) -> Result<(), Diagnostic> {
+        let blame = |message| error_at(self.path, self.text, Some(at.place), message);
+        self.budget.spend(limit, amount, blame)
     }
 
     pub fn refuse<T>(&mut self, at: &At<T>, message: impl Into<String>) {
@@ -175,44 +173,6 @@ impl Reading<'_> {
         Some(**number)
     }
 
-    /// A wildcard may wait for its models, beside a pattern that has some.
-    pub fn patterns(&mut self, written: &[At<String>]) -> Patterns {
-        let may_wait = written.iter().any(|text| self.pattern(text).is_ok());
-        self.globs(written, may_wait)
-    }
-
-    /// `may_wait` lets a wildcard match no model yet, unless it looks like a slip for a schema that exists.
-    pub fn globs(&mut self, written: &[At<String>], may_wait: bool) -> Patterns {
-        let schemas: BTreeSet<_> =
-            self.project.models.keys().map(|it| it.schema.as_str()).collect();
-        let waits = |text: &str| {
-            let schema = text.split('.').next().unwrap_or(text);
-            may_wait
-                && text.contains('*')
-                && (schemas.contains(schema) || nearest(schema, &schemas).is_none())
-        };
-        let patterns = written.iter().filter_map(|text| {
-            self.keep(if waits(text) { self.glob(text) } else { self.pattern(text) })
-        });
-        Patterns(patterns.flat_map(|pattern| pattern.0).collect())
-    }
-
-    fn glob(&self, text: &At<String>) -> Result<Patterns, Diagnostic> {
-        let glob = globset::GlobBuilder::new(text).case_insensitive(true).build();
-        let glob = glob.map_err(|error| self.error(text, error.to_string()))?;
-        Ok(Patterns([(text.to_string(), glob.compile_matcher())].into()))
-    }
-
-    /// One glob, which must match a model.
-    pub fn pattern(&self, text: &At<String>) -> Result<Patterns, Diagnostic> {
-        let (pattern, models) = (self.glob(text)?, self.project.models.keys());
-        if models.clone().any(|model| pattern.matches(model)) {
-            return Ok(pattern);
-        }
-        let error = self.error(text, format!("`{}` matches no model", **text));
-        Err(error.suggest(text, models.map(Name::to_string)))
-    }
-
     /// A column that exists, as far as its relation's are known.
     pub fn column(&self, text: &At<String>) -> Result<ColumnName, Diagnostic> {
         let invalid =
@@ -233,15 +193,20 @@ impl Reading<'_> {
         if graph.knows(name) {
             return Ok(());
         }
+        self.budget.check()?;
         let error = self.error(at, format!("`{name}` is neither a model nor a known source"));
         Err(error.suggest(&name.to_string(), graph.relations().into_iter().map(Name::to_string)))
     }
 
     /// Analyses `sql`, which was made around the text `at`.
     pub fn query(&mut self, reader: &Reader, at: &At<String>, sql: String) -> Query {
+        if self.budget.check().is_err() {
+            return Query { sql: String::new(), reads: Reads::default() };
+        }
         // The text alone, so that it cannot close a bracket that was opened around it.
         self.keep(compiler::check_sql(at).map_err(|cause| self.error(at, cause)));
-        let (query, problems) = Query::new(sql, self.project);
+        let (query, problems, steps) = Query::new(sql, self.project);
+        self.keep(self.spend(limits::ANALYSIS_STEPS, steps + query.sql.len() / 64 + 100, at));
         let mut fault = query.reads.relations().find_map(|name| self.relation(at, name).err());
         for problem in problems {
             let error = Diagnostic { hint: problem.hint, ..self.error(at, problem.message) };

@@ -24,6 +24,21 @@ fn a_declared_product_comes_before_the_owner() {
 }
 
 #[test]
+fn many_rules_may_share_an_anchor() {
+    let consumer = |at| format!("  c{at}: {{type: agent, owners: *all, reads: [SHOP.orders]}}\n");
+    let products = "products: {p: {models: [SHOP.orders], owners: &all [a, b]}}\nconsumers:\n";
+    let code = compile(&(products.to_owned() + &(0..200).map(consumer).collect::<String>()));
+    assert_eq!(code.unwrap().governance.consumers["c199"].owners.owners.len(), 2);
+}
+
+#[test]
+fn a_pattern_that_is_too_deep_is_an_error() {
+    let pattern = format!("{}a{}", "{a,".repeat(250), "}".repeat(250));
+    let error = compile(&format!("products: {{p: {{models: ['{pattern}']}}}}")).map(drop);
+    assert!(error.unwrap_err().contains("is not a valid pattern"));
+}
+
+#[test]
 fn a_file_of_comments_or_empty_sections_has_no_rules() {
     for text in ["# later\n", "products:\ntags:\nmetrics:\n"] {
         assert!(compile(text).unwrap().governance.products.is_empty());

@@ -19,6 +19,8 @@ use super::references::References;
 use super::syntax::{self, Unread};
 use super::trace::{Part, Read, Shape, Trace, Tracer, Transformation};
 use crate::compiler::lexer::{self, Token};
+use crate::compiler::limits::{self, Budget};
+use crate::compiler::text::Text;
 use crate::compiler::{Digest, Function, Name};
 use scope::Scope;
 
@@ -36,12 +38,14 @@ pub(super) struct Resolution {
     pub faults: Vec<Fault>,
 }
 
-/// Resolves a query against `inputs`, the relations that its tokens name.
+/// Resolves a query against `inputs`, the relations that its tokens name, and counts its `steps`.
 pub(super) fn resolve(
     tokens: &[Token],
     inputs: &BTreeMap<&Name, Shape>,
     functions: &BTreeMap<String, Function>,
+    steps: &mut usize,
 ) -> Resolved<Resolution> {
+    *steps += tokens.len() + inputs.values().map(|input| input.fields.len()).sum::<usize>();
     syntax::with_tree(tokens, |query| {
         let mut resolver = Resolver {
             inputs,
@@ -58,7 +62,9 @@ pub(super) fn resolve(
             named: BTreeSet::new(),
             faults: Vec::new(),
         };
-        let shape = resolver.query(query)?;
+        let shape = resolver.query(query);
+        *steps += resolver.work;
+        let shape = shape?;
         if let Some(name) = resolver.unseen.first() {
             return Err(Unread::unsupported(format!("its use of `{name}` is not understood")));
         }
@@ -78,6 +84,26 @@ pub fn output_columns(
     sql: &str,
     columns: &dyn Fn(&Name) -> Option<Vec<String>>,
 ) -> Option<Vec<String>> {
+    counting_columns(sql, columns, &mut 0)
+}
+
+/// The same while a project is compiled.
+pub(in crate::compiler) fn columns_within(
+    sql: &Text,
+    columns: &dyn Fn(&Name) -> Option<Vec<String>>,
+    budget: &Budget,
+) -> Option<Vec<String>> {
+    budget.check().ok()?;
+    let mut steps = 0;
+    let names = counting_columns(sql.as_str(), columns, &mut steps);
+    budget.spend(limits::ANALYSIS_STEPS, steps, |message| sql.error(message)).ok().and(names)
+}
+
+fn counting_columns(
+    sql: &str,
+    columns: &dyn Fn(&Name) -> Option<Vec<String>>,
+    steps: &mut usize,
+) -> Option<Vec<String>> {
     let tokens = lexer::significant(sql);
     let found = References::find(&tokens).relations;
     let names: BTreeSet<_> = found.iter().map(|reference| &reference.name).collect();
@@ -85,7 +111,8 @@ pub fn output_columns(
         let known = columns(name);
         (name, Shape::of_columns(name, known.as_ref().map(|it| it.iter().map(String::as_str))))
     };
-    let resolved = resolve(&tokens, &names.into_iter().map(shape).collect(), &BTreeMap::new());
+    let resolved =
+        resolve(&tokens, &names.into_iter().map(shape).collect(), &BTreeMap::new(), steps);
     Some(resolved.ok()?.shape.names()?.into_iter().map(String::from).collect())
 }
 

@@ -11,11 +11,8 @@ use crate::compiler::analysis::functions;
 use crate::compiler::analysis::problem::{Fault, ProblemKind};
 use crate::compiler::analysis::syntax::{name_of, span_of};
 use crate::compiler::analysis::trace::{Drift, Field, Trace, Tracer, Transformation};
-use crate::compiler::diagnostic::nearest;
+use crate::compiler::diagnostic::{MAX_FAULTS, nearest};
 use crate::compiler::name::show_identifier;
-
-/// More than this in one query would help nobody, and each suggestion takes a search.
-const MAX_FAULTS: usize = 50;
 
 const SYSTEM_COLUMNS: &[&str] = &["ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"];
 

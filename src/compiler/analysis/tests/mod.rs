@@ -31,7 +31,7 @@ impl Fixture {
     fn with_catalog(models: &[&str], catalog: &Catalog) -> Self {
         let models =
             models.iter().map(|text| model(text)).map(|it| (it.name.clone(), it)).collect();
-        let (graph, problems) = Graph::build(&models, catalog);
+        let (graph, problems) = Graph::build(&models, catalog, &Default::default());
         Self { models, graph, problems }
     }
 

@@ -10,10 +10,10 @@ use super::library::{BUILT_IN, Macro};
 use super::rewrite::rewrite;
 use super::session::{Session, burnt};
 use super::{FUEL, invalid, values};
+use crate::compiler::limits;
 use crate::compiler::macros::jinja;
 use crate::compiler::text::Text;
 
-const MAX_CALL_DEPTH: usize = 100;
 /// What a call costs besides its body.
 const CALL_FUEL: u64 = 20;
 
@@ -41,9 +41,7 @@ impl Session {
         let locals = arguments(state, called, args)?;
         {
             let callers = &mut self.notes().callers;
-            if callers.len() == MAX_CALL_DEPTH {
-                return Err(invalid(format!("macros are nested more than {MAX_CALL_DEPTH} deep")));
-            }
+            limits::DBT_MACRO_DEPTH.check(callers.len() + 1).map_err(invalid)?;
             if callers.iter().sum::<u64>() > FUEL {
                 return Err(ErrorKind::OutOfFuel.into());
             }

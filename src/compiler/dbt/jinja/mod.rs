@@ -30,10 +30,10 @@ use super::target::Target;
 use crate::compiler::macros::time::Times;
 use crate::compiler::macros::{Value, Variables, jinja};
 use crate::compiler::text::Text;
-use crate::compiler::{Diagnostic, Digest, Name};
+use crate::compiler::{Diagnostic, Digest, Name, limits};
 
 /// For one template, with all of the macros that it calls.
-const FUEL: u64 = 2_000_000;
+const FUEL: u64 = limits::DBT_STEPS.most as u64;
 
 /// What every template of a project is rendered with.
 #[derive(Debug)]
@@ -159,6 +159,10 @@ impl Engine {
 }
 
 const NEEDS_ITSELF: &str = "needs dbt itself";
+
+fn explain(error: &Error, source: &Text) -> Diagnostic {
+    jinja::explain_within(limits::DBT_STEPS, error, source, 0)
+}
 
 fn invalid(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::InvalidOperation, message.into())

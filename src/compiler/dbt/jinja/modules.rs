@@ -12,9 +12,8 @@ use super::native::{Arguments, Native, constant, function, refused};
 use super::session::Session;
 use super::{invalid, needs_dbt, values};
 
-const MAX_PATTERN_BYTES: usize = 1 << 20;
-/// What compiling a pattern costs.
-const PATTERN_FUEL: u64 = 500;
+/// The most that a pattern compiles to, with what that costs. Most fit the first.
+const PATTERN_SIZES: [(usize, u64); 3] = [(16 << 10, 500), (128 << 10, 1500), (1 << 20, 30_000)];
 /// The value of `re.IGNORECASE`.
 const IGNORE_CASE: i64 = 2;
 
@@ -169,11 +168,16 @@ fn substitute(state: &mut State, it: Arguments) -> Result<Value, Error> {
 }
 
 fn compile(state: &State, pattern: &str, flags: Option<Value>) -> Result<Regex, Error> {
-    state.consume_fuel(PATTERN_FUEL)?;
     let ignores_case = flags.and_then(|flags| flags.as_i64()) == Some(IGNORE_CASE);
     let mut builder = RegexBuilder::new(pattern);
-    let built = builder.case_insensitive(ignores_case).size_limit(MAX_PATTERN_BYTES).build();
-    built.map_err(|_| needs_dbt(&format!("the pattern `{pattern}`")))
+    builder.case_insensitive(ignores_case);
+    for (bytes, fuel) in PATTERN_SIZES {
+        state.consume_fuel(fuel)?;
+        if let Ok(built) = builder.size_limit(bytes).build() {
+            return Ok(built);
+        }
+    }
+    Err(needs_dbt(&format!("the pattern `{pattern}`")))
 }
 
 fn groups(captures: &Captures) -> Vec<Value> {

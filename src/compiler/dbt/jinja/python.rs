@@ -7,7 +7,7 @@ use super::native::function;
 use super::{invalid, values};
 use crate::compiler::macros::Value as Plain;
 use crate::compiler::text::Text;
-use crate::compiler::yaml;
+use crate::compiler::{limits, yaml};
 
 pub fn extend(environment: &mut Environment) {
     environment.add_function("_assigned", values::assigned);
@@ -26,8 +26,9 @@ pub fn extend(environment: &mut Environment) {
     });
 
     environment.add_filter("as_text", |value: Value| values::text(&value));
-    environment
-        .add_filter("as_native", |value: Value| parse(&values::text(&value)).unwrap_or(value));
+    environment.add_filter("as_native", |state: &State, value: Value| {
+        Ok::<_, Error>(parse(state, &values::text(&value))?.unwrap_or(value))
+    });
     environment.add_filter("as_bool", |value: Value| {
         match values::text(&value).to_lowercase().trim() {
             "true" => Ok(true),
@@ -58,8 +59,9 @@ pub fn extend(environment: &mut Environment) {
         function(|_, it| Ok(json(&values::to_plain(&it.require(0, "value")?)?).into())),
     );
     for name in ["fromjson", "fromyaml"] {
-        let read =
-            function(|_, it| Ok(parse(&it.text(0, "string")?).or(it.get(1, "default")).into()));
+        let read = function(|state, it| {
+            Ok(parse(state, &it.text(0, "string")?)?.or(it.get(1, "default")).into())
+        });
         environment.add_global(name, read);
     }
     for name in ["zip", "zip_strict"] {
@@ -78,9 +80,13 @@ pub fn extend(environment: &mut Environment) {
 }
 
 /// YAML, and so JSON too.
-fn parse(text: &str) -> Option<Value> {
-    let node = yaml::parse(&Text::of_file("", text)).ok()?;
-    Some(values::from_plain(&Plain::from(&node)))
+fn parse(state: &State, text: &str) -> Result<Option<Value>, Error> {
+    let value = yaml::parse(&Text::of_file("", text)).ok().as_ref().map(Plain::from);
+    // Aliases can make much of little, and may have done so before it failed.
+    let has_aliases = text.contains('&') && text.contains('*');
+    let unread = if has_aliases { limits::ALIASED_VALUES.most } else { 0 };
+    state.consume_fuel(value.as_ref().map_or(unread, |it| it.size() / 8) as u64)?;
+    Ok(value.as_ref().map(values::from_plain))
 }
 
 /// With Python's spaces, since the text may end up in a table.

@@ -8,7 +8,7 @@ use minijinja::{Error, ErrorKind, State, Value};
 
 use super::library::BUILT_IN;
 use super::rewrite::rewrite;
-use super::{Engine, FUEL, NEEDS_ITSELF, Scene, containers, values};
+use super::{Engine, FUEL, NEEDS_ITSELF, Scene, containers, explain, values};
 use crate::compiler::dbt::index::Reference;
 use crate::compiler::macros::{Value as Plain, jinja};
 use crate::compiler::text::Text;
@@ -142,7 +142,7 @@ impl Session {
             }
             (Err(_), Some((value, burnt))) => {
                 let value = values::to_plain(&value);
-                *returned = Some(value.map_err(|error| jinja::explain(&error, &source, 0))?);
+                *returned = Some(value.map_err(|error| explain(&error, &source))?);
                 *fuel = burnt;
                 Ok(template.replaced(""))
             }
@@ -162,7 +162,7 @@ impl Session {
     pub fn fail(&self, error: &Error, source: &Text, is_own: bool) {
         use ErrorKind::{UnknownFilter, UnknownMethod, UnknownTest};
         let mut notes = self.notes();
-        let mut found = jinja::explain(error, source, 0);
+        let mut found = explain(error, source);
         if notes.trail.is_empty() {
             let detail = error.detail().unwrap_or_default();
             let is_slip = detail.starts_with("undefined") || detail.starts_with("none");

@@ -9,8 +9,8 @@ use minijinja::{Error, State, Value};
 use super::containers::{Dict, List};
 pub use super::containers::{dict, list};
 use super::invalid;
-use crate::compiler::macros::{MAX_OUTPUT_BYTES, Value as Plain};
-use crate::compiler::yaml::MAX_DEPTH;
+use crate::compiler::limits;
+use crate::compiler::macros::Value as Plain;
 
 /// Of a value that leaves a template. Lists that share their items would otherwise multiply.
 const MAX_ITEMS: usize = 100_000;
@@ -61,7 +61,7 @@ pub fn text(value: &Value) -> String {
     impl fmt::Write for Bounded {
         fn write_str(&mut self, more: &str) -> fmt::Result {
             self.0.push_str(more);
-            if self.0.len() > MAX_OUTPUT_BYTES { Err(fmt::Error) } else { Ok(()) }
+            if self.0.len() > limits::SQL_BYTES.most { Err(fmt::Error) } else { Ok(()) }
         }
     }
     let mut text = Bounded(String::new());
@@ -87,7 +87,7 @@ pub fn number(text: &str) -> Option<Value> {
 
 pub fn to_plain(value: &Value) -> Result<Plain, Error> {
     fn convert(value: &Value, depth: usize, left: &mut usize) -> Result<Plain, Error> {
-        if depth > MAX_DEPTH || *left == 0 {
+        if depth > limits::YAML_DEPTH.most || *left == 0 {
             return Err(invalid("the value is too large, or nested too deep"));
         }
         *left = left.saturating_sub(1 + value.as_str().map_or(0, str::len) / 64);

@@ -138,8 +138,12 @@ fn a_template_that_would_not_end_is_refused() {
     let macros = "\n--- macros/a.sql\n{% macro deep() %}{{ deep() }}{% endmacro %}
 {% macro wide(n) %}{% if n %}{{ wide(n - 1) }}{{ wide(n - 1) }}{% endif %}{% endmacro %}";
     for (template, cause) in [
-        ("{{ deep() }}", "nested more than 100 deep"),
-        ("{{ wide(60) }}", "too many steps"),
+        ("{{ deep() }}", "limit of 100 levels"),
+        ("{{ wide(60) }}", "limit of 2,000,000 steps"),
+        (
+            "{% for _ in range(9) %}{{ fromyaml('&a [*a]') }}{% endfor %}",
+            "limit of 2,000,000 steps",
+        ),
         ("{% set l = [] %}{% do l.append(l + [1]) %}{{ l }}", "holds itself"),
         ("{% set ns = namespace() %}{% set ns.a = (ns,) %}{{ ns ~ '' }}", "holds itself"),
         (
@@ -148,7 +152,7 @@ fn a_template_that_would_not_end_is_refused() {
         ),
         (
             "{% set l = [1] %}{% for _ in range(60) %}{% do l.extend(l) %}{% endfor %}",
-            "too many steps",
+            "limit of 2,000,000 steps",
         ),
         ("{% set l = [] %}{% do l.append(l) %}{{ config(tags=l) }}", "nested too deep"),
     ] {

@@ -123,6 +123,11 @@ fn a_seed_is_read_the_same_however_it_was_saved() {
     let types: Vec<_> = clean.0.iter().map(|it| format!("{} {}", it.name, it.data_type)).collect();
     assert_eq!(types, ["Id integer", "big bigint", "day date"]);
     assert_eq!(seed("\u{feff}Id,big,day\r\n\"1\",3000000000,2024-01-31\r\n2,,NULL\r\n\r\n"), clean);
+    assert_eq!(seed("n\n\"$1,200\"").1, [[Some("1200".into())]]);
+    assert_eq!(
+        errors("select 1 as a\n--- seeds/s.csv\nn\n\"1,5\""),
+        "seeds/s.csv:2:1: in `n`, dbt reads `1,5` as 15 (give it a type in `column_types`, or use a decimal point)"
+    );
 }
 
 #[test]

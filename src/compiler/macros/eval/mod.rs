@@ -4,14 +4,12 @@ use std::cmp::Ordering;
 
 use crate::compiler::Diagnostic;
 use crate::compiler::lexer::{Token, TokenKind};
+use crate::compiler::limits;
 use crate::compiler::name::quote_literal;
 use crate::compiler::text::Text;
 use crate::compiler::tokens::{self, string_value};
 
 mod operations;
-
-const MAX_DEPTH: usize = 64;
-const MAX_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Constant {
@@ -24,9 +22,7 @@ pub enum Constant {
 }
 
 pub fn evaluate(text: &Text) -> Result<Constant, Diagnostic> {
-    if text.as_str().len() > MAX_BYTES {
-        return Err(text.error("a macro's condition is longer than 64 KB"));
-    }
+    text.within(limits::CONDITION_BYTES, text.as_str().len())?;
     let tokens = text.tokens();
     let mut parser = Parser { text, rest: &tokens, depth: 0 };
     let value = parser.expression(0)?;
@@ -92,9 +88,7 @@ fn precedence(operator: &str) -> Option<u8> {
 impl Parser<'_> {
     /// Reads on while operators bind tighter than `floor`.
     fn expression(&mut self, floor: u8) -> Result<Constant, Diagnostic> {
-        if self.depth == MAX_DEPTH {
-            return Err(self.text.error(format!("this is nested more than {MAX_DEPTH} deep")));
-        }
+        self.text.within(limits::MACRO_DEPTH, self.depth + 1)?;
         self.depth += 1;
         let mut value = self.operand()?;
         while let Some(token) = self.rest.first()

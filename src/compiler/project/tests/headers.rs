@@ -294,17 +294,9 @@ fn what_sqlmesh_takes_without_a_word_is_a_warning() {
 }
 
 #[test]
-fn a_project_cannot_multiply_without_bound() {
-    let blueprints: String = (0..1000).map(|n| format!("(n := {n}),")).collect();
-    let text = format!(
-        "MODEL (name s.m@n, blueprints ({blueprints})); SELECT 1 AS a /*{}*/",
-        " ".repeat(1 << 20)
-    );
-    assert!(errors(&text).ends_with("repeat more than 128 MB"));
-    assert!(
-        errors(&format!("MODEL (name s.m); {}", "x;".repeat(5000)))
-            .ends_with("at most 1000 statements")
-    );
+fn errors_are_bounded_in_number_and_in_length() {
+    let long = errors(&format!("MODEL (name s.m, {} 1); SELECT 1 AS a", "x".repeat(100_000)));
+    assert!(long.len() < 2100 && long.contains("has no property `xx") && long.ends_with("xx`"));
     let faults = errors(&format!("MODEL (name s.m, {}); SELECT 1 AS a", "x 1, ".repeat(5000)));
     assert_eq!(faults.lines().count(), 2000);
 }

@@ -125,7 +125,7 @@ METRIC (name average, expression CAST(revenue AS numeric) / NULLIF(orders, 0));"
     assert_eq!(Vec::from_iter(&average.models), [&name("raw.t"), &name("s.m")]);
     assert_eq!(Vec::from_iter(&average.metrics), ["orders", "revenue"]);
     assert_eq!(
-        average.query(&project).unwrap(),
+        average.query(&project, &Default::default()).unwrap(),
         "SELECT CAST((SELECT SUM(s.m.total) FROM s.m) AS numeric) \
          / NULLIF((SELECT COUNT(DISTINCT raw.t.id) FROM raw.t), 0)"
     );
