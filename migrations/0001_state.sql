@@ -267,7 +267,9 @@ CREATE TABLE jobs (
     attempt integer NOT NULL DEFAULT 0,
     failures integer NOT NULL DEFAULT 0,
     -- When a worker may take it: at once, after a backoff, or once a lease has lapsed.
-    available_at timestamptz NOT NULL DEFAULT now()
+    available_at timestamptz NOT NULL DEFAULT now(),
+    leased boolean NOT NULL DEFAULT false, -- whether that is the end of a lease
+    created_at timestamptz NOT NULL DEFAULT now()
 );
 CREATE INDEX ON jobs (environment_id, position);
 CREATE UNIQUE INDEX one_job_holds_the_lock ON jobs (environment_id) WHERE attempt > 0;

@@ -11,6 +11,7 @@ pub mod mcp;
 pub mod python;
 pub mod service;
 pub mod store;
+pub mod turns;
 pub mod ui;
 pub mod warehouse;
 pub mod worker;

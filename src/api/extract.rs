@@ -14,9 +14,10 @@ use serde_json::Value;
 use serde_path_to_error::Segment;
 use utoipa::IntoParams;
 
+use super::body::SMALL_BYTES;
 use super::log::Witness;
 use crate::domain::page::Window;
-use crate::service::{Caller, Error, Service};
+use crate::service::{Caller, Demand, Error, Service};
 
 const DEFAULT_PAGE: u16 = 50;
 const MAX_PAGE: u16 = 500;
@@ -50,6 +51,10 @@ impl FromRequestParts<Arc<Service>> for Caller {
         let Bearer(token) =
             Bearer::from_request_parts(parts, service).await.map_err(Error::into_response)?;
         let actor = service.authenticate(&token).await.map_err(Error::into_response)?;
+        // MCP posts everything, and counts its one change itself.
+        let reads = parts.method.is_safe() || parts.uri.path() == "/mcp";
+        let demand = if reads { Demand::Read } else { Demand::Change };
+        service.admit(&actor, demand).map_err(Error::into_response)?;
 
         let key = parts
             .headers
@@ -92,10 +97,11 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
         let bytes =
             Bytes::from_request(request, state).await.map_err(IntoResponse::into_response)?;
         let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
-        let parsed = serde_json::from_slice(if text.is_empty() { b"{}" } else { text });
-        let value =
-            parsed.map_err(|error| bad_request(format!("the body is not JSON: {error}")))?;
-        read(value).map(Self).map_err(Error::into_response)
+        let parse = || serde_json::from_slice(if text.is_empty() { b"{}" } else { text }).map(read);
+        let parsed =
+            if text.len() > SMALL_BYTES { tokio::task::block_in_place(parse) } else { parse() };
+        let read = parsed.map_err(|error| bad_request(format!("the body is not JSON: {error}")))?;
+        read.map(Self).map_err(Error::into_response)
     }
 }
 

@@ -51,8 +51,10 @@ pub struct Heading {
 #[into_params(parameter_in = Query)]
 pub struct Batch {
     /// The batch's start. One interval before its end, unless given.
+    #[serde(default, deserialize_with = "crate::domain::era::optional")]
     start: Option<DateTime>,
     /// The first instant after the batch. That of the latest interval, unless given.
+    #[serde(default, deserialize_with = "crate::domain::era::optional")]
     end: Option<DateTime>,
 }
 

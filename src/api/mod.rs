@@ -1,5 +1,6 @@
 //! The HTTP API: one file to a resource. A handler only translates; the service decides.
 
+mod body;
 mod document;
 mod environments;
 mod evals;
@@ -12,6 +13,7 @@ mod inbox;
 mod inquiries;
 mod inspect;
 mod log;
+mod metrics;
 mod moving;
 mod plans;
 pub mod problem;
@@ -40,13 +42,12 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
+pub use self::body::MAX_BYTES as MAX_BODY_BYTES;
 use crate::service::Service;
 
 type App = axum::extract::State<Arc<Service>>;
 
 type Routes = OpenApiRouter<Arc<Service>>;
-
-pub const MAX_BODY_MEBIBYTES: usize = 64;
 
 const MARKDOWN: &str = "text/markdown; charset=utf-8";
 
@@ -61,6 +62,7 @@ fn routes() -> (Router<Arc<Service>>, OpenApi) {
     let (router, api) = OpenApiRouter::with_openapi(document::outline())
         .routes(routes!(health::live))
         .routes(routes!(health::ready))
+        .routes(routes!(metrics::read))
         .routes(routes!(inspect::governance_schema))
         .routes(routes!(projects::list, projects::create))
         .routes(routes!(projects::read, projects::configure))
@@ -140,9 +142,11 @@ pub fn router(service: Arc<Service>, others: Router<Arc<Service>>) -> Router {
         .route_layer(from_fn_with_state(service.clone(), log::refusals))
         .merge(docs)
         .merge(others)
-        .layer(DefaultBodyLimit::max(MAX_BODY_MEBIBYTES << 20))
+        .layer(DefaultBodyLimit::disable())
+        .layer(from_fn_with_state(service.clone(), body::read))
         .layer(CatchPanicLayer::new())
         .layer(from_fn(problem::render))
+        .layer(from_fn_with_state(service.clone(), metrics::time))
         .layer(trace)
         .layer(PropagateRequestIdLayer::x_request_id())
         .layer(SetRequestIdLayer::x_request_id(MakeRequestUuid))

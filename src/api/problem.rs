@@ -1,5 +1,7 @@
 //! Errors as RFC 9457 problem documents.
 
+use std::time::Duration;
+
 use axum::body::{Body, to_bytes};
 use axum::extract::Request;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
@@ -9,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::compiler::Diagnostic;
+use crate::domain::limit::Limit;
 use crate::domain::plan::Status;
 use crate::service::Error;
 
@@ -38,6 +41,11 @@ pub struct Problem {
     /// Where a gate is closed: who or what is missing.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub missing: Vec<String>,
+    /// Where a limit is passed: which.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub limit: Option<Limit>,
+    #[serde(skip)]
+    pub retry_after: Option<Duration>,
     #[serde(skip)]
     pub for_log: String,
 }
@@ -55,7 +63,18 @@ impl Problem {
             errors: vec![],
             plan_status: None,
             missing: vec![],
+            limit: None,
+            retry_after: None,
             for_log: String::new(),
+        }
+    }
+
+    pub fn past(limit: Limit, status: StatusCode, detail: impl Into<String>) -> Self {
+        Self {
+            kind: "urn:assent:problem:limit".into(),
+            title: "A limit is passed".into(),
+            limit: Some(limit),
+            ..Self::new(status, detail)
         }
     }
 }
@@ -89,6 +108,10 @@ impl From<Error> for Problem {
                 errors: errors.into_vec(),
                 ..typed(unprocessable, "compile", "The project does not compile")
             },
+            Error::TooMany { limit, wait, .. } => Self {
+                retry_after: Some(wait),
+                ..Self::past(limit, StatusCode::TOO_MANY_REQUESTS, &detail)
+            },
             Error::Unavailable(_) | Error::Limited(_) => plain(StatusCode::SERVICE_UNAVAILABLE),
             Error::Failed(_) | Error::Fenced | Error::Internal(_) => {
                 tracing::error!(error = detail, "the request failed");
@@ -101,13 +124,19 @@ impl From<Error> for Problem {
     }
 }
 
-/// The body is written by [`render`], which knows the request.
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
-        let problem = Problem { for_log: self.for_log(), ..Problem::from(self) };
-        let status =
-            StatusCode::from_u16(problem.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-        (status, axum::Extension(problem)).into_response()
+        Problem { for_log: self.for_log(), ..Problem::from(self) }.into_response()
+    }
+}
+
+/// The body is written by [`render`], which knows the request.
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        let seconds = self.retry_after.map(|wait| wait.as_secs_f64().ceil().max(1.0));
+        let retry = seconds.map(|seconds| [(header::RETRY_AFTER, seconds.to_string())]);
+        (status, retry, axum::Extension(self)).into_response()
     }
 }
 
@@ -152,9 +181,6 @@ async fn plain_detail(status: StatusCode, body: Body) -> String {
     match status {
         StatusCode::NOT_FOUND => "there is no such route; /docs lists them".into(),
         StatusCode::METHOD_NOT_ALLOWED => "this route does not take this method".into(),
-        StatusCode::PAYLOAD_TOO_LARGE => {
-            format!("a body is at most {} MiB", super::MAX_BODY_MEBIBYTES)
-        }
         _ => String::from_utf8_lossy(&to_bytes(body, 4096).await.unwrap_or_default()).into(),
     }
 }

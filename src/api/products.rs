@@ -117,7 +117,7 @@ struct Part {
 /// Its own, with the servers filled in; or else a draft that describes its views as they are.
 #[utoipa::path(get, path = "/v1/projects/{project}/products/{name}/contract.yaml", tag = "products",
     operation_id = "export_contract", params(Place, Part),
-    responses((status = 200, body = String, content_type = "application/yaml")))]
+    responses((status = 200, body = Object, content_type = "application/yaml")))]
 async fn contract(
     service: App,
     caller: Caller,

@@ -17,6 +17,7 @@ mod identity;
 mod init;
 mod inquiries;
 mod inspect;
+mod limits;
 mod local;
 mod log;
 mod logins;

@@ -20,7 +20,7 @@ pub struct Python {
     /// The limit on one batch of a Python model
     #[arg(long, env = "ASSENT_PYTHON_SECONDS", default_value_t = 3600, value_parser = value_parser!(u64).range(1..=2_000_000))]
     python_seconds: u64,
-    /// The limit on the memory of one Python process
+    /// The limit on the memory of one Python process, and on its files together
     #[arg(long, env = "ASSENT_PYTHON_MEBIBYTES", default_value_t = 4096, value_parser = value_parser!(u64).range(256..=1 << 24))]
     python_mebibytes: u64,
     /// Let Python open network connections, in unreviewed code too

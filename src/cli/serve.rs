@@ -15,6 +15,7 @@ use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
 use super::exit::Exit;
+use super::limits::Limits;
 use super::outside::Reach;
 use crate::domain::housekeeping::Retention;
 use crate::domain::record::key::PublicKey;
@@ -93,6 +94,8 @@ pub struct Tuning {
     #[arg(long, env = "ASSENT_ENVIRONMENT_HOURS", default_value_t = 168)]
     environment_hours: u16,
     #[command(flatten)]
+    limits: Limits,
+    #[command(flatten)]
     pub reach: Box<Reach>,
     /// A YAML file of the OIDC issuers whose tokens are accepted
     #[arg(long, env = "ASSENT_ISSUERS", value_name = "FILE")]
@@ -133,9 +136,10 @@ impl Serve {
 
 impl Tuning {
     pub fn start_logging(&self, default: &str) -> Result<()> {
-        // sqlx would log slow statements whole, and those hold users' SQL.
+        // These would log users' SQL, and MCP's requests with their files and tokens.
+        const QUIET: &str = "sqlx=error,sqlparser=warn,rmcp=warn";
         let filter =
-            EnvFilter::try_new(format!("sqlx=error,{}", self.log.as_deref().unwrap_or(default)));
+            EnvFilter::try_new(format!("{QUIET},{}", self.log.as_deref().unwrap_or(default)));
         let log = tracing_subscriber::fmt()
             .with_env_filter(filter.context("--log")?)
             .with_writer(std::io::stderr);
@@ -201,6 +205,7 @@ impl Server {
             statement_timeout: Duration::from_secs(tuning.statement_seconds),
         };
         let settings = service::Settings {
+            limits: tuning.limits.into(),
             swap_patience: Duration::from_secs(tuning.swap_seconds),
             retention: Retention {
                 environment: Duration::from_hours(tuning.environment_hours.into()),
@@ -230,8 +235,7 @@ impl Server {
         let Self { service, worker, stopping, .. } = self;
         tracing::info!(address = %listener.local_addr()?, "listening");
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let others =
-            mcp::routes(&service, api::MAX_BODY_MEBIBYTES << 20).merge(ui::routes(&service));
+        let others = mcp::routes(&service, api::MAX_BODY_BYTES).merge(ui::routes(&service));
         let http = axum::serve(listener, api::router(service.clone(), others));
         let http = http.with_graceful_shutdown(stopping.clone().cancelled_owned());
         let both = async {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use url::Url;
 use utoipa::ToSchema;
 
 use super::id::PlanId;
@@ -14,6 +15,7 @@ pub const DEFAULT_TIMEOUT_SECONDS: u16 = 30;
 #[serde(deny_unknown_fields)]
 pub struct Endpoint {
     pub name: String,
+    /// Its query may be a secret, and is never given back.
     pub url: String,
     /// The warehouse role that the agent reads as. It is let into the views of both versions.
     pub role: Option<String>,
@@ -27,7 +29,9 @@ pub struct Endpoint {
 
 impl Endpoint {
     pub fn redacted(self) -> Self {
-        Self { token: None, ..self }
+        let mut url = Url::parse(&self.url).ok().filter(|url| url.query().is_some());
+        url.iter_mut().for_each(|url| url.set_query(None));
+        Self { token: None, url: url.map_or(self.url, String::from), ..self }
     }
 }
 

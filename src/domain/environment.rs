@@ -50,6 +50,7 @@ pub struct Freeze {
 pub struct NewFreeze {
     pub reason: Reason,
     /// It lasts until it is lifted, unless this is given.
+    #[serde(default, deserialize_with = "super::era::optional")]
     pub until: Option<DateTime>,
 }
 

@@ -17,7 +17,7 @@ pub struct Act {
     /// The plan, run, environment or whatever else it was done to.
     pub subject: Option<String>,
     /// What was asked for. It holds no file, no secret and no value from the data.
-    #[schema(value_type = Object)]
+    #[schema(value_type = Option<Object>)]
     pub detail: Value,
 }
 
@@ -60,8 +60,10 @@ pub struct LogFilter {
     /// It starts with this.
     pub subject: Option<String>,
     pub refused: Option<bool>,
+    #[serde(default, deserialize_with = "super::era::optional")]
     pub since: Option<DateTime>,
     /// Up to, and not including.
+    #[serde(default, deserialize_with = "super::era::optional")]
     pub until: Option<DateTime>,
 }
 

@@ -170,6 +170,7 @@ pub struct NewPlan {
     #[serde(default)]
     pub source: Source,
     /// Stands in for the clock. Now, unless given.
+    #[serde(default, deserialize_with = "super::era::optional")]
     pub execution_time: Option<DateTime>,
     /// Promotes it as soon as its gate opens. This takes the role that promoting does.
     #[serde(default)]
@@ -187,6 +188,7 @@ pub struct NewPromotion {
 #[serde(default, deny_unknown_fields)]
 pub struct NewRebase {
     /// Stands in for the clock. The later of the stale plan's and the environment's, unless given.
+    #[serde(default, deserialize_with = "super::era::optional")]
     pub execution_time: Option<DateTime>,
 }
 

@@ -219,5 +219,6 @@ pub struct NewRollback {
     pub reason: Option<String>,
     /// Stands in for the clock. That of the environment's last run or release, unless given, so
     /// that the rows come back as they were.
+    #[serde(default, deserialize_with = "super::era::optional")]
     pub execution_time: Option<DateTime>,
 }

@@ -101,6 +101,7 @@ pub enum ModelRunStatus {
 #[serde(default, deny_unknown_fields)]
 pub struct NewRun {
     /// Stands in for the clock. Now, unless given.
+    #[serde(default, deserialize_with = "super::era::optional")]
     pub execution_time: Option<DateTime>,
     /// Only these models, as selectors. `+shop.orders` takes its parents too.
     pub select: Vec<String>,

@@ -30,5 +30,6 @@ pub struct SourcesFile {
 #[serde(deny_unknown_fields)]
 pub struct Loaded {
     /// The source has every row from before this time.
+    #[serde(deserialize_with = "super::era::time")]
     pub through: DateTime,
 }

@@ -14,14 +14,17 @@ pub struct Mailer {
 }
 
 pub fn mailbox(address: &str) -> Result<Mailbox, String> {
-    address.parse().map_err(|_| format!("`{address}` is not one mail address"))
+    address.parse().map_err(|_| "it is not one mail address".into())
 }
 
 impl Mailer {
     pub fn new(url: &str, from: &str) -> Result<Self, String> {
         let builder = AsyncSmtpTransport::<Tokio1Executor>::from_url(url);
         let builder = builder.map_err(|error| format!("the SMTP server's URL: {error}"))?;
-        Ok(Self { transport: builder.build(), from: mailbox(from)? })
+        Ok(Self {
+            transport: builder.build(),
+            from: mailbox(from).map_err(|cause| format!("the sender of mail: {cause}"))?,
+        })
     }
 
     pub async fn send(&self, to: &str, event: &Event) -> Result<(), Fault> {

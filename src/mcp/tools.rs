@@ -16,7 +16,7 @@ use crate::domain::environment::PRODUCTION;
 use crate::domain::log::Act;
 use crate::domain::page::Window;
 use crate::domain::plan::{Intent, NewPlan, PlanReport};
-use crate::service::{Caller, Error, PlanFilter, Released, Result, Service};
+use crate::service::{Caller, Demand, Error, PlanFilter, Released, Result, Service};
 
 pub const SUBMIT_PLAN: &str = "submit_plan";
 
@@ -235,6 +235,7 @@ impl Call<'_> {
 
     async fn submit(&self, proposal: Proposal) -> Result<CallToolResult> {
         let (Self { service, caller, .. }, project) = (self, &proposal.place.project);
+        service.admit(&caller.actor, Demand::Change)?;
         let new = NewPlan {
             environment: proposal.place.environment.unwrap_or(PRODUCTION.into()),
             files: proposal.files,

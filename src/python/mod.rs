@@ -5,6 +5,7 @@ mod call;
 mod process;
 #[cfg(target_os = "linux")]
 pub mod sandbox;
+mod watch;
 
 use std::path::PathBuf;
 use std::sync::Arc;

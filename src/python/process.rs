@@ -12,6 +12,7 @@ use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt as _, AsyncReadExt as _, AsyncWriteExt as _, BufReader};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 
+use super::watch::Watch;
 use super::{Confinement, Installed, Settings};
 use crate::compiler::python::Files;
 
@@ -41,6 +42,7 @@ const VARIABLES: [(&str, &str); 8] = [
 
 /// Dropping it kills it, and removes its folder.
 pub struct Process {
+    watch: Option<Watch>,
     child: Child,
     input: ChildStdin,
     output: BufReader<ChildStdout>,
@@ -90,7 +92,16 @@ impl Process {
         let mut child = command.stderr(Stdio::piped()).kill_on_drop(true).spawn()?;
         let (input, output) =
             child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
-        Ok(Self { child, input, output: BufReader::new(output), last_heard: None, _folder: folder })
+        let watch =
+            sandbox.zip(child.id()).map(|(limits, id)| Watch::start(id, root, limits.mebibytes));
+        Ok(Self {
+            watch,
+            child,
+            input,
+            output: BufReader::new(output),
+            last_heard: None,
+            _folder: folder,
+        })
     }
 
     pub async fn send(&mut self, message: &Value) -> Result<(), String> {
@@ -132,6 +143,9 @@ impl Process {
 
     /// Why it stopped answering.
     async fn ending(&mut self) -> String {
+        if let Some(offence) = self.watch.take().and_then(Watch::stop) {
+            return offence;
+        }
         let status = tokio::time::timeout(Duration::from_secs(1), self.child.wait()).await;
         let how = match status.ok().and_then(Result::ok).map(|it| (it.code(), it.signal())) {
             Some((Some(code), _)) => format!("Python exited with the code {code}"),

@@ -1,6 +1,6 @@
 //! Compiles bundles, and puts stored releases and plans back together as lineups.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Error, Result, Service};
@@ -15,27 +15,38 @@ use crate::domain::project::Project;
 use crate::domain::release::{Release, ReleaseNumber};
 use crate::python::Runtime;
 use crate::store::Db;
+use crate::turns::Turn;
 
-/// The code that was compiled last. A plan's is needed again to build, to promote and to run it.
-#[derive(Default)]
-pub struct Cache(Mutex<VecDeque<(Digest, Arc<Code>)>>);
+/// The code that was used last. A plan's is needed again to build, to promote and to run it.
+#[derive(Clone, Default)]
+pub struct Cache(Arc<Mutex<VecDeque<Entry>>>);
+
+type Entry = (ProjectId, Digest, Arc<Code>);
 
 impl Cache {
-    const SIZE: usize = 6;
+    const RECENT: usize = 6;
+    /// Beyond those, each project keeps its latest, so that a busy one does not push it out.
+    const SIZE: usize = 64;
 
-    fn get(&self, bundle: Digest, catalog: &Catalog) -> Option<Arc<Code>> {
+    fn get(&self, project: ProjectId, bundle: Digest, catalog: &Catalog) -> Option<Arc<Code>> {
         let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let at =
-            entries.iter().position(|(key, code)| *key == bundle && code.catalog == *catalog)?;
+        let at = entries.iter().position(|(owner, key, code)| {
+            (*owner, *key) == (project, bundle) && code.catalog == *catalog
+        })?;
         let entry = entries.remove(at)?;
         entries.push_front(entry.clone());
-        Some(entry.1)
+        Some(entry.2)
     }
 
-    fn put(&self, bundle: Digest, code: Code) -> Arc<Code> {
+    fn put(&self, project: ProjectId, bundle: Digest, code: Code) -> Arc<Code> {
         let code = Arc::new(code);
         let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        entries.push_front((bundle, code.clone()));
+        entries.push_front((project, bundle, code.clone()));
+        let (mut seen, mut at) = (BTreeSet::new(), 0);
+        entries.retain(|(owner, ..)| {
+            at += 1;
+            seen.insert(*owner) || at <= Self::RECENT
+        });
         entries.truncate(Self::SIZE);
         code
     }
@@ -52,42 +63,48 @@ impl Service {
         released: &Code,
     ) -> Result<(Arc<Bundle>, Arc<Code>)> {
         let python = self.python(catalog.as_ref().unwrap_or(&released.catalog));
-        let loaded = off_thread(move || {
+        let turn = self.allowances.compilations.take(project.id).await;
+        let loaded = off_thread(turn, move || {
             python::settle_config(&mut files, python.interpreter.as_deref(), Default::default())?;
             let bundle = Arc::new(Bundle::new(files)?);
             let (draft, of_rules) = (Draft::load_with(&bundle, python), governance::wants(&bundle));
             Ok::<_, Diagnostics>((bundle, draft, of_rules))
         });
-        let (bundle, draft, of_rules) = loaded.await??;
+        let (loaded, turn) = loaded.await?;
+        let (bundle, draft, of_rules) = loaded?;
         let catalog = match catalog {
             Some(catalog) => catalog,
             None => self.warehouse(project).await?.catalog(&draft.wants(of_rules)).await?,
         };
-        if let Some(code) = self.compiled.get(bundle.digest(), &catalog) {
+        if let Some(code) = self.compiled.get(project.id, bundle.digest(), &catalog) {
             return Ok((bundle, code));
         }
         let shared = bundle.clone();
-        let code = off_thread(move || Code::compile(&shared, draft, catalog)).await??;
-        let code = self.compiled.put(bundle.digest(), code);
+        let code = off_thread(turn, move || Code::compile(&shared, draft, catalog)).await?.0?;
+        let code = self.compiled.put(project.id, bundle.digest(), code);
         Ok((bundle, code))
     }
 
     /// Compiles a stored plan's bundle against its stored catalog. Both sides of a comparison come
     /// from the same compiler in this way, so upgrading Assent rebuilds nothing.
     pub(super) async fn code_of(&self, project: ProjectId, plan: &Plan) -> Result<Arc<Code>> {
-        let mut db = self.store.read().await?;
-        let catalog = db.catalog(plan.id).await?;
-        if let Some(code) = self.compiled.get(plan.bundle, &catalog) {
+        let (catalog, digest) = (self.store.read().await?.catalog(plan.id).await?, plan.bundle);
+        if let Some(code) = self.compiled.get(project, digest, &catalog) {
             return Ok(code);
         }
-        let files = db.files(project, plan.bundle).await?;
-        drop(db);
-        let python = self.python(&catalog);
-        let code = off_thread(move || {
+        let turn = self.allowances.compilations.take(project).await;
+        if let Some(code) = self.compiled.get(project, digest, &catalog) {
+            return Ok(code);
+        }
+        let files = self.store.read().await?.files(project, digest).await?;
+        let (python, cache) = (self.python(&catalog), self.compiled.clone());
+        // It is kept even if whoever asked has run out of patience.
+        let code = off_thread(turn, move || {
             let bundle = Bundle::new(files)?;
-            Code::compile(&bundle, Draft::load_with(&bundle, python), catalog)
+            let code = Code::compile(&bundle, Draft::load_with(&bundle, python), catalog)?;
+            Ok(cache.put(project, digest, code))
         });
-        Ok(self.compiled.put(plan.bundle, code.await??))
+        code.await?.0
     }
 
     fn python(&self, stored: &Catalog) -> Python {
@@ -134,6 +151,10 @@ pub(super) async fn find_release(
 }
 
 /// Keeps long computations from holding up the requests that share a thread with them.
-async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(Error::internal)
+/// The turn goes with the work, which does not stop when its request does.
+async fn off_thread<T: Send + 'static>(
+    turn: Turn<ProjectId>,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<(T, Turn<ProjectId>)> {
+    tokio::task::spawn_blocking(|| (work(), turn)).await.map_err(Error::internal)
 }

@@ -38,6 +38,7 @@ impl Service {
         failure::point("delivery.sent");
         let attempt = sent.and_then(Result::transpose).map(|outcome| {
             let sequel = Sequel::of(outcome, parcel.attempts, rand::random());
+            self.meters.delivery(parcel.subscription.channel, sequel.status);
             if let Some(error) = &sequel.error {
                 tracing::warn!(subscription = parcel.subscription.name, error, "not delivered");
             }

@@ -1,6 +1,9 @@
 //! Why a use case did not happen. The entrances turn this into a status code or an exit code.
 
+use std::time::Duration;
+
 use crate::compiler::Diagnostics;
+use crate::domain::limit::Limit;
 use crate::domain::plan::Status;
 use crate::domain::words;
 use crate::integrations::github;
@@ -27,6 +30,8 @@ pub enum Error {
     KeyReused,
     #[error("the project does not compile: {0}")]
     Compile(#[from] Diagnostics),
+    #[error("{message}")]
+    TooMany { limit: Limit, message: String, wait: Duration },
     /// A job's work cannot succeed as it stands.
     #[error("{0}")]
     Failed(String),
@@ -34,7 +39,7 @@ pub enum Error {
     #[error("{0}")]
     Unavailable(String),
     #[error("GitHub's rate limit is reached for {} seconds", .0.as_secs())]
-    Limited(std::time::Duration),
+    Limited(Duration),
     #[error("a later attempt has taken over this job")]
     Fenced,
     #[error("{0}")]

@@ -4,6 +4,7 @@ use std::panic::AssertUnwindSafe;
 use std::time::Duration;
 
 use futures_util::FutureExt as _;
+use tokio::sync::watch;
 
 use super::builder::Builder;
 use super::code::find_release;
@@ -13,7 +14,7 @@ use crate::domain::DateTime;
 use crate::domain::code::Code;
 use crate::domain::due::Calendar;
 use crate::domain::environment::Environment;
-use crate::domain::id::PlanId;
+use crate::domain::id::{PlanId, ProjectId};
 use crate::domain::job::{Fence, Job, Task};
 use crate::domain::lineup::Lineup;
 use crate::domain::options::Resolved;
@@ -24,6 +25,7 @@ use crate::domain::snapshot::Tables;
 use crate::domain::swap::Marker;
 use crate::failure;
 use crate::store::{Db, Topic};
+use crate::turns::Shares;
 
 /// With the backoff below, a job rides out about two minutes of outage.
 const MAX_FAILURES: u32 = 8;
@@ -52,17 +54,25 @@ impl Service {
         self.news.relay(&self.store).await;
     }
 
-    /// Waits for a job, and takes a lease on it.
-    pub async fn next_job(&self, lease: Duration) -> Result<Job> {
+    /// Waits for a job that the worker's `shares` have room for, and takes a lease on it.
+    pub async fn next_job(
+        &self,
+        lease: Duration,
+        mut shares: watch::Receiver<Shares<ProjectId>>,
+    ) -> Result<Job> {
         let mut news = self.news.subscribe(Topic::Jobs);
         loop {
             // Asked first, so that a job which comes free between the two is not slept through.
             let next = self.store.next_available().await?;
-            if let Some(job) = self.store.claim(lease).await? {
+            let taken = shares.borrow_and_update().clone();
+            if let Some(job) = self.store.claim(lease, &taken).await? {
                 return Ok(job);
             }
-            // Running out of time is the other reason to look again.
-            tokio::time::timeout(next.unwrap_or(lease).min(lease), news.next()).await.ok();
+            tokio::select! {
+                () = news.next() => {}
+                Ok(()) = shares.changed() => {}
+                () = tokio::time::sleep(next.unwrap_or(lease).min(lease)) => {}
+            }
         }
     }
 
@@ -95,14 +105,14 @@ impl Service {
         Ok(self.store.give_back(job.fence, true, backoff).await?)
     }
 
-    async fn perform(&self, Job { fence, task, failures }: Job) -> Result<()> {
+    async fn perform(&self, Job { fence, project, task, failures }: Job) -> Result<()> {
         if fence.attempt - failures as i32 > MAX_ATTEMPTS {
             let cause =
                 format!("it was begun {MAX_ATTEMPTS} times, and each time its process stopped");
             return Err(Error::Failed(cause));
         }
         failure::point("job.claimed");
-        self.warehouse_of_job(fence).await?.raise_fence(fence).await?;
+        self.warehouse_of_job(fence).await?.for_project(project).raise_fence(fence).await?;
         match task {
             Task::Build(plan) => self.build_plan(fence, plan).await,
             Task::Promote(plan) => self.promote_plan(fence, plan).await,

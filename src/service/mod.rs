@@ -26,6 +26,8 @@ mod inbox;
 mod inquiries;
 mod inspect;
 mod jobs;
+mod limits;
+mod metrics;
 mod notes;
 mod patience;
 mod plans;
@@ -64,6 +66,9 @@ pub use self::doctor::check_up;
 pub use self::error::{Error, Result};
 use self::identity::Identity;
 pub use self::inspect::Released;
+use self::limits::Allowances;
+pub use self::limits::{Demand, Limits};
+use self::metrics::Meters;
 pub use self::rollback::Fate;
 pub use self::snapshots::SnapshotFilter;
 use self::warehouses::Warehouses;
@@ -93,6 +98,8 @@ pub struct Service {
     settings: Settings,
     news: News,
     compiled: code::Cache,
+    allowances: Allowances,
+    pub meters: Meters,
     stopping: CancellationToken,
 }
 
@@ -110,6 +117,7 @@ pub struct Settings {
     /// How long a promotion keeps trying for the locks that readers hold.
     pub swap_patience: Duration,
     pub retention: Retention,
+    pub limits: Limits,
 }
 
 /// Who is asking.
@@ -166,6 +174,8 @@ impl Service {
             stopping,
             news: News::default(),
             compiled: Default::default(),
+            allowances: Allowances::new(&settings.limits),
+            meters: Meters::default(),
         }
     }
 

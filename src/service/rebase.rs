@@ -32,7 +32,8 @@ impl Service {
             db.lock_project(project.id).await?;
             check_stale(&find_plan(db, &project, id).await?)?;
             let descent = Descent { rollback_of: stale.rollback_of, rebase_of: Some(&stale) };
-            propose(db, caller, &project, prepared?, descent).await
+            let report = propose(db, caller, &project, prepared?, descent).await?;
+            self.check_open_plans(db, &project).await.map(|()| report)
         })
         .await
     }

@@ -51,7 +51,9 @@ impl Service {
             if let Some(later) = db.successor(id).await? {
                 follow_gate(db, &project, later).await?;
             }
+            let wait = (review.created_at - plan.created_at).to_std().unwrap_or_default();
             let report = follow_gate(db, &project, plan).await?;
+            self.meters.review(&project.name, review.decision, wait);
             Ok(ReviewReceipt {
                 review,
                 products,

@@ -35,7 +35,10 @@ impl Service {
             caller,
             Act::within(&project.name, "submit_plan").with(&detail),
             &new,
-            async |db| propose(db, caller, &project, prepared?, Descent::default()).await,
+            async |db| {
+                let report = propose(db, caller, &project, prepared?, Descent::default()).await?;
+                self.check_open_plans(db, &project).await.map(|()| report)
+            },
         )
         .await
     }

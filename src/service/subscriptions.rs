@@ -1,5 +1,6 @@
 //! Registering where events are sent. Only an admin may, since the service then calls that address.
 
+use url::Url;
 use uuid::Uuid;
 
 use super::{Caller, Error, Result, Service, now};
@@ -39,7 +40,10 @@ impl Service {
         let secret = (new.channel == Channel::Webhook).then(webhook::new_secret);
         let credentials = Credentials { token: new.token.clone(), secret, replaced: None };
         let shown = subscription.clone().redacted();
-        let detail = serde_json::json!({"channel": shown.channel, "address": shown.address});
+        // Every viewer reads the log, and some receivers keep their secret in the path.
+        let url = Url::parse(&shown.address).ok().filter(Url::has_host);
+        let address = url.map_or(shown.address.clone(), |url| url.origin().ascii_serialization());
+        let detail = serde_json::json!({"channel": shown.channel, "address": address});
         let act = Act::within(&project.name, "subscribe").on(&new.name).with(&detail);
         self.change_with(caller, act, &new, async |db| {
             // So that every event is either before it or sent to it.

@@ -113,7 +113,7 @@ impl Service {
     }
 
     pub(super) async fn warehouse(&self, project: &Project) -> Result<Arc<dyn Warehouse>> {
-        self.warehouse_named(&project.warehouse).await
+        Ok(self.warehouse_named(&project.warehouse).await?.for_project(project.id))
     }
 
     /// Boxed, because most use cases come through here, and opening makes a large future.

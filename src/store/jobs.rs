@@ -9,6 +9,7 @@ use uuid::Uuid;
 use super::{Db, Error, Result, Store};
 use crate::domain::id::{EnvironmentId, ProjectId};
 use crate::domain::job::{Fence, Job, Task};
+use crate::turns::Shares;
 
 impl Db {
     /// A job that names an environment holds its lock until it is finished, also between attempts.
@@ -40,18 +41,23 @@ impl Db {
 }
 
 impl Store {
-    /// Takes the oldest job that is free, or whose last holder's lease has lapsed.
-    pub async fn claim(&self, lease: Duration) -> Result<Option<Job>> {
+    /// Takes a job that is free, or whose last holder's lease has lapsed: the oldest of the projects
+    /// that have fewest of this process's `shares`.
+    pub async fn claim(&self, lease: Duration, shares: &Shares<ProjectId>) -> Result<Option<Job>> {
         let claim = query_scalar(
-            "UPDATE jobs SET attempt = attempt + 1, available_at = now() + make_interval(secs => $1)
+            "UPDATE jobs SET attempt = attempt + 1, leased = true, available_at = now() + make_interval(secs => $1)
              WHERE id = (
                  SELECT id FROM jobs j
-                 WHERE available_at <= now() AND NOT EXISTS (
+                 WHERE available_at <= now() AND NOT ($3 AND project_id = ANY($2)) AND NOT EXISTS (
                      SELECT FROM jobs WHERE environment_id = j.environment_id AND position < j.position)
-                 ORDER BY position LIMIT 1 FOR UPDATE SKIP LOCKED)
-             RETURNING json_build_object('job', id, 'attempt', attempt, 'task', task, 'failures', failures)",
+                 ORDER BY cardinality(array_positions($2, project_id)), position
+                 LIMIT 1 FOR UPDATE SKIP LOCKED)
+             RETURNING json_build_object(
+                 'job', id, 'attempt', attempt, 'project', project_id, 'task', task, 'failures', failures)",
         );
-        self.read().await?.optional(claim.bind(lease.as_secs_f64())).await
+        let busy = Vec::from_iter(shares.holders.iter().map(|project| project.0));
+        let claim = claim.bind(lease.as_secs_f64()).bind(busy).bind(shares.is_crowded());
+        self.read().await?.optional(claim).await
     }
 
     /// How long until a lease lapses or a backoff ends.
@@ -75,7 +81,8 @@ impl Store {
     /// Gives the job back, to be tried again after `backoff`.
     pub async fn give_back(&self, fence: Fence, failed: bool, backoff: Duration) -> Result<()> {
         let update = sqlx::query(
-            "UPDATE jobs SET failures = failures + $3::int, available_at = now() + make_interval(secs => $4)
+            "UPDATE jobs SET failures = failures + $3::int, leased = false,
+                 available_at = now() + make_interval(secs => $4)
              WHERE id = $1 AND attempt = $2",
         );
         let update = update.bind(fence.job).bind(fence.attempt).bind(failed);

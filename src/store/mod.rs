@@ -31,6 +31,7 @@ mod runs;
 mod snapshots;
 mod status;
 mod subscriptions;
+mod tallies;
 mod warehouses;
 
 use std::time::Duration;
@@ -47,13 +48,16 @@ pub use self::events::EventFilter;
 pub use self::idempotency::Earlier;
 pub use self::news::{News, Topic};
 pub use self::plans::PlanFilter;
-use crate::domain::DateTime;
+pub use self::tallies::Tally;
 use crate::domain::page::{Page, Window};
+use crate::domain::{DateTime, database_url};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("the state database: {0}")]
     Database(#[from] sqlx::Error),
+    #[error("the state database: {0}")]
+    Unusable(String),
     #[error("the state database could not be migrated: {0}")]
     Migration(#[from] sqlx::migrate::MigrateError),
     #[error("a later attempt has taken over this job")]
@@ -89,13 +93,7 @@ pub struct Store {
 impl Store {
     /// Connects, and brings the schema up to date.
     pub async fn open(url: &str) -> Result<Self> {
-        // A stalled replica must not keep its row locks from the others.
-        let options = url
-            .parse::<PgConnectOptions>()?
-            .application_name("assent")
-            .options([("idle_in_transaction_session_timeout", "1min")]);
-        // On a connection of its own, because a pool would hide why it cannot connect.
-        let mut connection = PgConnection::connect_with(&options).await?;
+        let (options, mut connection) = connect(url).await?;
         sqlx::migrate!().run(&mut connection).await?;
         connection.close().await?;
         let pool =
@@ -126,8 +124,20 @@ impl Store {
 
     /// The same, of a database that is left as it is.
     pub async fn identify(url: &str) -> Result<(DateTime, String)> {
-        Ok(sqlx::query_as(IDENTITY).fetch_one(&mut PgConnection::connect(url).await?).await?)
+        Ok(sqlx::query_as(IDENTITY).fetch_one(&mut connect(url).await?.1).await?)
     }
+}
+
+/// Without a pool, which would hide why it cannot connect.
+async fn connect(url: &str) -> Result<(PgConnectOptions, PgConnection)> {
+    database_url::check(url).map_err(Error::Unusable)?;
+    // A stalled replica must not keep its row locks from the others.
+    let options = url
+        .parse::<PgConnectOptions>()?
+        .application_name("assent")
+        .options([("idle_in_transaction_session_timeout", "1min")]);
+    let connection = PgConnection::connect_with(&options).await;
+    Ok((options, connection.map_err(|error| Error::Unusable(database_url::explain(error)))?))
 }
 
 /// A connection to the state database. Its methods are spread over this module's files.

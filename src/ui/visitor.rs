@@ -11,7 +11,7 @@ use maud::{Markup, html};
 use super::Failure;
 use crate::compiler::Digest;
 use crate::domain::identity::credential::Profile;
-use crate::service::{Caller, Service};
+use crate::service::{Caller, Demand, Service};
 
 pub const SESSION: &str = "assent_session";
 
@@ -32,19 +32,23 @@ impl FromRequestParts<Arc<Service>> for Visitor {
     ) -> Result<Self, Failure> {
         if parts.headers.contains_key(header::AUTHORIZATION) {
             let caller = Caller::from_request_parts(parts, service).await;
-            let caller = caller
-                .map_err(|refusal| Failure(refusal.status(), "the token is not accepted".into()))?;
+            let caller = caller.map_err(|refusal| {
+                let why = match refusal.status() {
+                    StatusCode::TOO_MANY_REQUESTS => "the token has made too many requests",
+                    _ => "the token is not accepted",
+                };
+                Failure(refusal.status(), why.into())
+            })?;
             return Ok(Self { caller, notes: vec![], session: None });
         }
         let secret = Cookies(service).read(&parts.headers, SESSION);
         let secret = secret.ok_or(Failure(StatusCode::UNAUTHORIZED, String::new()))?;
         let profile: Profile = service.session(&secret).await?;
         let notes = profile.notes.clone();
-        Ok(Self {
-            caller: Caller { actor: profile.into(), idempotency_key: None },
-            notes,
-            session: Some(secret),
-        })
+        let caller = Caller { actor: profile.into(), idempotency_key: None };
+        let demand = if parts.method.is_safe() { Demand::Read } else { Demand::Change };
+        service.admit(&caller.actor, demand)?;
+        Ok(Self { caller, notes, session: Some(secret) })
     }
 }
 

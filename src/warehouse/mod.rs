@@ -37,6 +37,9 @@ pub trait Warehouse: Send + Sync {
     /// The same warehouse, but with errors that never quote a value from the data.
     fn discreet(&self) -> Arc<dyn Warehouse>;
 
+    /// The same warehouse, whose work takes this project's turns at the connections.
+    fn for_project(&self, project: ProjectId) -> Arc<dyn Warehouse>;
+
     /// How many models one job should build or examine at once.
     fn concurrency(&self) -> usize;
 

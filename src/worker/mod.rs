@@ -2,9 +2,10 @@
 //! It is also the clock of the scheduler and the janitor, and drives the couriers and the GitHub bot.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures_util::{FutureExt as _, TryFutureExt as _};
+use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
@@ -12,13 +13,14 @@ use tracing::Instrument as _;
 
 use crate::domain::job::{Fence, Job};
 use crate::service::{Error, Result, Service};
+use crate::turns::Shares;
 
 /// How many subscribers one process sends to at once.
 const COURIERS: usize = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
-    /// How many jobs this process does at once.
+    /// How many jobs this process does at once, beside one for each project that has none.
     pub jobs: usize,
     /// How long a job stays with a worker that has stopped answering.
     pub lease: Duration,
@@ -33,9 +35,20 @@ pub async fn run(service: Arc<Service>, settings: Settings, stopping: Cancellati
         return;
     }
     let (service, stopping, lease) = (&service, &stopping, settings.lease);
+    let shares = watch::Sender::new(Shares::new(settings.jobs));
+    let most = shares.borrow().most();
     let work = |job: Job| {
+        shares.send_modify(|shares| shares.holders.push(job.project));
+        let (service, shares, stopping) = (service.clone(), shares.clone(), stopping.clone());
+        let work = async move {
+            let started = Instant::now();
+            let done = do_job(service.clone(), job, lease, stopping.clone()).await;
+            shares.send_modify(|shares| shares.give_back(&job.project));
+            stopping.run_until_cancelled(service.count_job(job, started.elapsed())).await;
+            done
+        };
         let span = tracing::info_span!("job", task = ?job.task, attempt = job.fence.attempt);
-        do_job(service.clone(), job, lease, stopping.clone()).instrument(span)
+        work.instrument(span)
     };
     let deliver = |parcel| {
         let service = service.clone();
@@ -46,7 +59,7 @@ pub async fn run(service: Arc<Service>, settings: Settings, stopping: Cancellati
         async move { service.tend(pull).await }
     };
     tokio::join!(
-        drain("jobs", settings.jobs, stopping, || service.next_job(lease), work),
+        drain("jobs", most, stopping, || service.next_job(lease, shares.subscribe()), work),
         drain("deliveries", COURIERS, stopping, || service.next_parcel(), deliver),
         // One at a time, as GitHub asks of an app.
         drain("pull requests", 1, stopping, || service.next_pull(), tend),

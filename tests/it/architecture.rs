@@ -3,13 +3,14 @@
 use crate::support::repository;
 
 /// A module may use only those in lower layers.
-const LAYERS: [&[&str]; 8] = [
+const LAYERS: [&[&str]; 9] = [
     &["cli"],
     &["api", "mcp", "ui", "worker"],
     &["service"],
     &["evidence"],
     &["python"],
     &["store", "warehouse", "integrations"],
+    &["turns"],
     &["domain"],
     &["compiler"],
 ];

@@ -34,6 +34,7 @@ mod lineage;
 mod mcp;
 mod moving;
 mod names;
+mod operating;
 mod pages;
 mod patches;
 mod plans;

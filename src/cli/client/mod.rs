@@ -7,7 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, anyhow, bail};
-use reqwest::{Method, RequestBuilder, Response};
+use reqwest::header::RETRY_AFTER;
+use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use url::Url;
@@ -20,7 +21,7 @@ use crate::api::problem::Problem;
 use crate::domain::links::Links;
 use crate::domain::page::Page;
 
-/// How long to keep trying a service that was answering, as through a restart.
+/// How long to keep trying a service that was answering, as through a restart, or that asks to wait.
 const PATIENCE: Duration = Duration::from_secs(60);
 
 /// The service's answer to a request that it did not carry out.
@@ -194,16 +195,20 @@ impl Client {
         let started = Instant::now();
         let response = loop {
             let sent = request.try_clone().context("the request cannot be repeated")?.send().await;
-            let is_down = sent
-                .as_ref()
-                .map_or(true, |response| matches!(response.status().as_u16(), 502..=504));
-            if !is_down
-                || !self.has_answered.load(Ordering::Relaxed)
-                || started.elapsed() > PATIENCE
-            {
-                break sent.map_err(|error| unreachable_service(&self.url, error))?;
+            let pause = match &sent {
+                Ok(response) if response.status() == StatusCode::TOO_MANY_REQUESTS => {
+                    let asked = response.headers().get(RETRY_AFTER);
+                    Some(asked.and_then(|it| it.to_str().ok()?.parse().ok()).unwrap_or(1))
+                }
+                Ok(response) if !matches!(response.status().as_u16(), 502..=504) => None,
+                _ => self.has_answered.load(Ordering::Relaxed).then_some(1),
+            };
+            match pause.map(Duration::from_secs) {
+                Some(pause) if pause < PATIENCE.saturating_sub(started.elapsed()) => {
+                    tokio::time::sleep(pause).await;
+                }
+                _ => break sent.map_err(|error| unreachable_service(&self.url, error))?,
             }
-            tokio::time::sleep(Duration::from_secs(1)).await;
         };
         self.has_answered.store(true, Ordering::Relaxed);
         Ok(response)

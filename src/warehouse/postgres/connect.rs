@@ -12,7 +12,7 @@ use super::session::Pool;
 use super::{Naming, Postgres};
 use crate::compiler::name::{DEFAULT_SCHEMA, quote_identifier};
 use crate::domain::checkup::{Ailment, Bearing, Needs};
-use crate::domain::{DateTime, words};
+use crate::domain::{DateTime, database_url, words};
 use crate::warehouse::{Error, Result, Warehouse as _};
 
 /// The first with `MERGE`.
@@ -256,11 +256,13 @@ impl Probe {
         url: &str,
         settings: &[(&str, &str)],
     ) -> Result<Self, Ailment> {
-        let fault = |error: sqlx::Error| {
+        let refuse = |cause: String| {
             let step =
                 format!("Check {}_URL. {}", naming.variable(purpose), naming.how_to_create());
-            Bearing::Work.step(format!("the {purpose} cannot connect: {error}"), step)
+            Bearing::Work.step(format!("the {purpose} cannot connect: {cause}"), step)
         };
+        let fault = |error: sqlx::Error| refuse(database_url::explain(error));
+        database_url::check(url).map_err(refuse)?;
         // sqlx itself pins UTC and ISO dates. Statements are not cached, as most run only once.
         let options = url
             .parse::<PgConnectOptions>()

@@ -123,6 +123,14 @@ impl Warehouse for Postgres {
         Arc::new(Self { publisher, builder, runner, ..self.clone() })
     }
 
+    fn for_project(&self, project: ProjectId) -> Arc<dyn Warehouse> {
+        let mut warehouse = self.clone();
+        for pool in [&mut warehouse.publisher, &mut warehouse.builder, &mut warehouse.runner] {
+            pool.project = Some(project);
+        }
+        Arc::new(warehouse)
+    }
+
     fn concurrency(&self) -> usize {
         self.concurrency
     }

@@ -1,6 +1,5 @@
 //! Connections to the warehouse.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::{FutureExt as _, TryStreamExt as _};
@@ -13,11 +12,12 @@ use sqlx::{
     Statement as _, TypeInfo as _,
 };
 use tokio::sync::mpsc::Sender;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::error;
 use crate::compiler::Column;
+use crate::domain::id::ProjectId;
 use crate::domain::listing::Location;
+use crate::turns::{Turn, Turns};
 use crate::warehouse::{Error, Result};
 
 /// The connections of one login.
@@ -26,7 +26,9 @@ pub struct Pool {
     pub role: String,
     pool: PgPool,
     /// Work queues here without a time limit, so the pool's own limit only ever means an outage.
-    turns: Arc<Semaphore>,
+    turns: Turns<Option<ProjectId>>,
+    /// Whose turns it takes.
+    pub project: Option<ProjectId>,
     /// Whether its errors keep values from the data to themselves.
     discreet: bool,
 }
@@ -34,8 +36,8 @@ pub struct Pool {
 impl Pool {
     /// `untrusted` sessions run submitted SQL, and are wiped before they are used again.
     pub fn new(options: PgConnectOptions, role: String, size: u32, untrusted: bool) -> Self {
-        // One more than the turns, so that a health check never waits for a build.
-        let mut pool = PgPoolOptions::new().max_connections(size + 1);
+        // One more than the turns at their most, so that a health check never waits for a build.
+        let mut pool = PgPoolOptions::new().max_connections(2 * size + 1);
         if untrusted {
             pool = pool.after_release(|connection, _| {
                 Box::pin(async {
@@ -44,7 +46,7 @@ impl Pool {
             });
         }
         let pool = pool.acquire_timeout(Duration::from_secs(10)).connect_lazy_with(options);
-        Self { role, pool, turns: Arc::new(Semaphore::new(size as usize)), discreet: false }
+        Self { role, pool, turns: Turns::new(size as usize), project: None, discreet: false }
     }
 
     /// Over the same connections.
@@ -53,7 +55,7 @@ impl Pool {
     }
 
     pub async fn session(&self) -> Result<Session> {
-        let turn = self.turns.clone().acquire_owned().await.ok();
+        let turn = self.turns.take(self.project).await;
         // Whatever keeps a login out, the SQL that it came to run is not at fault.
         let connection = self.pool.acquire().boxed().await;
         let connection = Some(connection.map_err(|error| Error::Unavailable(error.to_string()))?);
@@ -94,7 +96,7 @@ pub struct Session {
     busy: bool,
     in_transaction: bool,
     discreet: bool,
-    _turn: Option<OwnedSemaphorePermit>,
+    _turn: Turn<Option<ProjectId>>,
 }
 
 /// Parameters travel as one JSON value, `$1`, and results come back as one.

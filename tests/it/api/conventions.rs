@@ -15,6 +15,21 @@ fn every_error_is_a_problem_document() {
         ("GET", "plans?limit=0", "", 400, "limit"),
         ("GET", "plans?cursor=x", "", 400, "cursor"),
         ("GET", "plans?key=%00", "", 400, "NUL"),
+        ("GET", "log?since=-9999-01-01T00:00:00Z", "", 400, "years 1 to 9999"),
+        (
+            "POST",
+            "sources/raw.a/loaded",
+            r#"{"through": "0001-01-01T00:00:00+01:00"}"#,
+            422,
+            "years 1 to",
+        ),
+        (
+            "POST",
+            "environments/prod/runs",
+            r#"{"execution_time": "0000-01-01T00:00:00Z"}"#,
+            422,
+            "years 1 to",
+        ),
         ("POST", "plans", "{", 400, "line 1 column 1"),
         ("POST", "plans", "[]", 422, "JSON object"),
         ("POST", "plans", r#"{"files": {}}"#, 422, "`environment`"),
@@ -39,6 +54,10 @@ fn every_error_is_a_problem_document() {
         assert!(problem["type"].is_string() && problem["title"].is_string());
         assert_contains(&problem["detail"], detail);
     }
+    let document = json!(assent::api::openapi());
+    let detail = &document["components"]["schemas"]["Act"]["properties"]["detail"];
+    assert_eq!(ci.get("log").expect(200)["items"][0]["detail"], Value::Null);
+    assert_eq!(detail["type"], json!(["object", "null"]));
 }
 
 #[test]

@@ -33,3 +33,19 @@ fn the_binary_serves_it_and_its_docs_without_a_token() {
     assert_contains(world.api.get("/docs/swagger-initializer.js").expect(200), "/openapi.json");
     assert_eq!(world.api.get("/docs/swagger-ui-bundle.js").status, 200);
 }
+
+#[test]
+fn only_text_is_described_as_a_string_and_every_status_is_named() {
+    let document = json!(assent::api::openapi());
+    let paths = document["paths"].as_object().unwrap().values();
+    for operation in paths.flat_map(|item| item.as_object().unwrap().values()) {
+        let (id, responses) = (&operation["operationId"], &operation["responses"]);
+        assert_ne!(
+            responses["200"]["content"]["application/yaml"]["schema"]["type"], "string",
+            "{id}"
+        );
+        // A `default` would let any answer pass for a documented one.
+        assert!(responses["default"].is_null(), "{id}");
+        assert_eq!(responses["429"].is_object(), operation["security"].is_array(), "{id}");
+    }
+}

@@ -15,6 +15,10 @@ const NO_SUCH_ID: &str = "00000000-0000-0000-0000-000000000000";
 const GRID: &[(&str, &str)] = &[
     ("GET /healthz", PUBLIC),
     ("GET /readyz", PUBLIC),
+    (
+        "GET /metrics",
+        "*:viewer *:catalog *:submitter *:reviewer *:steward *:releaser *:emergency *:admin",
+    ),
     ("GET /governance.schema.json", PUBLIC),
     ("GET /v1/projects", ANY_TOKEN),
     ("POST /v1/projects", "admin"),

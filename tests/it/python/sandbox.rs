@@ -80,3 +80,25 @@ fn it_is_ended_at_its_time_limit_and_a_crash_fails_only_its_plan() {
     assert_contains(refusal(&world), "this file gave no answer: Python exited with the code 3");
     assert_eq!(world.staged(), "0");
 }
+
+#[test]
+fn it_is_ended_where_its_files_or_its_threads_are_too_many() {
+    let mut world = world(&[("ASSENT_PYTHON_MEBIBYTES", "1024")]);
+    for (excess, cause) in [
+        (
+            "kept = [open('a', 'w'), tempfile.TemporaryFile()]\nfor file in kept: file.truncate(600 << 20)",
+            "more than 1024 MiB of files",
+        ),
+        (
+            "threading.stack_size(1 << 18)\nfor _ in range(300): threading.Timer(3600, id).start()",
+            "more than 256 threads",
+        ),
+    ] {
+        let file = format!(
+            "import tempfile, threading, time\nfrom sqlmesh import model\n{excess}\ntime.sleep(3600)\n\
+             @model('s.m', columns={{'a': 'int'}})\ndef f(): pass\n"
+        );
+        world.file("models/m.py", &file);
+        assert_contains(refusal(&world), cause);
+    }
+}

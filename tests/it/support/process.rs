@@ -52,7 +52,11 @@ impl Process {
     }
 
     pub fn assert_running(&mut self) {
-        assert!(self.child.try_wait().unwrap().is_none(), "it ended:\n{}", self.log());
+        assert!(!self.has_ended(), "it ended:\n{}", self.log());
+    }
+
+    pub fn has_ended(&mut self) -> bool {
+        self.child.try_wait().unwrap().is_some()
     }
 
     pub fn id(&self) -> u32 {
