@@ -11,6 +11,7 @@ use crate::compiler::diagnostic::nearest;
 use crate::compiler::{Bundle, Catalog, Diagnostics, Model, Name};
 use crate::domain::access::Action;
 use crate::domain::code::Code;
+use crate::domain::due::Calendar;
 use crate::domain::environment::{self, Environment, PRODUCTION, normalize_name};
 use crate::domain::job::Task;
 use crate::domain::log::Act;
@@ -72,6 +73,7 @@ impl Service {
         }
         let (bundle, code) = self.compile(project, files, catalog, &released).await?;
         code.check_names(&released)?;
+        Calendar::new(&code, now()).check_starts()?;
         self.check_reads(project, &code).await?;
         check_models_named(&new, &code)?;
         let protected = environment.is_some_and(|environment| environment.protected);

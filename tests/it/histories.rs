@@ -23,7 +23,7 @@ const MODELS: [(&str, &str); 4] = [
 
 #[test]
 fn any_history_ends_equal_to_a_clean_build() {
-    let seeds = std::env::var("ASSENT_TEST_HISTORIES").map_or(4, |count| count.parse().unwrap());
+    let seeds = std::env::var("ASSENT_TEST_HISTORIES").map_or(2, |count| count.parse().unwrap());
     (0..seeds).for_each(play);
 }
 

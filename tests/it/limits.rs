@@ -123,7 +123,7 @@ fn each_has_a_case_and_is_in_the_manual() {
 #[test]
 fn the_api_refuses_them_too() {
     let mut world = World::new();
-    let posted = [limits::FILES, limits::PATH_BYTES, limits::PATTERN_BYTES];
+    let posted = [limits::INTERVALS, limits::FILES, limits::PATH_BYTES, limits::PATTERN_BYTES];
     for (limit, path, files) in QUICK.iter().chain(SLOW).filter(|it| posted.contains(&it.0)) {
         world.files = files();
         assert_refused(&world.submit(json!({})).expect(422), *limit, path);

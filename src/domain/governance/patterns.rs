@@ -25,13 +25,18 @@ pub struct Patterns {
 impl Patterns {
     pub fn matches(&self, model: &Name) -> bool {
         let name = folded(model);
-        self.names.contains(&name) || self.wildcards.iter().any(|it| it.matches(&name))
+        self.names.contains(&name) || self.wildcards.iter().any(|it| fits(it, &name))
     }
 
     /// Whether it has every one of `other`'s patterns.
     pub fn includes(&self, other: &Self) -> bool {
         self.written.is_superset(&other.written)
     }
+}
+
+/// With its quotes or without, so that `shop.order_*` takes in `shop."order_x y"`.
+fn fits(wildcard: &Globs, name: &str) -> bool {
+    wildcard.matches(name) || name.contains('"') && wildcard.matches(&name.replace('"', ""))
 }
 
 fn folded(model: &Name) -> String {
@@ -112,7 +117,7 @@ impl<'a> Reading<'a> {
         let all = &self.matching.models;
         let named = patterns.names.iter().filter_map(|name| all.get(name));
         let wild = patterns.wildcards.iter().flat_map(|wildcard| {
-            all.iter().filter(|(name, _)| wildcard.matches(name)).map(|(_, models)| models)
+            all.iter().filter(|(name, _)| fits(wildcard, name)).map(|(_, models)| models)
         });
         named.chain(wild).flatten().copied().collect()
     }

@@ -24,6 +24,15 @@ fn a_declared_product_comes_before_the_owner() {
 }
 
 #[test]
+fn a_wildcard_takes_in_names_that_need_quotes() {
+    let code = Code::of(&[
+        ("models/a.sql", r#"MODEL (name shop."order_x y"); SELECT 1 AS id"#),
+        ("governance.yaml", "products: {orders: {models: [shop.order_*]}}"),
+    ]);
+    assert_eq!(code.unwrap().models_of("orders").count(), 1);
+}
+
+#[test]
 fn many_rules_may_share_an_anchor() {
     let consumer = |at| format!("  c{at}: {{type: agent, owners: *all, reads: [SHOP.orders]}}\n");
     let products = "products: {p: {models: [SHOP.orders], owners: &all [a, b]}}\nconsumers:\n";

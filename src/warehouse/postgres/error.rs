@@ -13,6 +13,10 @@ const WITHOUT_VALUES: &[&str] = &[
 
 const QUERY_CANCELED: &str = "57014";
 
+/// Internal errors that come of another session's changing the catalog.
+const RACES: [&str; 3] =
+    ["tuple concurrently updated", "cache lookup failed", "could not open relation with OID"];
+
 const MEANINGS: &[(&str, &str)] = &[
     ("22P02", "a value is not valid for its type"),
     ("22003", "a number is out of range"),
@@ -56,7 +60,7 @@ pub fn translate(error: &sqlx::Error, discreet: bool) -> Error {
 fn is_passing(error: &PgDatabaseError) -> bool {
     let codes = ["08", "25P03", "28", "40", "53300", "55P03", "57P"];
     codes.iter().any(|code| error.code().starts_with(code))
-        || error.message() == "tuple concurrently updated"
+        || (error.code() == "XX000" && RACES.iter().any(|it| error.message().starts_with(it)))
         || (error.code() == "23505" && error.schema() == Some("pg_catalog"))
 }
 

@@ -31,6 +31,7 @@ pub struct Pool {
     pub project: Option<ProjectId>,
     /// Whether its errors keep values from the data to themselves.
     discreet: bool,
+    untrusted: bool,
 }
 
 impl Pool {
@@ -46,7 +47,14 @@ impl Pool {
             });
         }
         let pool = pool.acquire_timeout(Duration::from_secs(10)).connect_lazy_with(options);
-        Self { role, pool, turns: Turns::new(size as usize), project: None, discreet: false }
+        Self {
+            role,
+            pool,
+            turns: Turns::new(size as usize),
+            project: None,
+            discreet: false,
+            untrusted,
+        }
     }
 
     /// Over the same connections.
@@ -64,6 +72,7 @@ impl Pool {
             busy: false,
             in_transaction: false,
             discreet: self.discreet,
+            untrusted: self.untrusted,
             _turn: turn,
         })
     }
@@ -96,6 +105,7 @@ pub struct Session {
     busy: bool,
     in_transaction: bool,
     discreet: bool,
+    untrusted: bool,
     _turn: Turn<Option<ProjectId>>,
 }
 
@@ -207,7 +217,13 @@ impl Session {
 
     fn end<T>(&mut self, result: sqlx::Result<T>) -> Result<T> {
         self.busy = false;
-        result.map_err(|error| error::translate(&error, self.discreet))
+        result.map_err(|error| match error {
+            // The catalog's functions give NULL for an object that was dropped while the query ran.
+            sqlx::Error::ColumnDecode { .. } if !self.untrusted => {
+                Error::Unavailable("its catalog changed while it was being read".into())
+            }
+            error => error::translate(&error, self.discreet),
+        })
     }
 }
 

@@ -113,6 +113,15 @@ fn nothing_is_mixed_or_lost_under_random_faults() {
         (state.run("SELECT count(*) FROM jobs") == "0").then_some(())
     });
     receipts.assert_honoured(&world);
+    let failures = "SELECT error FROM plans UNION SELECT error FROM runs";
+    let uncaused = format!(
+        "SELECT * FROM ({failures}) e WHERE error !~ 'the audit .* fails on|is unavailable|^the state database: '"
+    );
+    assert_eq!(
+        state.run(&uncaused),
+        "",
+        "work failed for another cause than a bad entry or an outage"
+    );
     let versions: BTreeSet<_> = seen.iter().flat_map(|it| &it.versions).collect();
     assert!(versions.iter().all(|it| receipts.approved.contains(it) || **it == 0), "{versions:?}");
 
@@ -131,15 +140,11 @@ fn nothing_is_mixed_or_lost_under_random_faults() {
         seen.iter().map(|it| it.longest).max().unwrap(),
         seen.iter().map(|it| it.cut_off).sum::<u64>()
     );
-    let tally = |what: &str| {
-        format!(
-            "SELECT string_agg(n || ' ' || what, ', ') FROM (SELECT count(*) n, {what} GROUP BY 2 ORDER BY 1 DESC) t"
-        )
-    };
-    println!("plans: {}", state.run(&tally("status AS what FROM plans")));
-    println!("runs: {}", state.run(&tally("status AS what FROM runs")));
-    println!("releases: {}", state.run(&tally("CASE WHEN record->>'rollback_of' IS NULL THEN record->>'environment' ELSE 'rollback' END AS what FROM releases")));
-    println!("errors: {}", state.run(&tally("left(regexp_replace(error, '`[^`]*`|[0-9a-f_-]{16,}|[0-9]+', '_', 'g'), 80) AS what FROM (SELECT error FROM plans UNION ALL SELECT error FROM runs) e WHERE error IS NOT NULL")));
+    let undoes = "CASE WHEN record->>'rollback_of' IS NULL THEN 'other' ELSE 'rollback' END";
+    for (table, kind) in [("plans", "status"), ("runs", "status"), ("releases", undoes)] {
+        let tally = state.run(&format!("SELECT {kind}, count(*) FROM {table} GROUP BY 1"));
+        println!("{table}: {}", tally.replace(',', " ").replace('\n', ", "));
+    }
     println!("acknowledged: {}", receipts.count());
 }
 
