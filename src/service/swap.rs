@@ -13,6 +13,7 @@ use crate::domain::job::Fence;
 use crate::domain::plan::Status;
 use crate::domain::words;
 use crate::evidence::recheck::Stops;
+use crate::failure;
 use crate::store::Db;
 use crate::warehouse::{self, Turnover, Warehouse};
 
@@ -33,6 +34,7 @@ impl Service {
         let mut patience = Patience::new(self.settings.swap_patience);
         loop {
             let mut gate = self.hold_gate(fence, case).await?;
+            failure::point("promotion.gated");
             match while_held(&mut gate, warehouse.swap(fence, turnover)).await? {
                 // A pending swap lapses sooner than the hold on the gate, so however long this
                 // process may stall here, it cannot commit after a review that closed the gate.

@@ -68,16 +68,15 @@ impl Project {
     /// Keeps the tests whose models exist. They count among those models' properties.
     pub(super) fn adopt_tests(&mut self, tests: Vec<UnitTest>, catalog: &Catalog, report: &Report) {
         let mut codes = BTreeMap::<Name, BTreeSet<(String, Digest)>>::new();
-        let mut strays = 0;
+        let mut suggestions = 0..MAX_FAULTS;
         for mut test in tests {
             let Some(model) = self.models.get(&test.model) else {
                 let message =
                     format!("this test does not run: there is no enabled model `{}`", test.model);
                 let warning = test.error(message).warning();
-                let known =
-                    self.models.keys().take_while(|_| strays < MAX_FAULTS).map(Name::to_string);
+                let may_suggest = suggestions.next().is_some();
+                let known = self.models.keys().take_while(|_| may_suggest).map(Name::to_string);
                 report.add(warning.suggest(&test.model.to_string(), known));
-                strays += 1;
                 continue;
             };
             if matches!(model.kind, Kind::Seed(_)) {

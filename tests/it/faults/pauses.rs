@@ -39,7 +39,7 @@ fn readers_outlast_a_process_that_stalls_with_the_views_locked() {
 
 #[test]
 fn a_rejection_that_comes_while_the_gate_has_slipped_stops_the_swap() {
-    let (world, plan) = paused_at("swap.patched");
+    let (world, plan) = paused_at("promotion.gated");
     // As its time limit would, or a restart of the state database.
     world.state().run(
         "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity
