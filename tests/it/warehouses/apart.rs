@@ -38,7 +38,7 @@ fn a_project_reads_no_data_of_another_warehouse() {
     world.ci().post("/v1/projects/ledger/plans", body).expect(202);
     world.await_at_turnstile(1);
     let holding = world.sql(
-        "SELECT oid::regclass FROM pg_class WHERE relkind IN ('r', 'v') AND relname !~ '^(l__)?c'
+        "SELECT oid::regclass FROM pg_class WHERE relkind IN ('r', 'v') AND relname !~ '^(c$|l__c__)'
          AND relnamespace::regnamespace::text ~ '^(books|l|_assent_(data|stage)__ledger)$'",
     );
     let holding = Vec::from_iter(holding.lines());
