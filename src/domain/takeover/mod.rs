@@ -54,7 +54,7 @@ impl Predecessor {
         match self {
             Self::Sqlmesh { .. } | Self::SqlmeshExport { .. } => "SQLMesh",
             Self::Dbt => "dbt",
-            Self::Assent => "Assent",
+            Self::Assent => "the earlier Assent",
         }
     }
 }
