@@ -322,3 +322,8 @@ CREATE TRIGGER announce AFTER UPDATE OF status ON inquiries FOR EACH ROW EXECUTE
 CREATE TRIGGER announce AFTER UPDATE ON ejections FOR EACH ROW EXECUTE FUNCTION announce();
 CREATE TRIGGER announce AFTER INSERT OR DELETE OR UPDATE OF failures ON jobs
     FOR EACH ROW EXECUTE FUNCTION announce('jobs');
+CREATE TRIGGER announce AFTER INSERT OR UPDATE ON projects FOR EACH ROW EXECUTE FUNCTION announce('clock');
+CREATE TRIGGER announce AFTER UPDATE OF next_run_at, protected ON environments
+    FOR EACH ROW WHEN (NEW.next_run_at IS NOT NULL) EXECUTE FUNCTION announce('clock');
+CREATE TRIGGER announce_waiting AFTER UPDATE OF status, auto_promote ON plans
+    FOR EACH ROW WHEN (NEW.auto_promote AND NEW.status = 'approved') EXECUTE FUNCTION announce('clock');

@@ -74,6 +74,8 @@ fn routes() -> (Router<Arc<Service>>, OpenApi) {
         .routes(routes!(snapshots::list))
         .routes(routes!(snapshots::read))
         .routes(routes!(plans::list, plans::submit))
+        .routes(routes!(plans::forecast))
+        .routes(routes!(plans::manifest))
         .routes(routes!(plans::read))
         .routes(routes!(plans::markdown))
         .routes(routes!(evals::attach))

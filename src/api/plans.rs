@@ -12,11 +12,13 @@ use super::extract::{Body, Paging, Path, Waiting};
 use super::{App, MARKDOWN, text};
 use crate::domain::break_glass::NewBreakGlass;
 use crate::domain::document::{Detail, Document};
+use crate::domain::forecast::Forecast;
 use crate::domain::page::Page;
 use crate::domain::plan::{
     NewPlan, NewPromotion, NewRebase, NewWithdrawal, Plan, PlanReport, Status,
 };
 use crate::domain::review::{NewReview, ReviewReceipt};
+use crate::domain::upload::Manifest;
 use crate::service::{Caller, PlanFilter, Result};
 
 #[derive(Deserialize, IntoParams)]
@@ -25,6 +27,13 @@ pub struct Filter {
     environment: Option<String>,
     status: Option<Status>,
     key: Option<String>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Target {
+    /// The plan's. `prod` unless given.
+    environment: Option<String>,
 }
 
 /// Submit a project as a plan
@@ -39,6 +48,34 @@ pub async fn submit(
     Body(new): Body<NewPlan>,
 ) -> Result<(StatusCode, Json<PlanReport>)> {
     Ok((StatusCode::ACCEPTED, Json(service.submit(&caller, &project, new).await?)))
+}
+
+/// Tell what a plan would rebuild, and who would be asked
+///
+/// It answers at once, and builds and stores nothing.
+#[utoipa::path(post, path = "/v1/projects/{project}/impact", tag = "plans", operation_id = "forecast_plan",
+    request_body = NewPlan, responses((status = 200, body = Forecast)))]
+pub async fn forecast(
+    service: App,
+    caller: Caller,
+    Path(project): Path<String>,
+    Body(new): Body<NewPlan>,
+) -> Result<Json<Forecast>> {
+    service.forecast(&caller, &project, new).await.map(Json)
+}
+
+/// List the files that a plan need not send again
+///
+/// A plan with their `bundle` as its `base` sends only those that differ.
+#[utoipa::path(get, path = "/v1/projects/{project}/manifest", tag = "plans", operation_id = "read_manifest",
+    params(Target), responses((status = 200, body = Manifest)))]
+pub async fn manifest(
+    service: App,
+    caller: Caller,
+    Path(project): Path<String>,
+    Query(Target { environment }): Query<Target>,
+) -> Result<Json<Manifest>> {
+    service.manifest(&caller, &project, environment.as_deref()).await.map(Json)
 }
 
 /// List plans, without their packets

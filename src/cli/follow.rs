@@ -9,7 +9,8 @@ use serde::de::DeserializeOwned;
 use super::client::Client;
 use super::print;
 use crate::domain::inquiry::Inquiry;
-use crate::domain::plan::{PlanReport, Progress};
+use crate::domain::plan::PlanReport;
+use crate::domain::progress::Progress;
 use crate::domain::run::{Run, RunStatus};
 use crate::domain::words;
 
@@ -62,11 +63,9 @@ impl Meter {
         Self { bar, logged: None }
     }
 
-    fn show(&mut self, Progress { step, done, total }: &Progress) {
-        let step = words::visible(step);
-        let message =
-            if *total > 0 { format!("{step}: {done} of {total} models") } else { step.clone() };
-        let milestone = Some((step, (done * 10).checked_div(*total).unwrap_or(0)));
+    fn show(&mut self, progress @ Progress { step, done, total, .. }: &Progress) {
+        let message = words::visible(&progress.to_string());
+        let milestone = Some((step.clone(), (done * 10).checked_div(*total).unwrap_or(0)));
         if self.bar.is_hidden() && self.logged != milestone {
             print::note(&message);
             self.logged = milestone;

@@ -25,7 +25,10 @@ impl Test {
         let client = Client::new(globals)?;
         projects::ensure(&client).await?;
         let report: TestReport = client
-            .post(&["tests"], &NewTests { files, select: self.select, name: self.name.clone() })
+            .post(
+                &["tests"],
+                &NewTests { files, base: None, select: self.select, name: self.name.clone() },
+            )
             .await?;
         ensure!(
             !report.tests.is_empty() || self.name.is_none(),

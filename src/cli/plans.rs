@@ -11,6 +11,8 @@ use super::{Globals, files, follow, print, projects, takeover};
 use crate::domain::DateTime;
 use crate::domain::document::{Detail, Document};
 use crate::domain::environment::{Environment, PRODUCTION};
+use crate::domain::finding::Grade;
+use crate::domain::forecast::Forecast;
 use crate::domain::page::Page;
 use crate::domain::plan::{Expectation, Intent, NewPlan, Plan, PlanReport, Source, Status};
 
@@ -24,6 +26,9 @@ pub struct Submit {
     /// With --restate, take the folder's files too, as to raise a product's version
     #[arg(long, requires = "restate")]
     with_edits: bool,
+    /// Build nothing: say what would be rebuilt, about how many rows, and who would be asked
+    #[arg(long, conflicts_with_all = ["no_promote", "auto_promote", "full"])]
+    impact_only: bool,
     /// In an unprotected environment, stop at the packet
     #[arg(long)]
     no_promote: bool,
@@ -96,7 +101,17 @@ impl Submit {
             auto_promote: self.auto_promote,
             ..self.proposal.into()
         };
-        let mut report = follow::plan(&client, client.post(&["plans"], &new).await?).await?;
+        if self.impact_only {
+            let forecast: Forecast = client.propose("impact", new).await?;
+            let page = Document::of_forecast(&forecast);
+            match self.layout.markdown {
+                true => print::markdown(&page),
+                false => globals.print(&forecast, |_| print::Text::from(&page)),
+            }
+            let is_blocked = forecast.findings.iter().any(|it| it.grade == Grade::Blocked);
+            return Ok(if is_blocked { Exit::Blocked } else { Exit::Passed });
+        }
+        let mut report = follow::plan(&client, client.propose("plans", new).await?).await?;
         let mut exit = match self.auto_promote {
             true => Exit::of_promotion(&report.plan),
             false => report.plan.status.into(),

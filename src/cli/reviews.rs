@@ -8,7 +8,7 @@ use super::exit::Exit;
 use super::{Globals, plans, print};
 use crate::domain::inbox::InboxItem;
 use crate::domain::page::Page;
-use crate::domain::plan::PlanReport;
+use crate::domain::plan::Plan;
 use crate::domain::review::{Decision, NewReview, ReviewReceipt};
 
 #[derive(Args)]
@@ -31,10 +31,13 @@ impl Review {
     pub async fn run(self, globals: &Globals, decision: Decision) -> Result<Exit> {
         let client = Client::new(globals)?;
         let id = plans::resolve(&client, &self.plan).await?;
-        let report: PlanReport = client.get(&["plans", &id], &[]).await?;
+        let digest = match self.digest {
+            None => client.get::<Plan>(&["plans", &id], &[]).await?.digest.map(String::from),
+            given => given,
+        };
         let new = NewReview {
             decision,
-            digest: self.digest.or(report.plan.digest.map(String::from)),
+            digest,
             note: self.note,
             accept: self.accept.into_iter().collect(),
         };

@@ -84,7 +84,7 @@ pub struct Tuning {
     /// How long a promotion keeps trying for views that readers hold
     #[arg(long, env = "ASSENT_SWAP_SECONDS", default_value_t = 300, value_parser = value_parser!(u64).range(..=86_400))]
     swap_seconds: u64,
-    /// How often the scheduler looks for runs that have come due
+    /// How late the scheduler may start a run that has come due
     #[arg(long, env = "ASSENT_TICK_SECONDS", default_value_t = 10, value_parser = value_parser!(u64).range(1..=3600))]
     tick_seconds: u64,
     /// How long a release can be undone
@@ -243,7 +243,8 @@ impl Server {
                 .0
         };
         let overdue = async {
-            stopping.run_until_cancelled(service.relay_news()).await;
+            let chores = async { tokio::join!(service.relay_news(), service.forget_unused()) };
+            stopping.run_until_cancelled(chores).await;
             tokio::time::sleep(GRACE).await;
         };
         tokio::select! {

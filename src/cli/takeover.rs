@@ -69,7 +69,7 @@ impl Submit {
 
         let client = Client::new(globals)?;
         projects::ensure(&client).await?;
-        let report = follow::plan(&client, client.post(&["plans"], &new).await?).await?;
+        let report = follow::plan(&client, client.propose("plans", new).await?).await?;
         self.layout.print(globals, &report);
         Ok(report.plan.status.into())
     }

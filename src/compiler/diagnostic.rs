@@ -92,6 +92,14 @@ fn abridged(message: String) -> String {
     format!("{}…{}", &message[..head], &message[tail..])
 }
 
+/// With its thousands apart.
+pub fn number(n: u64) -> String {
+    match n {
+        0..1000 => n.to_string(),
+        _ => format!("{},{:03}", number(n / 1000), n % 1000),
+    }
+}
+
 /// The known name within a few keystrokes of `written`.
 pub fn nearest(written: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> Option<String> {
     let written = (written.len() <= MAX_SUGGESTED_BYTES).then(|| written.to_lowercase())?;

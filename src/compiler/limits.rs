@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::Diagnostic;
+use super::diagnostic::{Diagnostic, number};
 
 const KB: usize = 1 << 10;
 const MB: usize = 1 << 20;
@@ -88,13 +88,7 @@ impl fmt::Display for Limit {
         match (self.unit, self.most) {
             (Unit::Bytes, most @ MB..) => write!(f, "{} MiB", most / MB)?,
             (Unit::Bytes, most) => write!(f, "{} KiB", most / KB)?,
-            (Unit::Count, most) => {
-                let digits = most.to_string();
-                for (at, digit) in digits.char_indices() {
-                    let starts_group = at > 0 && (digits.len() - at) % 3 == 0;
-                    write!(f, "{}{digit}", if starts_group { "," } else { "" })?;
-                }
-            }
+            (Unit::Count, most) => f.write_str(&number(most as u64))?,
         }
         write!(f, " {}", self.what)
     }

@@ -19,6 +19,7 @@ pub mod era;
 pub mod eval;
 pub mod event;
 pub mod finding;
+pub mod forecast;
 pub mod forward;
 pub mod gate;
 pub mod governance;
@@ -43,6 +44,7 @@ pub mod packet;
 pub mod page;
 pub mod patch;
 pub mod plan;
+pub mod progress;
 pub mod project;
 pub mod pull;
 pub mod reads;
@@ -70,6 +72,7 @@ pub mod swap;
 pub mod takeover;
 pub mod timeline;
 pub mod unit_test;
+pub mod upload;
 pub mod words;
 
 /// An instant. Assent keeps all time in UTC.

@@ -12,9 +12,11 @@ use super::gate::Approval;
 use super::id::PlanId;
 use super::options::Options;
 use super::packet::Packet;
+use super::progress::Progress;
 use super::reason::Reason;
 use super::release::ReleaseNumber;
 use super::review::Review;
+use super::upload::Base;
 use super::{DateTime, words};
 use crate::compiler::{Digest, Name};
 
@@ -145,14 +147,6 @@ impl fmt::Display for Status {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct Progress {
-    /// What is being done, in words.
-    pub step: String,
-    pub done: u64,
-    pub total: u64,
-}
-
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewPlan {
@@ -161,6 +155,9 @@ pub struct NewPlan {
     /// The project's files: path to text. A restatement needs none.
     #[serde(default)]
     pub files: BTreeMap<String, String>,
+    /// With it, `files` are only those that are new or differ.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base: Option<Base>,
     #[serde(default)]
     pub options: Options,
     #[serde(default)]

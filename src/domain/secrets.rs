@@ -54,19 +54,16 @@ impl Secrets {
     }
 
     /// Whether a file of these versions of the code is a seed with a restricted column.
-    pub fn are_in_file(&self, versions: &[&Code], path: &str) -> bool {
-        if self.is_empty() {
-            return false;
+    pub fn in_files<'a>(&self, versions: &[&'a Code]) -> impl Fn(&str) -> bool + use<'a> {
+        let mut seeds = BTreeMap::<&str, bool>::new();
+        for model in versions.iter().flat_map(|code| code.models()).filter(|_| !self.is_empty()) {
+            if let Kind::Seed(seed) = &model.kind {
+                *seeds.entry(&seed.file).or_default() |= self.covers(&model.name, ANY_COLUMN);
+            }
         }
-        let seeds =
-            versions.iter().flat_map(|code| code.models()).filter_map(|model| match &model.kind {
-                Kind::Seed(seed) => Some((&seed.file, self.covers(&model.name, ANY_COLUMN))),
-                _ => None,
-            });
-        let (own, others): (Vec<_>, Vec<_>) = seeds.partition(|(file, _)| *file == path);
         // A table that no model loads may be an old copy of one that is restricted.
-        let is_stray = own.is_empty() && path.to_lowercase().ends_with(".csv");
-        (if is_stray { others } else { own }).iter().any(|(_, is_restricted)| *is_restricted)
+        let any = seeds.values().any(|is_restricted| *is_restricted);
+        move |path| seeds.get(path).copied().unwrap_or(any && path.to_lowercase().ends_with(".csv"))
     }
 
     /// The output columns of SQL over models under their own names that are restricted, of those

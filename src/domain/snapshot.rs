@@ -57,8 +57,6 @@ pub type Snapshots = BTreeMap<Name, Snapshot>;
 /// What the warehouse records about a published table or view. It commits with the rows.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Contents {
-    #[serde(default)]
-    pub columns: Vec<Column>,
     /// The time that its rows cover. For a table that is refreshed whole, as far as its inputs reached.
     pub intervals: Intervals,
     /// The `execution_time` at which rows were last computed.

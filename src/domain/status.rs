@@ -1,19 +1,22 @@
 //! Whether a product is safe to use. No value from the data is in it, so a catalog may read it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::break_glass::Owed;
+use super::code::Code;
 use super::drift::DriftedView;
+use super::environment::Environment;
 use super::id::RunId;
 use super::lineup::Lineup;
 use super::reason::{Declaration, Reason};
 use super::release::ReleaseNumber;
 use super::snapshot::Tables;
 use super::{DateTime, due, words};
-use crate::compiler::{Kind, Model, Name};
+use crate::compiler::{Kind, Name};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ProductStatus {
@@ -70,28 +73,51 @@ pub struct Failure {
 }
 
 /// What is known about an environment.
-pub struct Facts<'a> {
-    pub lineup: &'a Lineup,
-    pub tables: &'a Tables,
-    pub failures: &'a [Failure],
-    /// By product.
-    pub holds: &'a BTreeMap<String, Declaration>,
+pub struct Facts {
+    pub environment: Environment,
+    pub code: Arc<Code>,
+    /// As [`reaches`] gives it.
+    pub reaches: BTreeMap<Name, Option<DateTime>>,
+    pub failures: Vec<Failure>,
+    /// By product, as is `latest`.
+    pub holds: BTreeMap<String, Declaration>,
+    pub latest: BTreeMap<String, ProductRelease>,
     /// The reviews that each break-glass release still lacks.
-    pub unreviewed: &'a [(ReleaseNumber, Owed)],
-    pub drift: &'a [DriftedView],
+    pub unreviewed: Vec<(ReleaseNumber, Owed)>,
+    pub drift: Vec<DriftedView>,
     pub now: DateTime,
 }
 
-impl Facts<'_> {
+impl Facts {
+    pub fn status(&self, product: &str) -> ProductStatus {
+        let (found, through) = self.judge(product);
+        let (causes, reasons): (Vec<_>, Vec<_>) = found.into_iter().unzip();
+        let promises = self.code.governance.named(product).map(|it| &it.promises);
+        ProductStatus {
+            product: product.into(),
+            environment: self.environment.name.clone(),
+            release: self.environment.release,
+            version: promises.and_then(|it| it.version).map(|it| it.to_string()),
+            safe_to_use: causes.is_empty(),
+            reasons,
+            causes,
+            through,
+            freshness_seconds: promises.and_then(|it| Some(it.freshness?.as_secs())),
+            last_release: self.latest.get(product).cloned(),
+            hold: self.holds.get(product).cloned(),
+        }
+    }
+
     /// Why `product` is not safe to use, and how far its data reaches.
-    pub fn judge(&self, product: &str) -> (Vec<(Cause, String)>, Option<DateTime>) {
-        let code = &*self.lineup.code;
+    fn judge(&self, product: &str) -> (Vec<(Cause, String)>, Option<DateTime>) {
+        let code = &*self.code;
         let models: Vec<_> = code.models_of(product).collect();
-        let has = |name: &Name| models.iter().any(|model| model.name == *name);
+        let own: BTreeSet<_> = models.iter().map(|model| &model.name).collect();
+        let has = |name: &Name| own.contains(name);
         let held = self.holds.get(product).map(|it| (Cause::Hold, format!("it is on hold {it}")));
         let mut reasons = Vec::from_iter(held);
 
-        for (release, owed) in self.unreviewed {
+        for (release, owed) in &self.unreviewed {
             if owed.requirement.product == product || owed.requirement.models.iter().any(has) {
                 let message = format!("release {release} was a break-glass: {owed}");
                 reasons.push((Cause::BreakGlass, message));
@@ -100,8 +126,9 @@ impl Facts<'_> {
 
         // A view shows what its tables hold, whoever owns those.
         let views = models.iter().filter(|model| !model.kind.has_table());
-        let shown: Vec<_> = views.flat_map(|view| due::inputs(code, &view.name).0).collect();
-        let shows = |name: &Name| has(name) || shown.iter().any(|table| table.name == *name);
+        let shown = views.flat_map(|view| due::inputs(code, &view.name).0);
+        let shown: BTreeSet<_> = shown.map(|table| &table.name).collect();
+        let shows = |name: &Name| has(name) || shown.contains(name);
         let mut failed: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for failure in self.failures.iter().filter(|it| it.model.as_ref().is_none_or(shows)) {
             failed.entry(failure.run_id).or_default().extend(&failure.model);
@@ -114,12 +141,11 @@ impl Facts<'_> {
             (Cause::FailedRun, message)
         }));
 
-        let upstream = self.upstream(product, &models, shows);
+        let upstream = self.upstream(product, &own, shows);
         reasons.extend(upstream.into_iter().map(|message| (Cause::Upstream, message)));
 
-        let reaches = self.reaches();
         let timed = models.iter().filter(|it| !matches!(it.kind, Kind::Embedded | Kind::Seed(_)));
-        let oldest = timed.filter_map(|it| Some((*reaches.get(&it.name)?, &it.name))).min();
+        let oldest = timed.filter_map(|it| Some((*self.reaches.get(&it.name)?, &it.name))).min();
         let promised = code.governance.named(product).and_then(|it| it.promises.freshness);
         if let Some(((through, model), limit)) = oldest.zip(promised)
             && through.is_none_or(|through| through + limit < self.now)
@@ -141,15 +167,14 @@ impl Facts<'_> {
     fn upstream(
         &self,
         product: &str,
-        models: &[&Model],
+        models: &BTreeSet<&Name>,
         told: impl Fn(&Name) -> bool,
     ) -> Vec<String> {
         if self.failures.is_empty() && self.holds.is_empty() && self.unreviewed.is_empty() {
             return vec![];
         }
-        let code = &self.lineup.code;
-        let above: BTreeSet<_> =
-            models.iter().flat_map(|model| code.project.graph.upstream(&model.name)).collect();
+        let code = &self.code;
+        let above = code.project.graph.upstream_of(models.iter().copied());
         let failed = self.failures.iter().filter_map(|failure| failure.model.as_ref());
         let failed = words::some_names(failed.filter(|it| above.contains(it) && !told(it)));
         let failed = (!failed.is_empty()).then(|| format!("upstream, a run failed for {failed}"));
@@ -167,21 +192,24 @@ impl Facts<'_> {
         });
         failed.into_iter().chain(held).chain(rejected).collect()
     }
+}
 
-    /// No model is more recent than its parents.
-    fn reaches(&self) -> BTreeMap<&Name, Option<DateTime>> {
-        let (code, mut reaches) = (&self.lineup.code, BTreeMap::new());
-        for model in code.models() {
-            let own = match self.lineup.relation(&model.name).filter(|_| model.kind.is_scheduled())
-            {
-                Some(table) => self.tables.get(table).and_then(|it| Some(it.intervals.hull()?.end)),
-                None => Some(self.now),
-            };
-            let parents = code.project.graph.parents(&model.name);
-            let parents = parents.iter().filter_map(|parent| reaches.get(parent).copied());
-            let through = parents.fold(own, Ord::min);
-            reaches.insert(&model.name, through);
-        }
-        reaches
+/// How far each model's data reaches. None is more recent than its parents.
+pub fn reaches(
+    lineup: &Lineup,
+    tables: &Tables,
+    now: DateTime,
+) -> BTreeMap<Name, Option<DateTime>> {
+    let (code, mut reaches) = (&lineup.code, BTreeMap::new());
+    for model in code.models() {
+        let own = match lineup.relation(&model.name).filter(|_| model.kind.is_scheduled()) {
+            Some(table) => tables.get(table).and_then(|it| Some(it.intervals.hull()?.end)),
+            None => Some(now),
+        };
+        let parents = code.project.graph.parents(&model.name);
+        let parents = parents.into_iter().filter_map(|parent| reaches.get(parent).copied());
+        let through = parents.fold(own, Ord::min);
+        reaches.insert(model.name.clone(), through);
     }
+    reaches
 }

@@ -32,6 +32,9 @@ pub struct TestReport {
 pub struct NewTests {
     /// The project's files: path to text.
     pub files: BTreeMap<String, String>,
+    /// With it, `files` are only those that are new or differ.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base: Option<super::upload::Base>,
     /// Only the tests of these models.
     #[serde(default)]
     pub select: Vec<String>,

@@ -3,17 +3,11 @@
 use std::fmt::Display;
 
 use crate::compiler::diagnostic::nearest;
+pub use crate::compiler::diagnostic::number;
 
 /// `1 row`, `12,000 rows`.
 pub fn count(n: u64, noun: &str) -> String {
     format!("{} {noun}{}", number(n), if n == 1 { "" } else { "s" })
-}
-
-pub fn number(n: u64) -> String {
-    match n {
-        0..1000 => n.to_string(),
-        _ => format!("{},{:03}", number(n / 1000), n % 1000),
-    }
 }
 
 /// A value from the data: a number with its thousands apart, and cut to a readable length.

@@ -1,8 +1,6 @@
 //! Audits: the proposed ones, and the released ones that the plan weakens or removes.
 
-use std::collections::BTreeSet;
-
-use super::{Subject, gather, preview, rowset, unrendered};
+use super::{Subject, preview, rowset, unrendered};
 use crate::compiler::{Name, RenderedAudit};
 use crate::domain::code::Code;
 use crate::domain::finding::{Check, Finding, Grade};
@@ -16,12 +14,10 @@ use crate::warehouse::{Login, Result, Slice, Warehouse, refusal};
 /// Every model whose code, checks or inputs the plan changes, even where its table is reused.
 pub(super) fn scope<'a>(subject: &Subject<'a>) -> Vec<&'a Name> {
     let project = &subject.candidate.code.project;
-    let changed: BTreeSet<_> =
-        subject.comparison.changes.iter().map(|change| &change.model).collect();
     let models = subject.candidate.code.models().filter(|model| {
         // A time-range model's audits saw each batch as it came, and its rows have not changed.
         let follows_parents = Slice::of(model, Interval::ALL).is_none();
-        changed.contains(&model.name)
+        subject.change(&model.name).is_some()
             || subject.replaces(&model.name)
             || (follows_parents
                 && project.graph.parents(&model.name).iter().any(|parent| subject.replaces(parent)))
@@ -45,8 +41,9 @@ pub(super) async fn check(
     models: &[&Name],
 ) -> Result<(Vec<AuditResult>, Vec<Finding>)> {
     let work = models.iter().map(|model| check_model(subject, model)).collect();
-    let (results, findings) = gather(subject, work).await?;
-    Ok((results.concat(), findings))
+    let (results, findings): (Vec<_>, Vec<_>) =
+        subject.step("auditing", work).await?.into_iter().unzip();
+    Ok((results.concat(), findings.concat()))
 }
 
 pub async fn run(

@@ -1,6 +1,6 @@
 //! Describes a plan's edits: each model's SQL and columns, the other files, and what lies downstream.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use similar::TextDiff;
@@ -101,8 +101,8 @@ fn file<'a>(code: &'a Code, model: Option<&Model>) -> &'a str {
 fn downstream(subject: &Subject) -> Vec<Unmoved> {
     let (released, proposed) = (subject.released(), subject.proposed());
     let graph = &proposed.project.graph;
-    let changed: BTreeSet<&Name> =
-        subject.comparison.changes.iter().map(|change| &change.model).collect();
+    let spared: BTreeMap<_, _> =
+        subject.comparison.spared.iter().map(|it| (&it.model, it.reason.as_str())).collect();
     let moving = subject
         .comparison
         .changes
@@ -112,13 +112,11 @@ fn downstream(subject: &Subject) -> Vec<Unmoved> {
     let mut unmoved = vec![];
     for model in graph.order() {
         let is_reached = graph.parents(model).iter().any(|parent| reached.contains(parent));
-        if is_reached && reached.insert(model) && !changed.contains(model) {
-            let spared = subject.comparison.spared.iter().find(|spared| spared.model == *model);
+        if is_reached && reached.insert(model) && subject.change(model).is_none() {
             unmoved.push(Unmoved {
                 model: model.clone(),
                 product: product_of(model, released, proposed).name,
-                reason: spared
-                    .map_or("its parents do not change".into(), |spared| spared.reason.clone()),
+                reason: spared.get(model).unwrap_or(&"its parents do not change").to_string(),
             });
         }
     }
@@ -131,13 +129,14 @@ fn other_files(subject: &Subject) -> Vec<FileDiff> {
     let models = models.flat_map(|name| [released.model(name), proposed.model(name)]).flatten();
     let shown: BTreeSet<_> = models.map(|model| &model.file).collect();
     let paths: BTreeSet<_> = released.files.keys().chain(proposed.files.keys()).collect();
+    let is_restricted = subject.secrets.in_files(&[released, proposed]);
     let diffs = paths.difference(&shown).filter_map(|path| {
         let [old, new] =
             [released, proposed].map(|code| code.files.get(*path).map_or("", String::as_str));
         Some(FileDiff {
             path: path.to_string(),
             diff: unified(path, old, new)?,
-            restricted: subject.secrets.are_in_file(&[released, proposed], path),
+            restricted: is_restricted(path),
         })
     });
     diffs.collect()

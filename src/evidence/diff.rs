@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Subject, concurrently, preview, rowset, takeover};
+use super::{Subject, preview, rowset, takeover};
 use crate::compiler::Name;
 use crate::domain::change::Change;
 use crate::domain::diff::{self, DiffRules, RowCounts, RowDiff};
@@ -18,7 +18,7 @@ pub async fn measure(subject: &Subject<'_>, changes: &mut [Change]) -> Result<Ve
         subject.replaces(&change.model) || subject.choices.forward_only.contains(&change.model)
     };
     let work = changes.iter_mut().filter(is_measured).map(|change| measure_one(subject, change));
-    let failures = concurrently(subject.concurrency, work.collect()).await?;
+    let failures = subject.step("comparing rows", work.collect()).await?;
     mark_followers(subject, changes);
     Ok(failures.into_iter().flatten().collect())
 }

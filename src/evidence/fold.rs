@@ -9,6 +9,9 @@ use crate::domain::requirement::product_of;
 
 /// `findings` are one check's, at most one on a model, with parents before their children.
 pub fn by_cause(subject: &Subject, findings: Vec<Finding>) -> Vec<Finding> {
+    if findings.is_empty() {
+        return findings;
+    }
     let causes =
         causes(subject, &findings.iter().filter_map(|finding| finding.model.as_ref()).collect());
     let mut groups: BTreeMap<_, Vec<Finding>> = BTreeMap::new();
@@ -36,13 +39,11 @@ pub fn into_one(mut findings: Vec<Finding>) -> Option<Finding> {
 fn causes(subject: &Subject, found_on: &BTreeSet<&Name>) -> BTreeMap<Name, BTreeSet<Name>> {
     let graph = &subject.proposed().project.graph;
     let mut causes: BTreeMap<Name, BTreeSet<Name>> = BTreeMap::new();
-    let kinds: BTreeMap<_, _> =
-        subject.comparison.changes.iter().map(|it| (&it.model, it.kind)).collect();
-    for model in graph.order().iter().filter(|_| !found_on.is_empty()) {
+    for model in graph.order() {
         let is_found = found_on.contains(model);
         let inherited = graph.parents(model).into_iter().filter_map(|parent| causes.get(parent));
         let inherited: BTreeSet<_> = inherited.flatten().cloned().collect();
-        let is_cause = match kinds.get(model) {
+        let is_cause = match subject.change(model).map(|change| change.kind) {
             // An embedded model has no rows for anything to be found in.
             Some(ChangeKind::Direct | ChangeKind::Added) => {
                 is_found || subject.candidate.relation(model).is_none()

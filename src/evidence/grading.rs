@@ -23,7 +23,9 @@ pub fn check(subject: &Subject, changes: &[Change]) -> Vec<Finding> {
     };
     let mut findings = [each(moved), each(drifted), each(note)].concat();
     for change in changes {
-        findings.extend(fold::by_cause(subject, moves_later(change, changes)));
+        if change.preview.is_some() {
+            findings.extend(fold::by_cause(subject, moves_later(change, changes)));
+        }
         findings.extend(unmeasured(change));
         findings.extend(left_behind(subject, change));
     }

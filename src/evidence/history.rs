@@ -37,16 +37,22 @@ pub fn backfills(subject: &Subject) -> Vec<Backfill> {
 }
 
 pub fn check(subject: &Subject) -> Vec<Finding> {
+    let (code, mut findings) = (subject.proposed(), decided(subject));
+    for model in subject.comparison.changes.iter().filter_map(|change| code.model(&change.model)) {
+        findings.extend(short_patch(subject, model));
+        findings.extend(short_day(subject, model));
+    }
+    findings
+}
+
+/// What is settled before anything is built.
+pub fn decided(subject: &Subject) -> Vec<Finding> {
     let code = &subject.candidate.code;
     let mut findings: Vec<_> = subject.choices.decisions.iter().filter_map(of_decision).collect();
     findings.extend(Cascade::from(code, &subject.choices.roots).skipped.iter().map(|model| {
         let message = "it cannot be restated, so it keeps its rows and intervals, and so does what reads only it";
         Finding::new(Check::Intervals, Grade::Expected, Some(model), "skipped", message)
     }));
-    for model in subject.comparison.changes.iter().filter_map(|change| code.model(&change.model)) {
-        findings.extend(short_patch(subject, model));
-        findings.extend(short_day(subject, model));
-    }
     findings
 }
 

@@ -11,6 +11,7 @@ mod control;
 mod diff;
 mod eval;
 mod fold;
+mod forecast;
 mod freshness;
 mod grading;
 mod history;
@@ -37,6 +38,7 @@ mod version;
 use futures_util::{StreamExt as _, TryStreamExt as _, stream};
 
 pub use self::changes::unified;
+pub use self::forecast::forecast;
 pub use self::subject::Subject;
 use self::subject::{rowset, unrendered};
 use crate::domain::finding::{Check, Finding, Grade};

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use super::concurrently;
 use crate::compiler::{Comparison, Diagnostic, ModelChange, Name};
 use crate::domain::DateTime;
 use crate::domain::candidate::Choices;
@@ -14,6 +15,7 @@ use crate::domain::interval::Intervals;
 use crate::domain::job::Fence;
 use crate::domain::lineup::{Lineup, Overlays, When};
 use crate::domain::plan::Plan;
+use crate::domain::progress::Steps;
 use crate::domain::replaced::Replaced;
 use crate::domain::secrets::Secrets;
 use crate::domain::snapshot::Tables;
@@ -29,6 +31,7 @@ pub struct Subject<'a> {
     pub fence: Fence,
     pub login: Login,
     pub concurrency: usize,
+    pub steps: &'a dyn Steps,
     pub time: DateTime,
     pub plan: &'a Plan,
     pub protected: bool,
@@ -36,6 +39,8 @@ pub struct Subject<'a> {
     pub served: &'a Lineup,
     pub candidate: &'a Lineup,
     pub comparison: &'a Comparison,
+    /// The comparison's, by model.
+    pub changes: BTreeMap<&'a Name, &'a ModelChange>,
     pub choices: &'a Choices,
     pub tables: &'a Tables,
     pub patches: &'a BTreeMap<Name, RowPatch>,
@@ -59,7 +64,26 @@ impl<'a> Subject<'a> {
     }
 
     pub(super) fn change(&self, model: &Name) -> Option<&ModelChange> {
-        self.comparison.changes.iter().find(|change| change.model == *model)
+        self.changes.get(model).copied()
+    }
+
+    /// The results of `work`, which has a part for each of some models, as a step that people can follow.
+    pub(super) async fn step<T>(
+        &self,
+        name: &str,
+        work: Vec<impl Future<Output = Result<T>>>,
+    ) -> Result<Vec<T>> {
+        self.steps.begin(name, work.len());
+        let counted = Vec::from_iter(work.into_iter().map(|work| self.counted(work)));
+        let results = concurrently(self.concurrency, counted).await;
+        self.steps.begin("checking the rest", 0);
+        results
+    }
+
+    async fn counted<T>(&self, work: impl Future<Output = T>) -> T {
+        let done = work.await;
+        self.steps.advance();
+        done
     }
 
     /// Whether the candidate shows `model` from another table or view, or with a patch under it.

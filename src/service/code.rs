@@ -1,11 +1,11 @@
 //! Compiles bundles, and puts stored releases and plans back together as lineups.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::{Error, Result, Service};
 use crate::compiler::python::{self, Python};
-use crate::compiler::{Bundle, Catalog, Diagnostics, Digest, Draft};
+use crate::compiler::{Bundle, Catalog, Diagnostics, Draft};
 use crate::domain::code::Code;
 use crate::domain::governance;
 use crate::domain::id::ProjectId;
@@ -16,41 +16,6 @@ use crate::domain::release::{Release, ReleaseNumber};
 use crate::python::Runtime;
 use crate::store::Db;
 use crate::turns::Turn;
-
-/// The code that was used last. A plan's is needed again to build, to promote and to run it.
-#[derive(Clone, Default)]
-pub struct Cache(Arc<Mutex<VecDeque<Entry>>>);
-
-type Entry = (ProjectId, Digest, Arc<Code>);
-
-impl Cache {
-    const RECENT: usize = 6;
-    /// Beyond those, each project keeps its latest, so that a busy one does not push it out.
-    const SIZE: usize = 64;
-
-    fn get(&self, project: ProjectId, bundle: Digest, catalog: &Catalog) -> Option<Arc<Code>> {
-        let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let at = entries.iter().position(|(owner, key, code)| {
-            (*owner, *key) == (project, bundle) && code.catalog == *catalog
-        })?;
-        let entry = entries.remove(at)?;
-        entries.push_front(entry.clone());
-        Some(entry.2)
-    }
-
-    fn put(&self, project: ProjectId, bundle: Digest, code: Code) -> Arc<Code> {
-        let code = Arc::new(code);
-        let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        entries.push_front((project, bundle, code.clone()));
-        let (mut seen, mut at) = (BTreeSet::new(), 0);
-        entries.retain(|(owner, ..)| {
-            at += 1;
-            seen.insert(*owner) || at <= Self::RECENT
-        });
-        entries.truncate(Self::SIZE);
-        code
-    }
-}
 
 impl Service {
     /// Compiles against the warehouse as it is now, unless a `catalog` is given. What Python said
@@ -67,14 +32,15 @@ impl Service {
         let loaded = off_thread(turn, move || {
             python::settle_config(&mut files, python.interpreter.as_deref(), Default::default())?;
             let bundle = Arc::new(Bundle::new(files)?);
-            let (draft, of_rules) = (Draft::load_with(&bundle, python), governance::wants(&bundle));
-            Ok::<_, Diagnostics>((bundle, draft, of_rules))
+            let draft = Draft::load_with(&bundle, python);
+            let wants = draft.wants(governance::wants(&bundle));
+            Ok::<_, Diagnostics>((bundle, draft, wants))
         });
         let (loaded, turn) = loaded.await?;
-        let (bundle, draft, of_rules) = loaded?;
+        let (bundle, draft, wants) = loaded?;
         let catalog = match catalog {
             Some(catalog) => catalog,
-            None => self.warehouse(project).await?.catalog(&draft.wants(of_rules)).await?,
+            None => self.warehouse(project).await?.catalog(&wants).await?,
         };
         if let Some(code) = self.compiled.get(project.id, bundle.digest(), &catalog) {
             return Ok((bundle, code));
@@ -133,10 +99,7 @@ impl Service {
         release: Option<ReleaseNumber>,
     ) -> Result<Arc<Code>> {
         let Some(number) = release else { return Ok(Arc::default()) };
-        let mut db = self.store.read().await?;
-        let plan = find_release(&mut db, project, number).await?.plan_id;
-        let plan = db.plan(plan).await?.ok_or_else(|| Error::internal("a release has no plan"))?;
-        drop(db);
+        let plan = released_plan(&mut self.store.read().await?, project, number).await?;
         self.code_of(project, &plan).await
     }
 }
@@ -146,8 +109,20 @@ pub(super) async fn find_release(
     project: ProjectId,
     number: ReleaseNumber,
 ) -> Result<Release> {
-    let release = db.release(project, number).await?;
-    release.ok_or_else(|| Error::NotFound(format!("there is no release {number}")))
+    db.release(project, number).await?.ok_or_else(|| no_release(number))
+}
+
+/// Far less to read than the record, which lists every change.
+pub(super) async fn released_plan(
+    db: &mut Db,
+    project: ProjectId,
+    number: ReleaseNumber,
+) -> Result<Plan> {
+    db.released_plan(project, number).await?.ok_or_else(|| no_release(number))
+}
+
+fn no_release(number: ReleaseNumber) -> Error {
+    Error::NotFound(format!("there is no release {number}"))
 }
 
 /// Keeps long computations from holding up the requests that share a thread with them.

@@ -21,13 +21,12 @@ impl Service {
         let mut news = self.news.subscribe(Topic::Deliveries);
         loop {
             let mut db = self.store.read().await?;
-            let next = db.next_delivery().await?;
+            let next = db.next_delivery(LEASE).await?;
             if let Some(parcel) = db.claim_delivery(LEASE).await? {
                 return Ok(parcel);
             }
             drop(db);
-            // Another replica may have taken one since, and died with it.
-            tokio::time::timeout(next.unwrap_or(LEASE).min(LEASE), news.next()).await.ok();
+            news.next_or(next).await;
         }
     }
 

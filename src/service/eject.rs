@@ -81,15 +81,10 @@ impl Service {
         let foreign = warehouse.incumbents(&Vec::from_iter(served.snapshots.keys())).await?;
         let skipped = foreign.into_iter().map(|it| it.name).collect();
         let departure = departure(&environment, owner, &served, &skipped)?;
-        let refused = match warehouse.obstacles_to_leaving(&departure).await {
-            Ok(obstacles) => {
-                (!obstacles.is_empty()).then_some(warehouse::Error::Obstructed(obstacles))
-            }
-            Err(refused @ warehouse::Error::Refused(_)) => Some(refused),
-            Err(other) => return Err(other.into()),
-        };
-        if let Some(refused) = refused {
-            return Err(Error::Conflict(refused.to_string()));
+        let obstacles = warehouse::refusal(warehouse.obstacles_to_leaving(&departure).await)?
+            .map_err(Error::Conflict)?;
+        if !obstacles.is_empty() {
+            return Err(Error::Conflict(warehouse::Error::Obstructed(obstacles).to_string()));
         }
         Ok(Ejection {
             id: Uuid::new_v4().into(),

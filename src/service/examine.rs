@@ -9,6 +9,7 @@ use crate::domain::id::PlanId;
 use crate::domain::job::Fence;
 use crate::domain::packet::Packet;
 use crate::domain::plan::Status;
+use crate::domain::progress::Steps as _;
 use crate::domain::run::{ModelRun, failures};
 use crate::evidence;
 use crate::failure;
@@ -69,22 +70,20 @@ impl Service {
         failure::point("plan.built");
 
         sides.read_tables().await?;
-        for snapshot in
-            sides.candidate.snapshots.values_mut().filter(|snapshot| snapshot.plan_id == plan.id)
-        {
-            snapshot.columns = sides
-                .tables
-                .get(&snapshot.relation)
-                .map(|it| it.columns.clone())
-                .unwrap_or_default();
+        let own = sides.candidate.snapshots.values_mut().filter(|it| it.plan_id == plan.id);
+        let own: Vec<_> = own.collect();
+        let relations = Vec::from_iter(own.iter().map(|snapshot| &snapshot.relation));
+        let mut shapes = sides.warehouse.shapes(&relations).await?;
+        for snapshot in own {
+            snapshot.columns = shapes.remove(&snapshot.relation).unwrap_or_default();
         }
         self.save_candidate(fence, case, &sides.served, &sides.candidate.snapshots, &sides.choices)
             .await?;
 
-        tracker.begin("running audits and diffs", 0);
         let swap = sides.swap(case);
         let examined =
-            evidence::examine(&self.subject(fence, case, &sides, &swap, Login::Builder)).await;
+            evidence::examine(&self.subject(fence, case, &sides, &swap, Login::Builder, tracker))
+                .await;
         failure::point("plan.examined");
         // This drops the control's tables and the agents' views.
         sides.warehouse.raise_fence(fence).await?;

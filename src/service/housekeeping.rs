@@ -1,6 +1,8 @@
 //! What happens by the clock: the scheduler's runs and the janitor's sweeps. Each is claimed in the
 //! state database, so any number of replicas can do the looking.
 
+use std::time::Duration;
+
 use super::gate::promote_waiting;
 use super::runs::queue_run;
 use super::{Caller, Error, Result, Service, find_project};
@@ -11,9 +13,34 @@ use crate::domain::log::Act;
 use crate::domain::project::Project;
 use crate::domain::run::NewRun;
 use crate::failure;
-use crate::warehouse;
+use crate::store::Topic;
+use crate::warehouse::Error::{Exhausted, Refused, Unavailable};
+
+/// How long compiled code is kept after its last use.
+const UNUSED: Duration = Duration::from_mins(5);
 
 impl Service {
+    /// Returns once [`schedule`](Self::schedule) or [`sweep_all`](Self::sweep_all) has work.
+    pub async fn await_due(&self) -> Result<()> {
+        let mut news = self.news.subscribe(Topic::Clock);
+        loop {
+            let next = self.store.read().await?.next_due().await?;
+            if next == Some(Duration::ZERO) {
+                return Ok(());
+            }
+            news.next_or(next).await;
+        }
+    }
+
+    /// Gives back the memory of projects that nobody is asking about, until it is dropped.
+    pub async fn forget_unused(&self) {
+        loop {
+            tokio::time::sleep(UNUSED / 20).await;
+            self.boards.forget_unused();
+            self.compiled.forget_unused(UNUSED);
+        }
+    }
+
     /// Starts a run in each environment whose next tick has come, and the promotions that can start.
     pub async fn schedule(&self) -> Result<()> {
         let due = self.store.read().await?.due_environments().await?;
@@ -81,10 +108,9 @@ impl Service {
         dry_run: bool,
     ) -> Result<Sweep> {
         // A state that is out of step takes for unused what a release unknown to it may need.
-        self.check_in_step(project, None).await.map_err(|error| match error {
-            Error::Failed(cause) => Error::Conflict(cause),
-            other => other,
-        })?;
+        if let Some(cause) = self.out_of_step(project, None).await? {
+            return Err(Error::Conflict(cause));
+        }
         let mut db = self.store.begin().await?;
         db.lock_project(project.id).await?;
         let retention = self.settings.retention;
@@ -120,9 +146,7 @@ impl Service {
             for relation in &tried {
                 match warehouse.drop_snapshot(relation).await {
                     Ok(()) => sweep.dropped.push(relation.clone()),
-                    Err(
-                        warehouse::Error::Refused(cause) | warehouse::Error::Unavailable(cause),
-                    ) => {
+                    Err(Refused(cause) | Exhausted(cause) | Unavailable(cause)) => {
                         sweep.kept.push(format!("{relation}: {cause}"));
                         pending.push(relation.clone());
                     }

@@ -84,8 +84,9 @@ impl Service {
     pub async fn test(&self, caller: &Caller, project: &str, new: NewTests) -> Result<TestReport> {
         let project = self.enter(caller, project, Action::Submit).await?;
         let released = self.production(&project).await?;
+        let files = self.whole(&project, new.base, new.files).await?;
         let lineup = Lineup {
-            code: self.compile(&project, new.files, None, &released).await?.1,
+            code: self.compile(&project, files, None, &released).await?.1,
             ..Lineup::default()
         };
         let code = &lineup.code;

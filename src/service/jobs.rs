@@ -7,7 +7,7 @@ use futures_util::FutureExt as _;
 use tokio::sync::watch;
 
 use super::builder::Builder;
-use super::code::find_release;
+use super::code::released_plan;
 use super::progress::Tracker;
 use super::{Error, Result, Service, find_project};
 use crate::domain::DateTime;
@@ -63,15 +63,14 @@ impl Service {
         let mut news = self.news.subscribe(Topic::Jobs);
         loop {
             // Asked first, so that a job which comes free between the two is not slept through.
-            let next = self.store.next_available().await?;
+            let next = self.store.next_available(lease).await?;
             let taken = shares.borrow_and_update().clone();
             if let Some(job) = self.store.claim(lease, &taken).await? {
                 return Ok(job);
             }
             tokio::select! {
-                () = news.next() => {}
+                () = news.next_or(next) => {}
                 Ok(()) = shares.changed() => {}
-                () = tokio::time::sleep(next.unwrap_or(lease).min(lease)) => {}
             }
         }
     }
@@ -125,8 +124,10 @@ impl Service {
     }
 
     async fn give_up(&self, Job { fence, task, .. }: Job, cause: &str) -> Result<()> {
-        // The warehouse may be the very thing that is out of reach.
-        if let Ok(warehouse) = self.warehouse_of_job(fence).await {
+        // The warehouse may be the very thing that is out of reach. A swap must wait for it.
+        if !matches!(task, Task::Promote(_) | Task::Eject(_))
+            && let Ok(warehouse) = self.warehouse_of_job(fence).await
+        {
             warehouse.raise_fence(fence).await.ok();
         }
         match task {
@@ -198,7 +199,7 @@ impl Service {
     ) -> Result<Marker> {
         let plan = match environment.release {
             Some(number) => {
-                Some(find_release(&mut self.store.read().await?, project.id, number).await?.plan_id)
+                Some(released_plan(&mut self.store.read().await?, project.id, number).await?.id)
             }
             None => None,
         };

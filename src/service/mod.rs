@@ -1,9 +1,11 @@
 //! The use cases. Each authorises its caller, so no entrance can forget to.
 
 mod acts;
+mod board;
 mod break_glass;
 mod briefing;
 mod builder;
+mod cache;
 mod choose;
 mod code;
 mod courier;
@@ -17,6 +19,7 @@ mod evals;
 mod events;
 mod examine;
 mod follow_up;
+mod forecast;
 mod freeze;
 mod gate;
 mod github;
@@ -52,6 +55,7 @@ mod submit;
 mod subscriptions;
 mod swap;
 mod takeover;
+mod upload;
 mod warehouses;
 
 use std::time::Duration;
@@ -97,7 +101,8 @@ pub struct Service {
     keyring: Keyring,
     settings: Settings,
     news: News,
-    compiled: code::Cache,
+    compiled: cache::Cache,
+    boards: board::Boards,
     allowances: Allowances,
     pub meters: Meters,
     stopping: CancellationToken,
@@ -174,6 +179,7 @@ impl Service {
             stopping,
             news: News::default(),
             compiled: Default::default(),
+            boards: Default::default(),
             allowances: Allowances::new(&settings.limits),
             meters: Meters::default(),
         }

@@ -60,10 +60,9 @@ impl Service {
         of: Released<'_>,
     ) -> Result<Vec<(ProductStatus, ListedProduct)>> {
         let served = self.visit(caller, of, Action::ReadRecords).await?;
-        let products = Vec::from_iter(served.lineup.code.products());
-        let statuses = self.statuses_of(&served, &products).await?;
-        let listing = served.listing();
-        Ok(statuses.into_iter().zip(products.into_iter().map(|it| listing.product(it))).collect())
+        let (facts, listing) = (self.facts(&served).await?, served.listing());
+        let products = served.lineup.code.products().into_iter();
+        Ok(products.map(|it| (facts.status(&it.name), listing.product(it))).collect())
     }
 
     pub async fn product(

@@ -1,13 +1,14 @@
 //! Reports a job's progress on its plan or run, and notices when nobody wants the work any more.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
 
 use super::{Error, Result, Service};
 use crate::domain::id::{PlanId, RunId};
 use crate::domain::job::Fence;
-use crate::domain::plan::{Plan, Progress, Status};
+use crate::domain::plan::{Plan, Status};
+use crate::domain::progress::{Progress, Steps};
 use crate::domain::run::{ModelRun, ModelRunStatus};
 
 const INTERVAL: Duration = Duration::from_millis(400);
@@ -15,32 +16,47 @@ const INTERVAL: Duration = Duration::from_millis(400);
 #[derive(Default)]
 pub struct Tracker(watch::Sender<State>);
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct State {
-    progress: Option<Progress>,
+    step: Option<Step>,
     models: Vec<ModelRun>,
+}
+
+struct Step {
+    name: String,
+    done: u64,
+    total: u64,
+    begun: Instant,
+}
+
+impl Steps for Tracker {
+    fn begin(&self, step: &str, total: usize) {
+        let step = Step { name: step.into(), done: 0, total: total as u64, begun: Instant::now() };
+        self.0.send_modify(|state| state.step = Some(step));
+    }
+
+    fn advance(&self) {
+        self.0.send_modify(|state| state.step.iter_mut().for_each(|step| step.done += 1));
+    }
 }
 
 impl Tracker {
     /// Goes on from what earlier attempts at a run had built.
     pub fn resuming(mut models: Vec<ModelRun>) -> Self {
         models.retain(|model| model.status == ModelRunStatus::Built);
-        Self(watch::Sender::new(State { progress: None, models }))
-    }
-
-    /// `total` is 0 for a step that has no parts to count.
-    pub fn begin(&self, step: &str, total: usize) {
-        self.0.send_modify(|state| {
-            state.progress = Some(Progress { step: step.into(), done: 0, total: total as u64 })
-        });
+        Self(watch::Sender::new(State { step: None, models }))
     }
 
     /// Counts one model as done, with its result if it had anything to do.
-    pub fn advance(&self, run: Option<ModelRun>) {
-        self.0.send_modify(|State { progress, models }| {
-            progress.iter_mut().for_each(|progress| progress.done += 1);
-            models.extend(run);
-        });
+    pub fn finish(&self, run: Option<ModelRun>) {
+        self.advance();
+        self.0.send_modify(|state| state.models.extend(run));
+    }
+
+    fn progress(&self) -> Option<Progress> {
+        let state = self.0.borrow();
+        let Step { name, done, total, begun } = state.step.as_ref()?;
+        Some(Progress::of(name, *done, *total, begun.elapsed()))
     }
 
     pub fn models(&self) -> Vec<ModelRun> {
@@ -93,8 +109,7 @@ impl Service {
         let mut db = self.store.begin_fenced(fence).await?;
         let wanted = match tracked {
             Tracked::Plan(id, status) => {
-                let progress = tracker.0.borrow().progress.clone();
-                db.set_progress(id, status, progress.as_ref()).await?
+                db.set_progress(id, status, tracker.progress().as_ref()).await?
             }
             Tracked::Run(id) => db.save_models(id, &tracker.models()).await?,
         };

@@ -18,6 +18,7 @@ use crate::domain::id::PlanId;
 use crate::domain::job::Fence;
 use crate::domain::log::Act;
 use crate::domain::plan::{NewPromotion, PlanReport, Status};
+use crate::domain::progress::Steps as _;
 use crate::domain::replaced::Replaced;
 use crate::domain::snapshot::Snapshot;
 use crate::domain::words;
@@ -79,11 +80,8 @@ impl Service {
                 return self.return_to_gate(fence, id, None, blockers).await;
             }
         }
-        self.warehouse(&case.project).await?.raise_fence(fence).await?;
-        if !self.is_live(&case).await? {
-            return self
-                .return_to_gate(fence, id, Some("the views were not swapped"), vec![])
-                .await;
+        if !self.settle(fence, &case, "the views were not swapped").await? {
+            return Ok(());
         }
         match self.follow_up(fence, &case).await {
             Ok(()) => {}
@@ -94,21 +92,24 @@ impl Service {
         self.record_release(fence, &case).await
     }
 
-    /// The marker decides how a promotion ended, whatever its job saw: a commit can succeed after
-    /// the connection that asked for it was lost.
-    pub(super) async fn end_promotion(
-        &self,
-        fence: Fence,
-        id: PlanId,
-        otherwise: &str,
-    ) -> Result<()> {
+    /// For a job that has failed too often.
+    pub(super) async fn end_promotion(&self, fence: Fence, id: PlanId, cause: &str) -> Result<()> {
         let case = self.case(id).await?;
-        self.warehouse(&case.project).await?.raise_fence(fence).await?;
-        if self.is_live(&case).await? {
-            self.record_release(fence, &case).await
-        } else {
-            self.return_to_gate(fence, id, Some(otherwise), vec![]).await
+        if self.settle(fence, &case, cause).await? {
+            self.record_release(fence, &case).await?;
         }
+        Ok(())
+    }
+
+    /// Whether the plan is live; `otherwise` it goes back to its gate. The marker decides, whatever
+    /// the job saw: a commit can succeed after the connection that asked for it was lost.
+    async fn settle(&self, fence: Fence, case: &Case, otherwise: &str) -> Result<bool> {
+        self.warehouse(&case.project).await?.raise_fence(fence).await?;
+        let is_live = self.is_live(case).await?;
+        if !is_live {
+            self.return_to_gate(fence, case.plan.id, Some(otherwise), vec![]).await?;
+        }
+        Ok(is_live)
     }
 
     async fn is_live(&self, case: &Case) -> Result<bool> {
@@ -165,9 +166,12 @@ impl Service {
         let written: Vec<_> = written.chain(caught_up.iter().map(|run| &run.model)).collect();
         let swap = sides.swap(case);
         let packet = self.store.read().await?.packet(plan.id).await?.unwrap_or_default();
-        let checked =
-            recheck::recheck(&self.subject(fence, case, &sides, &swap, login), &written, &packet)
-                .await;
+        let checked = recheck::recheck(
+            &self.subject(fence, case, &sides, &swap, login, tracker),
+            &written,
+            &packet,
+        )
+        .await;
         // An agent's view of a patch's rows would keep the swap from dropping them.
         sides.warehouse.raise_fence(fence).await?;
         let blockers = blockers_among(checked?.past(plan.break_glass.as_ref(), &packet))?;

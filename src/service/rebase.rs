@@ -77,6 +77,7 @@ impl Service {
         let plan = NewPlan {
             environment: stale.environment.clone(),
             files,
+            base: None,
             options: Options { select: vec![], ..stale.options.clone() },
             intent: stale.intent.clone(),
             key: stale.key.clone(),

@@ -47,7 +47,7 @@ impl Service {
     pub async fn report_disagreements(&self) -> Result<()> {
         let projects = self.store.read().await?.projects(None, Window::first(u16::MAX)).await?;
         for project in projects.items {
-            if let Err(Error::Failed(cause)) = self.check_in_step(&project, None).await {
+            if let Ok(Some(cause)) = self.out_of_step(&project, None).await {
                 tracing::error!(project = project.name, "{cause}");
             }
         }
@@ -61,16 +61,23 @@ impl Service {
         project: &Project,
         only: Option<EnvironmentId>,
     ) -> Result<()> {
+        self.out_of_step(project, only).await?.map_or(Ok(()), |cause| Err(Error::Failed(cause)))
+    }
+
+    pub(super) async fn out_of_step(
+        &self,
+        project: &Project,
+        only: Option<EnvironmentId>,
+    ) -> Result<Option<String>> {
         let mut found = self.disagreements(project).await?;
         found.retain(|it| only.is_none_or(|id| id == it.environment_id));
-        if found.is_empty() {
-            return Ok(());
-        }
-        Err(Error::Failed(format!(
-            "the state database and the warehouse are out of step, as after a restore: {}. \
-             `assent reconcile` shows the way on",
-            words::list(found, "; ")
-        )))
+        Ok((!found.is_empty()).then(|| {
+            format!(
+                "the state database and the warehouse are out of step, as after a restore: {}. \
+                 `assent reconcile` shows the way on",
+                words::list(found, "; ")
+            )
+        }))
     }
 
     async fn disagreements(&self, project: &Project) -> Result<Vec<Disagreement>> {

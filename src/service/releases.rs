@@ -16,10 +16,9 @@ impl Service {
     ) -> Result<ReleaseFiles> {
         let project = self.enter(caller, project, Action::Read).await?;
         let code = self.released_code(project.id, Some(number)).await?;
-        let secrets = self.secrets(&project, &[&code]).await?;
+        let is_restricted = self.secrets(&project, &[&code]).await?.in_files(&[&code]);
         let (mut files, sees_all) = (code.files.clone(), caller.sees_restricted(&project.name));
-        let withheld =
-            files.extract_if(.., |path, _| !sees_all && secrets.are_in_file(&[&code], path));
+        let withheld = files.extract_if(.., |path, _| !sees_all && is_restricted(path));
         Ok(ReleaseFiles { withheld: withheld.map(|(path, _)| path).collect(), files })
     }
 

@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use super::builder::{Order, Orders, login_for};
 use super::jobs::Case;
+use super::progress::Tracker;
 use super::{Error, Result, Service};
 use crate::compiler::{self, ChangeKind, Comparison, ModelChange, Name};
 use crate::domain::DateTime;
 use crate::domain::candidate::Choices;
+use crate::domain::code::Code;
 use crate::domain::due::Calendar;
 use crate::domain::endpoint::Endpoint;
 use crate::domain::interval::{Interval, back};
@@ -19,7 +21,7 @@ use crate::domain::patch::{Cascade, Extent};
 use crate::domain::plan::Status;
 use crate::domain::replaced::Replaced;
 use crate::domain::secrets::Secrets;
-use crate::domain::snapshot::{Snapshots, Tables};
+use crate::domain::snapshot::{Snapshot, Snapshots, Tables};
 use crate::domain::swap::{Marker, Swap};
 use crate::domain::takeover::Legacy;
 use crate::evidence::Subject;
@@ -50,9 +52,20 @@ impl Service {
     /// The candidate is chosen once and stored, so a later attempt goes on with the same tables.
     /// How far they must reach is worked out afresh, from what the environment has built by `time`.
     pub(super) async fn sides(&self, fence: Fence, case: &Case, time: DateTime) -> Result<Sides> {
+        let code = self.code_of(case.project.id, &case.plan).await?;
+        self.sides_of(Some(fence), case, code, time).await
+    }
+
+    /// Without a fence, the choice is not stored.
+    pub(super) async fn sides_of(
+        &self,
+        fence: Option<Fence>,
+        case: &Case,
+        code: Arc<Code>,
+        time: DateTime,
+    ) -> Result<Sides> {
         let Case { project, plan, .. } = case;
         let served = self.lineup(project.id, plan.base_release).await?;
-        let code = self.code_of(project.id, plan).await?;
         let comparison =
             compiler::compare(served.code.version(), code.version(), &plan.options.categories);
         let options = case.options(&served.code, &code)?;
@@ -72,7 +85,9 @@ impl Service {
             None => {
                 let (snapshots, choices) =
                     self.choose(case, &served, &code, &comparison, &options, &secrets).await?;
-                self.save_candidate(fence, case, &served, &snapshots, &choices).await?;
+                if let Some(fence) = fence {
+                    self.save_candidate(fence, case, &served, &snapshots, &choices).await?;
+                }
                 (snapshots, choices)
             }
         };
@@ -129,12 +144,14 @@ impl Service {
         sides: &'a Sides,
         swap: &'a Swap,
         login: Login,
+        steps: &'a Tracker,
     ) -> Subject<'a> {
         Subject {
             warehouse: &*sides.warehouse,
             fence,
             login,
             concurrency: sides.warehouse.concurrency(),
+            steps,
             time: sides.time,
             plan: &case.plan,
             protected: case.environment.protected,
@@ -142,6 +159,7 @@ impl Service {
             served: &sides.served,
             candidate: &sides.candidate,
             comparison: &sides.comparison,
+            changes: sides.comparison.changes.iter().map(|it| (&it.model, it)).collect(),
             choices: &sides.choices,
             tables: &sides.tables,
             patches: &sides.patches,
@@ -176,8 +194,8 @@ impl Sides {
             let gone = || {
                 Error::Failed(format!("`{name}`: its table, or the rows to bring back, are gone"))
             };
-            let (model, table) =
-                code.model(name).zip(candidate.relation(name).cloned()).ok_or_else(gone)?;
+            let (model, Snapshot { relation: table, columns, .. }) =
+                code.model(name).zip(candidate.snapshots.get(name).cloned()).ok_or_else(gone)?;
             let contents = tables.get(&table).ok_or_else(gone)?;
             let interval =
                 match (patch.extent, patch.extent.of(contents).zip(contents.intervals.hull())) {
@@ -195,13 +213,11 @@ impl Sides {
             let removal =
                 match (patch.extent, interval.and_then(|interval| Slice::of(model, interval))) {
                     (Extent::Whole, _) => Removal::All,
-                    (_, Some(slice)) => {
-                        Removal::Where(warehouse.condition(&slice, &contents.columns)?)
-                    }
+                    (_, Some(slice)) => Removal::Where(warehouse.condition(&slice, &columns)?),
                     (_, None) => Removal::Nothing,
                 };
             if removal != Removal::Nothing {
-                let rows = warehouse.overlay(&table, &contents.columns, &removal, &patch.rows);
+                let rows = warehouse.overlay(&table, &columns, &removal, &patch.rows);
                 candidate.overlays.extend(candidate.overlay(name, rows));
             }
             let (rows, displaced) = (patch.rows.clone(), patch.displaced.clone());
@@ -314,6 +330,7 @@ impl Sides {
         let code = &self.candidate.code;
         let reached = Cascade::from(code, &self.choices.roots).reached;
         let changes = &mut self.comparison.changes;
+        let listed: BTreeSet<_> = changes.iter().map(|change| change.model.clone()).collect();
         let is_restated = |model: &&Name| {
             reached.contains_key(model) || self.candidate.overlays.contains_key(model)
         };
@@ -323,7 +340,7 @@ impl Sides {
             .order()
             .iter()
             .filter(is_restated)
-            .filter(|m| changes.iter().all(|c| c.model != **m));
+            .filter(|model| !listed.contains(model));
         let restated = unlisted.map(|model| {
             let reason = if self.choices.roots.contains_key(model) {
                 "it is restated"

@@ -9,24 +9,13 @@ use crate::domain::allowed::may_hold;
 use crate::domain::code::Code;
 use crate::domain::environment::Environment;
 use crate::domain::event::News;
-use crate::domain::governance::{Product, anyone_of};
+use crate::domain::governance::anyone_of;
 use crate::domain::log::Act;
-use crate::domain::page::Window;
-use crate::domain::status::{Facts, NewHold, ProductStatus};
+use crate::domain::status::{Facts, NewHold, ProductStatus, reaches};
 use crate::domain::timeline::{self, Track};
 use crate::store::Db;
 
 impl Service {
-    pub async fn product_status(
-        &self,
-        caller: &Caller,
-        of: Released<'_>,
-        product: &str,
-    ) -> Result<ProductStatus> {
-        let served = self.visit(caller, of, Action::ReadRecords).await?;
-        self.status_of(&served, served.product(product)?).await
-    }
-
     /// How far each of an environment's tables is built.
     pub async fn timeline(
         &self,
@@ -70,27 +59,17 @@ impl Service {
             Ok(db.set_hold(environment.id, &product.name, hold.as_ref()).await?)
         })
         .await?;
-        self.status_of(&served, product).await
+        Ok(self.facts(&served).await?.status(&product.name))
     }
 
-    async fn status_of(&self, served: &Served, product: Product) -> Result<ProductStatus> {
-        Ok(self.statuses_of(served, &[product]).await?.remove(0))
-    }
-
-    /// One for each, in order. What they share is read once.
-    pub(super) async fn statuses_of(
-        &self,
-        served: &Served,
-        products: &[Product],
-    ) -> Result<Vec<ProductStatus>> {
+    pub(super) async fn facts(&self, served: &Served) -> Result<Facts> {
         let Served { project, environment, lineup } = served;
+        let products = lineup.code.products();
+        let products = Vec::from_iter(products.iter().map(|product| product.name.as_str()));
         let mut db = self.store.read().await?;
-        let holds = &db.holds(environment.id).await?;
-        let mut latest = vec![];
-        for Product { name, .. } in products {
-            latest.push(db.product_releases(environment.id, name, Window::first(1)).await?);
-        }
-        let failures = &db.failures(environment.id).await?;
+        let holds = db.holds(environment.id).await?;
+        let latest = db.latest_releases(environment.id, &products).await?;
+        let failures = db.failures(environment.id).await?;
         let mut drift = db.drift(environment.id).await?;
         let mut unreviewed = vec![];
         for plan in db.broken_glass(project.id, &environment.name).await? {
@@ -106,29 +85,10 @@ impl Service {
             drift = self.look_for_drift(project, environment).await?.unwrap_or(drift);
         }
         let relations = Vec::from_iter(lineup.snapshots.values().map(|it| &it.relation));
-        let tables = &self.warehouse(project).await?.published(&relations).await?;
-
-        let (unreviewed, drift) = (&unreviewed, &drift);
-        let facts = Facts { lineup, tables, failures, holds, unreviewed, drift, now: now() };
-        let statuses = products.iter().zip(latest).map(|(product, latest)| {
-            let (found, through) = facts.judge(&product.name);
-            let (causes, reasons): (Vec<_>, Vec<_>) = found.into_iter().unzip();
-            let declared = lineup.code.governance.named(&product.name);
-            ProductStatus {
-                product: product.name.clone(),
-                environment: environment.name.clone(),
-                release: environment.release,
-                version: declared.and_then(|it| it.promises.version).map(|it| it.to_string()),
-                safe_to_use: causes.is_empty(),
-                reasons,
-                causes,
-                through,
-                freshness_seconds: declared.and_then(|it| Some(it.promises.freshness?.as_secs())),
-                last_release: latest.items.into_iter().next(),
-                hold: holds.get(&product.name).cloned(),
-            }
-        });
-        Ok(statuses.collect())
+        let tables = self.warehouse(project).await?.published(&relations).await?;
+        let (environment, code, now) = (environment.clone(), lineup.code.clone(), now());
+        let reaches = reaches(lineup, &tables, now);
+        Ok(Facts { environment, code, reaches, failures, holds, latest, unreviewed, drift, now })
     }
 }
 

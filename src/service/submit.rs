@@ -51,6 +51,7 @@ impl Service {
         mut new: NewPlan,
         catalog: Option<Catalog>,
     ) -> Result<Prepared> {
+        new.files = self.whole(project, new.base.take(), new.files).await?;
         check_request(&new)?;
         let mut db = self.store.read().await?;
         let environment = db.environment(project.id, &normalize_name(&new.environment)).await?;
@@ -123,9 +124,9 @@ impl Service {
 
 /// A plan that compiles.
 pub struct Prepared {
-    new: NewPlan,
-    bundle: Arc<Bundle>,
-    code: Arc<Code>,
+    pub new: NewPlan,
+    pub bundle: Arc<Bundle>,
+    pub code: Arc<Code>,
     /// The release that some of its files were taken from.
     derived_from: Option<Option<ReleaseNumber>>,
 }
@@ -148,7 +149,7 @@ pub(super) async fn propose(
     caller: &Caller,
     project: &Project,
     Prepared { new, bundle, code, derived_from }: Prepared,
-    Descent { rollback_of, rebase_of }: Descent<'_>,
+    descent: Descent<'_>,
 ) -> Result<PlanReport> {
     db.lock_project(project.id).await?;
     let name = normalize_name(&new.environment);
@@ -165,12 +166,32 @@ pub(super) async fn propose(
             "`{name}` had a new release meanwhile; submit the plan again"
         )));
     }
+    let plan = new_plan(caller, project, &environment, base_release, new, &bundle, descent)?;
+    db.insert_bundle(project.id, &bundle).await?;
+    db.insert_plan(project.id, environment.id, &plan, &code.catalog).await?;
+    db.supersede(project.id, plan.id).await?;
+    if let Some(pull) = plan.key.as_deref().and_then(PullKey::parse) {
+        db.watch_pull(project.id, &pull).await?;
+    }
+    db.enqueue(project.id, Task::Build(plan.id), None).await?;
+    Ok(PlanReport::unexamined(plan))
+}
+
+pub(super) fn new_plan(
+    caller: &Caller,
+    project: &Project,
+    environment: &Environment,
+    base_release: Option<ReleaseNumber>,
+    new: NewPlan,
+    bundle: &Bundle,
+    Descent { rollback_of, rebase_of }: Descent<'_>,
+) -> Result<Plan> {
     let created_at = now();
     let execution_time = environment.clock(new.execution_time, created_at);
-    let plan = Plan {
+    Ok(Plan {
         id: Uuid::new_v4().into(),
         project: project.name.clone(),
-        environment: name,
+        environment: environment.name.clone(),
         status: Status::Building,
         digest: None,
         error: None,
@@ -190,15 +211,7 @@ pub(super) async fn propose(
         auto_promote: new.auto_promote,
         break_glass: None,
         created_at,
-    };
-    db.insert_bundle(project.id, &bundle).await?;
-    db.insert_plan(project.id, environment.id, &plan, &code.catalog).await?;
-    db.supersede(project.id, plan.id).await?;
-    if let Some(pull) = plan.key.as_deref().and_then(PullKey::parse) {
-        db.watch_pull(project.id, &pull).await?;
-    }
-    db.enqueue(project.id, Task::Build(plan.id), None).await?;
-    Ok(PlanReport::unexamined(plan))
+    })
 }
 
 /// An unprotected environment starts from production.

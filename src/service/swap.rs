@@ -11,6 +11,7 @@ use super::{Error, Result, Service, find_project};
 use crate::domain::finding::Finding;
 use crate::domain::job::Fence;
 use crate::domain::plan::Status;
+use crate::domain::progress::Steps as _;
 use crate::domain::words;
 use crate::evidence::recheck::Stops;
 use crate::failure;

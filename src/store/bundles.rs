@@ -22,12 +22,19 @@ impl Db {
         if insert.execute(self.connection()).await?.rows_affected() == 0 {
             return Ok(());
         }
+        let texts = digests.values().map(String::as_str).zip(bundle.files().values());
+        let texts: BTreeMap<_, _> = texts.collect();
+        let sql = "SELECT to_json(new) FROM unnest($2::text[]) new
+                   WHERE NOT EXISTS (SELECT FROM files WHERE (project_id, digest) = ($1, new))";
+        let query =
+            sqlx::query_scalar(sql).bind(project).bind(Vec::from_iter(texts.keys().copied()));
+        let new: Vec<String> = self.all(query).await?;
         sqlx::query(
             "INSERT INTO files SELECT $1, * FROM unnest($2::text[], $3::text[]) ON CONFLICT DO NOTHING",
         )
         .bind(project)
-        .bind(digests.values().map(String::as_str).collect::<Vec<_>>())
-        .bind(bundle.files().values().map(String::as_str).collect::<Vec<_>>())
+        .bind(&new)
+        .bind(Vec::from_iter(new.iter().map(|digest| texts[digest.as_str()].as_str())))
         .execute(self.connection())
         .await?;
         Ok(())

@@ -37,12 +37,16 @@ impl Db {
         self.optional(claim.bind(lease.as_secs_f64())).await
     }
 
-    /// How long until a retry comes due or a lease lapses.
-    pub async fn next_delivery(&mut self) -> Result<Option<Duration>> {
+    /// How long until a retry comes due or a lease lapses. Another courier may be about to take a
+    /// delivery that is due, and to die with its `lease`.
+    pub async fn next_delivery(&mut self, lease: Duration) -> Result<Option<Duration>> {
         let sql = "SELECT extract(epoch FROM least(
-                       (SELECT min(available_at) FROM deliveries WHERE status = 'pending' AND available_at > now()),
+                       (SELECT min(CASE WHEN available_at > now() THEN available_at
+                                        ELSE now() + make_interval(secs => $1) END)
+                        FROM deliveries WHERE status = 'pending'),
                        (SELECT min(free_at) FROM subscriptions WHERE free_at > now())) - now())::float8";
-        let seconds: Option<f64> = query_scalar(sql).fetch_one(self.connection()).await?;
+        let query = query_scalar(sql).bind(lease.as_secs_f64());
+        let seconds: Option<f64> = query.fetch_one(self.connection()).await?;
         Ok(seconds.map(Duration::from_secs_f64))
     }
 

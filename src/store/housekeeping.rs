@@ -16,6 +16,18 @@ use crate::domain::plan::Status;
 use crate::domain::project::Project;
 
 impl Db {
+    /// How long until a run, a sweep or a promotion is due. Zero if one is.
+    pub async fn next_due(&mut self) -> Result<Option<Duration>> {
+        let sql = "SELECT extract(epoch FROM least(
+                       (SELECT min(next_run_at) FROM environments e JOIN projects p ON p.id = e.project_id
+                        WHERE p.scheduler AND e.protected),
+                       (SELECT min(swept_at) + interval '1 hour' FROM projects),
+                       (SELECT now() FROM plans WHERE auto_promote AND status = 'approved' LIMIT 1)
+                   ) - now())::float8";
+        let seconds: Option<f64> = query_scalar(sql).fetch_one(self.connection()).await?;
+        Ok(seconds.map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or_default()))
+    }
+
     pub async fn due_environments(&mut self) -> Result<Vec<EnvironmentId>> {
         let sql = "SELECT e.id FROM environments e JOIN projects p ON p.id = e.project_id
                    WHERE p.scheduler AND e.protected AND e.next_run_at <= now()";

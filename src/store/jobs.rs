@@ -60,11 +60,14 @@ impl Store {
         self.read().await?.optional(claim).await
     }
 
-    /// How long until a lease lapses or a backoff ends.
-    pub async fn next_available(&self) -> Result<Option<Duration>> {
-        let sql = "SELECT extract(epoch FROM min(available_at) - now())::float8 FROM jobs
-                   WHERE available_at > now()";
-        let seconds: Option<f64> = query_scalar(sql).fetch_one(&self.pool).await?;
+    /// How long until a lease lapses or a backoff ends. Another worker may be about to take a job that
+    /// is free, and to die with its `lease`.
+    pub async fn next_available(&self, lease: Duration) -> Result<Option<Duration>> {
+        let sql = "SELECT min(CASE WHEN available_at > now()
+                                   THEN extract(epoch FROM available_at - now())::float8 ELSE $1 END)
+                   FROM jobs";
+        let query = query_scalar(sql).bind(lease.as_secs_f64());
+        let seconds: Option<f64> = query.fetch_one(&self.pool).await?;
         Ok(seconds.map(Duration::from_secs_f64))
     }
 

@@ -8,6 +8,9 @@ use uuid::Uuid;
 
 use super::{Result, Store};
 
+/// A connection can die without a word, so nobody trusts a longer silence.
+const SILENCE: Duration = Duration::from_mins(5);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topic {
     /// A job may have become free.
@@ -20,6 +23,8 @@ pub enum Topic {
     Deliveries,
     /// A pull request may be due for a look.
     Pulls,
+    /// A run, a sweep or a promotion may come due at another time.
+    Clock,
 }
 
 impl Topic {
@@ -29,6 +34,7 @@ impl Topic {
             "events" => Some(Self::Events),
             "deliveries" => Some(Self::Deliveries),
             "pulls" => Some(Self::Pulls),
+            "clock" => Some(Self::Clock),
             id => id.parse().ok().map(Self::Status),
         }
     }
@@ -81,5 +87,10 @@ impl Listener {
     /// Returns when it is worth looking again.
     pub async fn next(&mut self) {
         while matches!(self.receiver.recv().await, Ok(Some(topic)) if topic != self.topic) {}
+    }
+
+    /// The same, or once something is `due`.
+    pub async fn next_or(&mut self, due: Option<Duration>) {
+        tokio::time::timeout(due.unwrap_or(SILENCE).min(SILENCE), self.next()).await.ok();
     }
 }

@@ -13,7 +13,8 @@ use crate::domain::access::Person;
 use crate::domain::id::{EnvironmentId, PlanId, ProjectId};
 use crate::domain::packet::Packet;
 use crate::domain::page::{Page, Window};
-use crate::domain::plan::{Plan, Progress, Status};
+use crate::domain::plan::{Plan, Status};
+use crate::domain::progress::Progress;
 use crate::domain::release::ReleaseNumber;
 
 /// A query of `plan`, which is a [`Plan`] without the large columns.
@@ -82,6 +83,19 @@ impl Db {
 
     pub async fn plan(&mut self, id: PlanId) -> Result<Option<Plan>> {
         self.optional(query_scalar(plans!("to_json(plan)", "WHERE id = $1")).bind(id)).await
+    }
+
+    /// The plan that became this release.
+    pub async fn released_plan(
+        &mut self,
+        project: ProjectId,
+        number: ReleaseNumber,
+    ) -> Result<Option<Plan>> {
+        let sql = plans!(
+            "to_json(plan)",
+            "WHERE id = (SELECT plan_id FROM releases WHERE project_id = $1 AND number = $2)"
+        );
+        self.optional(query_scalar(sql).bind(project).bind(number)).await
     }
 
     /// The newest plan of its line, if that is another.

@@ -1,6 +1,6 @@
 //! Each product's own history, which is an index into the release records.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use sqlx::types::Json;
 use sqlx::{query_as, query_scalar};
@@ -44,6 +44,18 @@ impl Db {
                    WHERE (environment_id, product) = ($1, $2) AND number < $3
                    ORDER BY r.number DESC LIMIT $4";
         self.page(query_as(sql).bind(environment).bind(product), window).await
+    }
+
+    /// The latest of each of these products that has one.
+    pub async fn latest_releases(
+        &mut self,
+        environment: EnvironmentId,
+        products: &[&str],
+    ) -> Result<BTreeMap<String, ProductRelease>> {
+        let sql = "SELECT coalesce(json_object_agg(name, r), '{}') FROM unnest($2::text[]) name, LATERAL (
+                       SELECT * FROM product_releases WHERE (environment_id, product) = ($1, name)
+                       ORDER BY number DESC LIMIT 1) r";
+        self.one(query_scalar(sql).bind(environment).bind(products)).await
     }
 
     /// Newest first.

@@ -73,6 +73,22 @@ impl Db {
         Ok(())
     }
 
+    /// Text that changes whenever an environment's statuses may have, but for the time that passes and
+    /// a job that is under way. Whatever writes a table is a run, a release or a job with a lock.
+    pub async fn stamp(&mut self, project: &str, environment: &str) -> Result<Option<String>> {
+        let sql = "SELECT md5(ROW(e.id, e.release, e.deleted, e.drift, p.allow_self_approval,
+                       (SELECT max(position) FROM runs WHERE project_id = p.id),
+                       (SELECT max(number) FROM releases WHERE project_id = p.id),
+                       ARRAY(SELECT id FROM jobs WHERE project_id = p.id AND environment_id IS NOT NULL ORDER BY id),
+                       ARRAY(SELECT h FROM holds h WHERE environment_id = e.id ORDER BY product),
+                       (SELECT count(*) FROM plans g JOIN reviews ON plan_id = g.id
+                        WHERE g.project_id = p.id AND break_glass IS NOT NULL))::text)
+                   FROM projects p JOIN environments e ON e.project_id = p.id
+                   WHERE p.name = $1 AND e.name = $2";
+        let query = query_scalar(sql).bind(project).bind(environment);
+        Ok(query.fetch_optional(self.connection()).await?)
+    }
+
     /// As it was last seen.
     pub async fn drift(&mut self, id: EnvironmentId) -> Result<Vec<DriftedView>> {
         self.one(query_scalar("SELECT drift FROM environments WHERE id = $1").bind(id)).await

@@ -4,9 +4,13 @@
 //! Here one may have all `size` turns, but whoever has none is given one of `size` more; and a turn
 //! that comes free goes to whoever has fewest.
 
+mod rounds;
+
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::oneshot;
+
+pub use self::rounds::Rounds;
 
 /// Who has a turn now, once for each.
 #[derive(Clone, Debug)]

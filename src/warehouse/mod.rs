@@ -92,6 +92,12 @@ pub trait Warehouse: Send + Sync {
     /// Those of these relations that are published.
     async fn published(&self, relations: &[&Name]) -> Result<Tables>;
 
+    /// The columns of those of these relations that exist.
+    async fn shapes(&self, relations: &[&Name]) -> Result<BTreeMap<Name, Vec<Column>>>;
+
+    /// About how many rows each has, where that is known without reading it.
+    async fn row_estimates(&self, relations: &[&Name]) -> Result<BTreeMap<Name, u64>>;
+
     /// Computes rows into a staging table that `login` can no longer write once this returns.
     async fn stage(&self, fence: Fence, login: Login, batch: Batch<'_>) -> Result<Staged>;
 

@@ -24,7 +24,7 @@ pub struct Settings {
     pub jobs: usize,
     /// How long a job stays with a worker that has stopped answering.
     pub lease: Duration,
-    /// How often it looks for runs and sweeps that have come due.
+    /// How late a run or a sweep may start, and how often one that must wait is tried.
     pub tick: Duration,
 }
 
@@ -68,12 +68,15 @@ pub async fn run(service: Arc<Service>, settings: Settings, stopping: Cancellati
 }
 
 async fn keep_time(service: Arc<Service>, tick: Duration, stopping: CancellationToken) {
+    let started = Instant::now();
     // Apart, so that a long sweep never makes a run late.
-    let every_tick = async |sweeps: bool| loop {
-        tokio::time::sleep(tick).await;
-        if let Err(error) =
-            if sweeps { service.sweep_all().await } else { service.schedule().await }
-        {
+    let when_due = async |sweeps: bool| loop {
+        let due = service.await_due().await;
+        // What is due may have to wait for something else, so it gets one look a tick.
+        let into_tick = started.elapsed().as_millis() % tick.as_millis();
+        tokio::time::sleep(tick - Duration::from_millis(into_tick as u64)).await;
+        let done = if sweeps { service.sweep_all().await } else { service.schedule().await };
+        if let Err(error) = due.and(done) {
             tracing::warn!(%error, sweeps, "cannot look for what is due");
         }
     };
@@ -82,7 +85,7 @@ async fn keep_time(service: Arc<Service>, tick: Duration, stopping: Cancellation
             tracing::warn!(%error, "cannot compare the state with the warehouse");
         }
     };
-    let all = async { tokio::join!(at_start, every_tick(false), every_tick(true)) };
+    let all = async { tokio::join!(at_start, when_due(false), when_due(true)) };
     stopping.run_until_cancelled(all).await;
 }
 

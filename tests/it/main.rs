@@ -44,6 +44,7 @@ mod record;
 mod recovery;
 mod runs;
 mod serve;
+mod speed;
 mod statements;
 mod support;
 mod swap;

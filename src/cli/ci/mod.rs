@@ -106,7 +106,8 @@ async fn examine(
     complete(&mut new, &context, &settings, globals)?;
 
     let client = Client::new(globals)?;
-    let tests = NewTests { files: new.files.clone(), select: vec![], name: None };
+    let mut tests = NewTests { files: new.files.clone(), base: None, select: vec![], name: None };
+    tests.base = client.spare(&new.environment, &mut tests.files).await;
     let TestReport { tests } = client.post(&["tests"], &tests).await?;
     if let Some(name) = context.preview_name(&settings).filter(|_| wants_preview) {
         // The plan that follows says what is wrong with the change, so this stops nothing.
@@ -114,7 +115,7 @@ async fn examine(
             print::note(&format!("The pull request's own environment was not built: {error:#}"));
         }
     }
-    let report = follow::plan(&client, client.post(&["plans"], &new).await?).await?;
+    let report = follow::plan(&client, client.propose("plans", new).await?).await?;
     let url = client.links().plan(&client.project, report.plan.id);
     // Even where the token is a steward's, those who read a job's output are not.
     Ok((tests, report.redacted(), url))
@@ -169,8 +170,7 @@ async fn preview(
         auto_promote: true,
         ..new.clone()
     };
-    let PlanReport { plan, .. } =
-        follow::plan(client, client.post(&["plans"], &new).await?).await?;
+    let PlanReport { plan, .. } = follow::plan(client, client.propose("plans", new).await?).await?;
     anyhow::ensure!(plan.status == Status::Released, "its plan is {}", plan.status);
     print::note(&format!("The change is live in `{}`.", plan.environment));
     Ok(())

@@ -2,6 +2,7 @@
 
 mod actions;
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -20,6 +21,8 @@ use super::{Globals, files, print};
 use crate::api::problem::Problem;
 use crate::domain::links::Links;
 use crate::domain::page::Page;
+use crate::domain::plan::NewPlan;
+use crate::domain::upload::{Base, Manifest};
 
 /// How long to keep trying a service that was answering, as through a restart, or that asks to wait.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -81,6 +84,23 @@ impl Client {
         body: &impl Serialize,
     ) -> Result<T> {
         self.change(Method::POST, &[&["projects", &self.project], path].concat(), body).await
+    }
+
+    /// Takes out of `files` those that the service has, and gives what stands for them.
+    pub async fn spare(
+        &self,
+        environment: &str,
+        files: &mut BTreeMap<String, String>,
+    ) -> Option<Base> {
+        // Whatever is wrong here, the request that follows says so.
+        let manifest = self.get::<Manifest>(&["manifest"], &[("environment", environment)]).await;
+        manifest.ok().filter(|_| !files.is_empty())?.spare(files)
+    }
+
+    /// Posts a plan with only the files that the service lacks.
+    pub async fn propose<T: DeserializeOwned>(&self, route: &str, mut new: NewPlan) -> Result<T> {
+        new.base = self.spare(&new.environment, &mut new.files).await;
+        self.post(&[route], &new).await
     }
 
     /// For a change that is no plain `POST`. `path` is under the project.

@@ -105,7 +105,13 @@ impl Graph {
     }
 
     pub fn upstream(&self, model: &Name) -> BTreeSet<&Name> {
-        reach(self.parents(model), |name| self.parents(name))
+        self.upstream_of([model])
+    }
+
+    /// What is upstream of any of them.
+    pub fn upstream_of<'a>(&self, models: impl IntoIterator<Item = &'a Name>) -> BTreeSet<&Name> {
+        let parents = models.into_iter().flat_map(|model| self.parents(model));
+        reach(parents.collect(), |name| self.parents(name))
     }
 
     pub fn downstream(&self, relation: &Name) -> BTreeSet<&Name> {

@@ -1,6 +1,7 @@
 //! What people read, laid out once. The terminal, Markdown and the pages each draw the same blocks.
 
 mod checks;
+mod forecast;
 mod markdown;
 mod notes;
 mod packet;

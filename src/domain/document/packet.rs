@@ -173,7 +173,7 @@ impl Document {
         }
     }
 
-    fn findings(&mut self, findings: &[Finding]) {
+    pub(super) fn findings(&mut self, findings: &[Finding]) {
         let rows = findings.iter().flat_map(|finding| {
             let (tone, accept) = match finding.grade {
                 Grade::Expected => (Faint, String::new()),

@@ -148,8 +148,7 @@ impl Builder<'_> {
             };
             return self.give_up(staging, error).await;
         }
-        let published =
-            Contents { columns: staged.columns.clone(), writes: contents.writes + 1, ..contents };
+        let published = Contents { writes: contents.writes + 1, ..contents };
         self.tables().insert(table.clone(), published);
         Ok(())
     }

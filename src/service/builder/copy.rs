@@ -24,22 +24,22 @@ impl Builder<'_> {
             return Ok(());
         }
 
+        let columns = self.warehouse.shapes(&[&origin.relation]).await?.remove(&origin.relation);
+        let columns = &columns.unwrap_or_default();
         let mut query = format!("SELECT * FROM {}", origin.relation.sql());
         let redo = origin.redo.zip(from.intervals.hull()).map(|(redo, built)| redo.within(built));
         if let Some(slice) =
             redo.filter(|redo| !redo.is_empty()).and_then(|redo| Slice::of(model, redo))
         {
-            query += &format!(
-                " WHERE ({}) IS NOT TRUE",
-                self.warehouse.condition(&slice, &from.columns)?
-            );
+            query +=
+                &format!(" WHERE ({}) IS NOT TRUE", self.warehouse.condition(&slice, columns)?);
         }
         let shape = if origin.adopted {
             Shape::Like(&origin.relation)
         } else {
             Shape::Declared(&snapshot.columns)
         };
-        let diff = SchemaDiff::between(&from.columns, &snapshot.columns);
+        let diff = SchemaDiff::between(columns, &snapshot.columns);
         let new: Vec<_> = diff.added.into_iter().map(|column| column.name).collect();
         let narrowed = diff.retyped.into_iter().filter(|column| column.how != Retyping::Widened);
         let new_or_retyped = [new.clone(), narrowed.map(|column| column.name).collect()].concat();

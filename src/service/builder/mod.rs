@@ -19,6 +19,7 @@ use crate::domain::environment::Environment;
 use crate::domain::interval::{Interval, Intervals};
 use crate::domain::job::Fence;
 use crate::domain::lineup::Lineup;
+use crate::domain::progress::Steps as _;
 use crate::domain::run::{ModelRun, ModelRunStatus};
 use crate::domain::secrets::Secrets;
 use crate::domain::snapshot::{Contents, Snapshot, Tables};
@@ -171,7 +172,7 @@ impl Builder<'_> {
         run.milliseconds = started.elapsed().as_millis() as u64;
         let run = Some(run)
             .filter(|run| run.status != ModelRunStatus::Waiting || !run.waiting.is_empty());
-        self.tracker.advance(run.clone());
+        self.tracker.finish(run.clone());
         Ok(run)
     }
 

@@ -84,7 +84,7 @@ impl Service {
                 return Ok(turn);
             }
             drop(db);
-            tokio::time::timeout(next.unwrap_or(IDLE), news.next()).await.ok();
+            news.next_or(next).await;
         }
     }
 

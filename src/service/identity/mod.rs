@@ -17,10 +17,13 @@ use crate::domain::identity::credential::{Credential, Profile};
 use crate::domain::identity::issuer::{Issuer, Kind};
 use crate::domain::log::Act;
 use crate::integrations::oidc::{self, Provider};
+use crate::turns::Rounds;
 
 pub struct Identity {
     tokens: Tokens,
     providers: Vec<Provider>,
+    /// By token.
+    lookups: Rounds<String, Result<Vec<Binding>>>,
 }
 
 impl Identity {
@@ -30,7 +33,7 @@ impl Identity {
         let issuers = issuers.map_err(|error| format!("the file of issuers: {error}"))?;
         let providers =
             issuers.into_iter().flatten().map(Provider::new).collect::<Result<_, _>>()?;
-        Ok(Self { tokens: Tokens::new(secret)?, providers })
+        Ok(Self { tokens: Tokens::new(secret)?, providers, lookups: Rounds::default() })
     }
 
     async fn credential(&self, token: &str) -> Result<Credential> {
@@ -78,7 +81,8 @@ impl Service {
 
     pub async fn profile(&self, token: &str) -> Result<Profile> {
         let credential = self.identity.credential(token).await?;
-        let bindings = self.unless_revoked(&credential).await?;
+        let lookup = self.unless_revoked(&credential);
+        let bindings = self.identity.lookups.ask(token.into(), lookup).await?;
         Ok(credential.profile(&bindings))
     }
 

@@ -107,7 +107,7 @@ impl Service {
         environment: Environment,
     ) -> Result<Vec<ProductStatus>> {
         let lineup = self.lineup(project.id, environment.release).await?;
-        let products = Vec::from_iter(lineup.code.products());
-        self.statuses_of(&Served { project, environment, lineup }, &products).await
+        let facts = self.facts(&Served { project, environment, lineup }).await?;
+        Ok(facts.code.products().iter().map(|product| facts.status(&product.name)).collect())
     }
 }

@@ -25,7 +25,7 @@ use super::visitor::Visitor;
 use super::{App, Page, document};
 use crate::compiler::Name;
 use crate::domain::document::Document;
-use crate::domain::plan::{Plan, PlanReport, Progress, Status};
+use crate::domain::plan::{Plan, PlanReport, Status};
 use crate::domain::since::{Seen, Since};
 use crate::service::{Briefing, Error};
 
@@ -90,8 +90,8 @@ pub async fn progress(
 
 fn step(plan: &Plan) -> String {
     parts::capital(&match &plan.progress {
-        Some(Progress { step, total: 0, .. }) => format!("{step}…"),
-        Some(Progress { step, done, total }) => format!("{step}: {done} of {total} models"),
+        Some(progress) if progress.total > 0 => progress.to_string(),
+        Some(progress) => format!("{progress}…"),
         None => format!("{}…", plan.status),
     })
 }

@@ -141,12 +141,9 @@ pub async fn published(session: &mut Session, relations: &[&Name]) -> Result<Tab
                WHERE name = ANY (ARRAY(SELECT jsonb_array_elements_text($1)))";
     let names = relations.iter().map(|name| json!(name.table)).collect();
     let recorded: Vec<(String, Contents)> = session.fetch(sql, &names).await?;
-    let mut attributes = catalog::attributes(session, relations).await?;
     let names: BTreeMap<_, _> = relations.iter().map(|&name| (&name.table, name)).collect();
-    let published = recorded.into_iter().filter_map(|(table, contents)| {
-        let name = Name::clone(names.get(&table)?);
-        let columns = catalog::columns(attributes.remove(&name).unwrap_or_default());
-        Some((name, Contents { columns, ..contents }))
-    });
+    let published = recorded
+        .into_iter()
+        .filter_map(|(table, contents)| Some((Name::clone(names.get(&table)?), contents)));
     Ok(published.collect())
 }

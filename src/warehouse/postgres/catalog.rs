@@ -64,6 +64,26 @@ pub async fn attributes(
         .collect())
 }
 
+pub async fn columns_of(
+    session: &mut Session,
+    names: &[&Name],
+) -> Result<BTreeMap<Name, Vec<Column>>> {
+    let found = attributes(session, names).await?;
+    Ok(found.into_iter().map(|(name, attributes)| (name, columns(attributes))).collect())
+}
+
+/// From the planner's statistics, for the tables that have them and that this login may read.
+pub async fn row_estimates(session: &mut Session, names: &[&Name]) -> Result<BTreeMap<Name, u64>> {
+    let sql = "SELECT json_build_array(w.schema, w.name, c.reltuples::int8)
+               FROM jsonb_to_recordset($1) w (schema text, name text)
+               JOIN pg_namespace n ON n.nspname = w.schema::name
+               JOIN pg_class c ON (c.relnamespace, c.relname) = (n.oid, w.name::name)
+               WHERE c.relkind <> 'v' AND c.reltuples >= 0 AND has_any_column_privilege(c.oid, 'SELECT')";
+    let found: Vec<(String, String, u64)> =
+        session.fetch(sql, &parameters(names.iter().copied())).await?;
+    Ok(found.into_iter().map(|(schema, table, rows)| (Name::new(schema, table), rows)).collect())
+}
+
 pub async fn attributes_of(session: &mut Session, name: &Name) -> Result<Vec<Attribute>> {
     Ok(attributes(session, &[name]).await?.remove(name).unwrap_or_default())
 }
@@ -86,7 +106,7 @@ const VIEWS: &str = "
     WHERE c.relkind IN ('v', 'm') AND n.nspname !~ '^_assent'";
 
 pub async fn look_up(session: &mut Session, wants: &Wants) -> Result<Catalog> {
-    let relations = attributes(session, &wants.relations.iter().collect::<Vec<_>>()).await?;
+    let relations = columns_of(session, &Vec::from_iter(&wants.relations)).await?;
     let views: Vec<(String, String, String)> =
         session.fetch(VIEWS, &parameters(&wants.relations)).await?;
     let views = views.into_iter().map(|(schema, name, query)| (Name::new(schema, name), query));
@@ -99,7 +119,7 @@ pub async fn look_up(session: &mut Session, wants: &Wants) -> Result<Catalog> {
         GROUP BY proname";
     let functions: Vec<(String, Function)> = session.fetch(sql, &json!(wants.functions)).await?;
     Ok(Catalog {
-        relations: relations.into_iter().map(|(name, found)| (name, columns(found))).collect(),
+        relations,
         views: views.collect(),
         functions: functions.into_iter().collect(),
         ..Catalog::default()

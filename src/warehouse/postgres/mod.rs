@@ -212,6 +212,14 @@ impl Warehouse for Postgres {
         bookkeeping::published(&mut self.publisher.session().await?, relations).await
     }
 
+    async fn shapes(&self, relations: &[&Name]) -> Result<BTreeMap<Name, Vec<Column>>> {
+        catalog::columns_of(&mut self.publisher.session().await?, relations).await
+    }
+
+    async fn row_estimates(&self, relations: &[&Name]) -> Result<BTreeMap<Name, u64>> {
+        catalog::row_estimates(&mut self.builder.session().await?, relations).await
+    }
+
     async fn stage(&self, fence: Fence, login: Login, batch: Batch<'_>) -> Result<Staged> {
         stage::stage(self, fence, self.login(login), batch).await
     }
@@ -285,7 +293,7 @@ impl Warehouse for Postgres {
         after: Option<&Rowset>,
         rules: &DiffRules,
     ) -> Result<(RowCounts, RowDiff)> {
-        diff::diff(self.login(login).session().await?, before, after, rules).await
+        diff::diff(self.login(login), before, after, rules).await
     }
 
     async fn obstacles(&self, swap: &Swap) -> Result<Vec<Obstacle>> {

@@ -63,7 +63,15 @@ impl Pool {
     }
 
     pub async fn session(&self) -> Result<Session> {
-        let turn = self.turns.take(self.project).await;
+        self.session_for(self.turns.take(self.project).await).await
+    }
+
+    /// For work that holds a session already, and would wait for ever if all such work waited.
+    pub async fn spare_session(&self) -> Option<Session> {
+        self.session_for(self.turns.take(self.project).now_or_never()?).await.ok()
+    }
+
+    async fn session_for(&self, turn: Turn<Option<ProjectId>>) -> Result<Session> {
         // Whatever keeps a login out, the SQL that it came to run is not at fault.
         let connection = self.pool.acquire().boxed().await;
         let connection = Some(connection.map_err(|error| Error::Unavailable(error.to_string()))?);

@@ -1,6 +1,6 @@
 //! Looks at what stands under the names of a swap, and decides how each view can change.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde::Deserialize;
 use serde_json::json;
@@ -161,9 +161,7 @@ pub async fn survey<'a>(session: &mut Session, swap: &'a Swap) -> Result<Survey<
         .collect();
     let sites: Vec<Site> = session.fetch(SITES, &json!([swap.environment, wanted])).await?;
     let names: Vec<_> = swap.changes.iter().map(|change| &change.name).collect();
-    let shapes = catalog::attributes(session, &names).await?;
-    let shapes: BTreeMap<_, _> =
-        shapes.into_iter().map(|(name, a)| (name, catalog::columns(a))).collect();
+    let shapes = catalog::columns_of(session, &names).await?;
     let shape = |change: &ViewChange| shapes.get(&change.name).map_or(&[][..], Vec::as_slice);
 
     let (bound, obstacles) = handover::survey(session, &swap.claims()).await?;

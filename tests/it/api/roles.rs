@@ -53,6 +53,8 @@ const GRID: &[(&str, &str)] = &[
     ("POST P/sources/{source}/loaded", "releaser"),
     ("GET P/plans", READERS),
     ("POST P/plans", "submitter"),
+    ("POST P/impact", "submitter"),
+    ("GET P/manifest", READERS),
     ("GET P/plans/{id}", READERS),
     ("GET P/plans/{id}/packet.md", READERS),
     ("POST P/plans/{id}/evals", "submitter"),
@@ -195,7 +197,9 @@ fn each_route_admits_exactly_its_roles() {
             "POST P/sources/{source}/loaded" => json!({"through": "2024-01-01T00:00:00Z"}),
             "POST /v1/projects" => json!({"name": "shop"}),
             "POST /v1/warehouses" => json!({"name": "default", "engine": "postgres"}),
-            "POST P/plans" => json!({"environment": "prod", "files": world.files}),
+            "POST P/plans" | "POST P/impact" => {
+                json!({"environment": "prod", "files": world.files})
+            }
             "POST P/plans/{id}/reviews" => json!({"decision": "comment"}),
             "POST P/plans/{id}/break-glass"
             | "POST P/products/{name}/hold"

@@ -17,7 +17,19 @@ pub struct Census {
 
 impl Census {
     pub async fn take(session: &mut Session, sides: &Sides<'_>) -> Result<Self> {
-        if sides.key().next().is_none() {
+        let is_plain = match Vec::from_iter(sides.key())[..] {
+            [] => true,
+            // Counting one column's values takes half as long as grouping by it.
+            [key] => {
+                let of = |side| {
+                    format!("(SELECT count(DISTINCT {}) = count(*) FROM {side})", key.of("c"))
+                };
+                let sql = format!("{} SELECT to_json({} AND {})", sides.with(), of("b"), of("a"));
+                session.fetch_one(&sql, &json!(null)).await?
+            }
+            _ => false,
+        };
+        if is_plain {
             return Ok(Self::default());
         }
         let sql = format!(
@@ -31,6 +43,10 @@ impl Census {
             has_null(sides)
         );
         session.fetch_one(&sql, &json!(null)).await
+    }
+
+    pub fn is_plain(&self) -> bool {
+        self.repeated == 0 && !self.has_nulls
     }
 }
 

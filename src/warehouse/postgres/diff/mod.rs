@@ -5,8 +5,11 @@
 //! 3. [`profile`] scans each side for its statistics, and for the size of each part in which the
 //!    differing rows gather.
 //!
+//! Where the first step takes a while, [`ahead`] does the second meanwhile on another connection.
+//!
 //! In all their SQL the two sides are `b` and `a`, and the compared columns `c0`, `c1`, ….
 
+mod ahead;
 mod delta;
 mod field;
 mod keys;
@@ -14,11 +17,11 @@ mod profile;
 mod summary;
 mod types;
 
+use self::ahead::Head;
 use self::field::Field;
-use self::keys::Census;
 use self::profile::Profile;
 use self::summary::Summary;
-use super::session::Session;
+use super::session::{Pool, Session};
 use crate::domain::diff::{
     ColumnDiff, Concentration, DiffRules, FLOAT_TOLERANCE, RowCounts, RowDiff,
 };
@@ -27,9 +30,10 @@ use crate::warehouse::{Error, Result, Rowset};
 
 /// A differing row carries both its versions, and PostgreSQL allows 1,664 values in a row.
 const MAX_COLUMNS: usize = 800;
+const ON_ONE_SNAPSHOT: &str = "ISOLATION LEVEL REPEATABLE READ READ ONLY";
 
 pub async fn diff(
-    mut session: Session,
+    login: &Pool,
     before: Option<&Rowset>,
     after: Option<&Rowset>,
     rules: &DiffRules,
@@ -37,12 +41,13 @@ pub async fn diff(
     let Some((old, new)) = before.or(after).zip(after.or(before)) else {
         return Ok(Default::default());
     };
-    session.begin("ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL work_mem = '64MB'").await?;
+    let mut session = login.session().await?;
+    session.begin(&format!("{ON_ONE_SNAPSHOT}; SET LOCAL work_mem = '64MB'")).await?;
     let shared = types::shared(&mut session, old, new).await?;
     let (fields, ignored) = field::choose(shared, rules);
     let sides = Sides { before: &old.sql, after: &new.sql, fields };
     let (rows, diff) = match (before, after) {
-        (Some(_), Some(_)) => compare(&mut session, &sides, rules).await?,
+        (Some(_), Some(_)) => compare(login, &mut session, &sides, rules).await?,
         _ => describe(&mut session, &sides, after.is_some()).await?,
     };
     session.roll_back().await?;
@@ -51,6 +56,7 @@ pub async fn diff(
 }
 
 async fn compare(
+    login: &Pool,
     session: &mut Session,
     sides: &Sides<'_>,
     rules: &DiffRules,
@@ -61,8 +67,11 @@ async fn compare(
             words::number(sides.fields.len() as u64)
         )));
     }
-    let census = Census::take(session, sides).await?;
-    let summary = Summary::of(session, sides, &census, rules).await?;
+    let Head { census, summary, after } = ahead::start(login, session, sides, rules).await?;
+    let summary = match summary {
+        Some(summary) => summary,
+        None => Summary::of(session, sides, &census, rules).await?,
+    };
     let Summary { added, removed, changed, .. } = summary;
 
     // A tolerance can hide a drift that the sum shows.
@@ -71,10 +80,10 @@ async fn compare(
     };
     let numbers = Vec::from_iter(sides.fields.iter().filter(|it| it.is_measure() && can_shift(it)));
     let old = Profile::of(session, sides, "b", &numbers, &summary.clusters).await?;
-    let new = if added + removed + changed > 0 || !numbers.is_empty() {
-        Profile::of(session, sides, "a", &numbers, &[]).await?
-    } else {
-        old.clone()
+    let new = match after {
+        Some(profile) => profile.of_only(&numbers),
+        None if added + removed + changed == 0 && numbers.is_empty() => old.clone(),
+        None => Profile::of(session, sides, "a", &numbers, &[]).await?,
     };
 
     let parts =

@@ -72,6 +72,14 @@ impl Profile {
         }
         Ok(profile)
     }
+
+    /// As if only these had been added up.
+    pub fn of_only(mut self, measures: &[&Field]) -> Self {
+        for (place, column) in self.columns.iter_mut().enumerate() {
+            column.numbers.take_if(|_| measures.iter().all(|measure| measure.place != place));
+        }
+        self
+    }
 }
 
 /// Nothing here may depend on the order of the rows. So floats are added as decimals, and an
@@ -79,7 +87,8 @@ impl Profile {
 fn numbers(field: &Field) -> String {
     let value = field.of("c");
     let is_float = field.form.family == Family::Float;
-    let term = if is_float { field.exact(&value) } else { value.clone() };
+    // By way of its shortest spelling, which is three times quicker than a cast.
+    let term = if is_float { format!("{value}::text::numeric") } else { value.clone() };
     let [min, max] = ["min", "max"].map(|extreme| match is_float {
         true => format!("({extreme}({value}) + '0')::text"),
         false => format!("trim_scale({extreme}({value})::numeric)::text"),
