@@ -46,7 +46,7 @@ pub async fn start(
         if !census.is_plain() || !is_joining.load(Ordering::Relaxed) {
             // That closes its connection, which stops a join that repeated keys would multiply.
             needless.cancel();
-            return Ok((census, None));
+            return Result::<_>::Ok((census, None));
         }
         // This is over before the join is, so more workers would only take cores from that.
         session.script("SET LOCAL max_parallel_workers_per_gather = 0").await?;
