@@ -37,7 +37,8 @@ def report(stage: Stage, *, with_sqlmesh: bool) -> None:
     for rows in (ROWS // 10, ROWS):
         load(stage, stage.warehouse, rows)
         ours, bare = of_assent(stage)
-        lines.append([f"{rows:,}", str(ours), f"{bare.seconds:.1f} s", f"{ours.seconds / bare.seconds:.2f}", ""])
+        ratio = ours.seconds / bare.seconds
+        lines.append([f"{rows:,}", str(ours), f"{bare.seconds:.1f} s", f"{ratio:.2f}", ""])
     if with_sqlmesh:
         load(stage, "sqlmesh", ROWS)
         command = ("sqlmesh", "table_diff", "bench.before:bench.after", "--on", "id")

@@ -13,7 +13,7 @@ PARTS = ["sqlmesh", "service", "rest", "diff", "growth"]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--models", type=int, default=1000, help="a multiple of 10; `growth` takes ten times it")
+    parser.add_argument("--models", type=int, default=1000, help="a multiple of 10")
     parser.add_argument("--skip", nargs="+", default=[], choices=PARTS)
     arguments = parser.parse_args()
     models, parts = arguments.models, set(PARTS) - set(arguments.skip)
@@ -30,7 +30,7 @@ def main() -> None:
         resting = time.monotonic()
         if "sqlmesh" in parts:
             costs = zip(changes.WORK, changes.of_sqlmesh(here, models), ours, strict=True)
-            lines = [[work, str(old), str(new), f"{old.seconds / new.seconds:.1f}"] for work, old, new in costs]
+            lines = [[work, str(a), str(b), f"{a.seconds / b.seconds:.1f}"] for work, a, b in costs]
             stage.table([f"{models:,} models", "SQLMesh", "Assent", "Times faster"], *lines)
             changes.check_same_rows(here)
         if "rest" in parts:
@@ -44,9 +44,10 @@ def main() -> None:
     if "growth" in parts:
         with stage.fresh() as here:
             changes.prepare(here, 10 * models)
+            costs = zip(changes.WORK, ours, changes.of_assent(here, 10 * models), strict=True)
             lines = [
-                [work, str(many), f"{many.seconds / few.seconds:.1f}", f"{many.megabytes / few.megabytes:.1f}"]
-                for work, few, many in zip(changes.WORK, ours, changes.of_assent(here, 10 * models), strict=True)
+                [work, str(b), f"{b.seconds / a.seconds:.1f}", f"{b.megabytes / a.megabytes:.1f}"]
+                for work, a, b in costs
             ]
             stage.table([f"{10 * models:,} models", "Assent", "Time grows", "Memory grows"], *lines)
 
