@@ -91,7 +91,11 @@ CREATE TABLE plans (
     FOREIGN KEY (project_id, bundle) REFERENCES bundles
 );
 CREATE INDEX ON plans (project_id, position);
-CREATE INDEX ON plans (project_id, status);
+CREATE INDEX ON plans (status, project_id, position);
+CREATE INDEX ON plans (environment_id, position);
+CREATE INDEX ON plans (project_id, bundle);
+CREATE INDEX ON plans (project_id, key) WHERE key IS NOT NULL;
+CREATE INDEX ON plans (project_id, rollback_of) WHERE rollback_of IS NOT NULL;
 CREATE INDEX ON plans (position);
 CREATE INDEX ON plans (project_id, line);
 CREATE INDEX ON plans (project_id) WHERE break_glass IS NOT NULL;
@@ -119,6 +123,7 @@ CREATE TABLE snapshots (
     dropped boolean NOT NULL DEFAULT false
 );
 CREATE INDEX ON snapshots (project_id, position);
+CREATE INDEX ON snapshots (plan_id);
 CREATE INDEX ON snapshots (environment_id) WHERE NOT dropped;
 
 -- The tables that hold a patch's rows before its release, and the displaced ones after it.
@@ -151,8 +156,11 @@ CREATE TABLE releases (
     plan_id uuid NOT NULL UNIQUE REFERENCES plans,
     record jsonb NOT NULL, -- what the envelope says, for queries
     envelope text NOT NULL, -- DSSE, as it is exported
+    released_at timestamptz NOT NULL,
     PRIMARY KEY (project_id, number)
 );
+CREATE INDEX ON releases (environment_id, number);
+CREATE INDEX ON releases (project_id, released_at);
 
 -- The releases that changed a product: one of its models, or its version.
 CREATE TABLE product_releases (
@@ -181,6 +189,7 @@ CREATE TABLE served (
     PRIMARY KEY (environment_id, model, since)
 );
 CREATE UNIQUE INDEX ON served (environment_id, model) WHERE until IS NULL;
+CREATE INDEX ON served (environment_id, coalesce(until, 2147483647));
 
 CREATE TABLE runs (
     id uuid PRIMARY KEY,
@@ -199,6 +208,7 @@ CREATE TABLE runs (
     finished_at timestamptz
 );
 CREATE INDEX ON runs (project_id, position);
+CREATE INDEX ON runs (environment_id, position);
 
 -- The models that the last run to try them could not bring up to date. NULL is all of them.
 CREATE TABLE failures (

@@ -7,6 +7,7 @@ use super::client::Client;
 use super::exit::Exit;
 use super::{Globals, files, print, projects};
 use crate::domain::source::{ProjectFiles, SourcesFile};
+use crate::domain::environment::PRODUCTION;
 use crate::domain::unit_test::{NewTests, TestReport};
 use crate::domain::words;
 
@@ -21,15 +22,12 @@ pub struct Test {
 
 impl Test {
     pub async fn run(self, globals: &Globals) -> Result<Exit> {
-        let files = files::bundle(&globals.folder)?.files().clone();
+        let mut files = files::bundle(&globals.folder)?.files().clone();
         let client = Client::new(globals)?;
         projects::ensure(&client).await?;
-        let report: TestReport = client
-            .post(
-                &["tests"],
-                &NewTests { files, base: None, select: self.select, name: self.name.clone() },
-            )
-            .await?;
+        let base = client.spare(PRODUCTION, &mut files).await;
+        let new = NewTests { files, base, select: self.select, name: self.name.clone() };
+        let report: TestReport = client.post(&["tests"], &new).await?;
         ensure!(
             !report.tests.is_empty() || self.name.is_none(),
             "no test's name or file holds that text"

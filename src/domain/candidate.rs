@@ -65,6 +65,38 @@ impl<'a> Lender<'a> {
     }
 }
 
+/// What development environments serve, and what a stale plan built before its rebase.
+pub struct Donors<'a> {
+    /// Each model's, the best first.
+    by_model: BTreeMap<&'a Name, Vec<&'a Snapshot>>,
+    /// Theirs, and those being served.
+    views: BTreeMap<SnapshotId, &'a Snapshot>,
+}
+
+impl<'a> Donors<'a> {
+    pub fn new(donors: &'a [Snapshot], served: &'a Lineup) -> Self {
+        let mut by_model = BTreeMap::<_, Vec<_>>::new();
+        donors.iter().for_each(|donor| by_model.entry(&donor.model).or_default().push(donor));
+        let all = donors.iter().chain(served.snapshots.values());
+        let views = all.filter(|it| it.kind == Kind::View.name()).map(|view| (view.id, view));
+        Self { by_model, views: views.collect() }
+    }
+
+    /// These snapshots, with each view replaced by what it reads.
+    fn tables_behind(&self, inputs: &BTreeSet<SnapshotId>) -> BTreeSet<SnapshotId> {
+        let (mut seen, mut pending, mut tables) =
+            (BTreeSet::new(), Vec::from_iter(inputs), BTreeSet::new());
+        while let Some(id) = pending.pop() {
+            match self.views.get(id) {
+                Some(view) if seen.insert(id) => pending.extend(&view.inputs),
+                Some(_) => {}
+                None => drop(tables.insert(*id)),
+            }
+        }
+        tables
+    }
+}
+
 pub struct Chooser<'a> {
     pub plan: &'a Plan,
     pub options: &'a Resolved,
@@ -74,8 +106,7 @@ pub struct Chooser<'a> {
     pub served: &'a Lineup,
     /// The first that has a sound snapshot lends it.
     pub lenders: &'a [Lender<'a>],
-    /// What development environments serve, and what a stale plan built before its rebase.
-    pub donors: &'a [Snapshot],
+    pub donors: &'a Donors<'a>,
     pub tables: &'a Tables,
     /// The columns that the new query of each forward-only model gives.
     pub forward: &'a BTreeMap<Name, Vec<Column>>,
@@ -238,6 +269,7 @@ impl Chooser<'_> {
     /// A table that was built from the same code, and from the very tables and generations
     /// that this plan will serve.
     fn donor(&self, model: &Model, new: &Snapshot, chosen: &Snapshots) -> Option<Origin> {
+        let donors = self.donors.by_model.get(&model.name)?;
         let inputs = due::inputs(self.code, &model.name).0;
         let as_built = |input: &&Model| {
             let snapshot = chosen.get(&input.name)?;
@@ -256,37 +288,17 @@ impl Chooser<'_> {
                     && table.computed_at <= Some(self.calendar.time)
                     && (model.kind.is_refreshed() || first == Some(start))
             });
-            (&donor.model, donor.fingerprint, donor.basis)
-                == (&new.model, new.fingerprint, new.basis)
+            (donor.fingerprint, donor.basis) == (new.fingerprint, new.basis)
                 && (donor.origin.is_none() && donor.preview_start.is_none() && is_whole)
-                && self.tables_behind(&donor.inputs) == inputs
+                && self.donors.tables_behind(&donor.inputs) == inputs
         };
-        let donor = self.donors.iter().find(is_sound)?;
+        let donor = donors.iter().copied().find(is_sound)?;
         Some(Origin {
             snapshot: donor.id,
             relation: donor.relation.clone(),
             adopted: true,
             redo: None,
         })
-    }
-
-    /// These snapshots, with each view replaced by what it reads.
-    fn tables_behind(&self, inputs: &BTreeSet<SnapshotId>) -> BTreeSet<SnapshotId> {
-        let (mut seen, mut pending, mut tables) =
-            (BTreeSet::new(), Vec::from_iter(inputs), BTreeSet::new());
-        while let Some(id) = pending.pop() {
-            let known = self
-                .donors
-                .iter()
-                .chain(self.served.snapshots.values())
-                .find(|snapshot| snapshot.id == *id);
-            match known.filter(|snapshot| snapshot.kind == Kind::View.name()) {
-                Some(view) if seen.insert(id) => pending.extend(&view.inputs),
-                Some(_) => {}
-                None => drop(tables.insert(*id)),
-            }
-        }
-        tables
     }
 
     /// History that cannot be recomputed never goes without a decision. In development it is only borrowed.

@@ -253,6 +253,20 @@ pub fn inputs<'a>(code: &'a Code, model: &Name) -> (Vec<&'a Model>, BTreeSet<&'a
     (tables, sources)
 }
 
+/// The other way: the tables that have `table` among their [`inputs`].
+pub fn readers<'a>(code: &'a Code, table: &Name) -> BTreeSet<&'a Name> {
+    let (graph, has_table) =
+        (&code.project.graph, |name: &Name| code.model(name).is_some_and(|it| it.kind.has_table()));
+    let (mut pending, mut seen) = (graph.children(table), BTreeSet::new());
+    while let Some(name) = pending.pop().filter(|_| has_table(table)) {
+        if seen.insert(name) && !has_table(name) {
+            pending.extend(graph.children(name));
+        }
+    }
+    seen.retain(|name| has_table(name));
+    seen
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

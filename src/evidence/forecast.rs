@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Subject, analysis, changes, consumer, history, lint, promise, revert, rule, tag};
+use super::{
+    Subject, analysis, changes, consumer, history, lint, promise, revert, rule, schema, tag, version,
+};
 use crate::compiler::{ChangeKind, Kind, Name};
 use crate::domain::change::Change;
 use crate::domain::diff::RowCounts;
@@ -22,7 +24,10 @@ pub async fn forecast(subject: &Subject<'_>) -> Result<Forecast> {
     let checks =
         [tag::check, history::decided, rule::check, revert::check, promise::check, lint::check];
     packet.add(checks.into_iter().flat_map(|check| check(subject)));
-    packet.add(analysis::check(subject).into_iter().chain(consumer::check(subject, &[]).1));
+    let removed = packet.changes.iter().filter(|it| it.change == ChangeKind::Removed);
+    let removed = &Vec::from_iter(removed.cloned());
+    packet.add(schema::check(subject, removed).into_iter().chain(version::check(subject, removed)));
+    packet.add(analysis::check(subject).into_iter().chain(consumer::check(subject, removed).1));
 
     let (mut asked, mut asked_if_moved) = (vec![], BTreeSet::new());
     if subject.protected {

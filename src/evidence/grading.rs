@@ -214,8 +214,11 @@ fn left_behind(subject: &Subject, parent: &Change) -> Vec<Finding> {
     };
 
     let (code, graph) = (subject.proposed(), &subject.proposed().project.graph);
-    let is_kept =
-        |name: &Name| subject.change(name).is_none_or(|it| it.kind == ChangeKind::Metadata);
+    let mut kept = due::readers(code, &parent.model);
+    kept.retain(|name| subject.change(name).is_none_or(|it| it.kind == ChangeKind::Metadata));
+    if kept.is_empty() {
+        return vec![];
+    }
     let are_rows_moved =
         movement.rows.removed > 0 || parent.caused().is_some_and(|own| own.rows.added > 0);
     let by_rows = parent
@@ -229,20 +232,12 @@ fn left_behind(subject: &Subject, parent: &Change) -> Vec<Finding> {
     let is_whole =
         are_rows_moved && (parent.row_set || parent.drift.is_some() || columns.is_empty());
 
-    let below = graph
-        .downstream(&parent.model)
-        .into_iter()
-        .filter(|name| is_kept(name) && (is_whole || fed.contains(name)));
-    let reads_it = |name: &&Name| {
-        code.model(name).is_some_and(|it| it.kind.has_table())
-            && due::inputs(code, name).0.iter().any(|input| input.name == parent.model)
-    };
     let what = if is_whole { "rows".into() } else { words::names(columns) };
     let cause = parent.drift.as_ref().map_or("", |_| ", by source drift");
     let message =
         format!("it is not rebuilt, but {what} of `{}` moved under it{cause}", parent.model);
-    below
-        .filter(reads_it)
+    kept.into_iter()
+        .filter(|name| is_whole || fed.contains(name))
         .map(|child| finding(Grade::Suspicious, child, "stale", message.clone()))
         .collect()
 }

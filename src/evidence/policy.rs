@@ -18,14 +18,13 @@ pub async fn check(
     subject: &Subject<'_>,
     changes: &[Change],
 ) -> Result<(Vec<PolicyResult>, Vec<Finding>)> {
+    let move_later = changes.iter().filter(|it| it.preview.is_some() || it.follows.is_some());
+    let move_later: BTreeSet<_> = move_later.map(|change| &change.model).collect();
     let mut due = BTreeSet::new();
     for model in subject.candidate.snapshots.keys() {
         let [before, after] =
             [subject.served, subject.candidate].map(|lineup| lineup.filters(model));
-        let moves_later =
-            |it: &Change| it.model == *model && (it.preview.is_some() || it.follows.is_some());
-        let is_touched =
-            before != after || subject.replaces(model) || changes.iter().any(moves_later);
+        let is_touched = before != after || subject.replaces(model) || move_later.contains(model);
         due.extend(
             before
                 .into_iter()

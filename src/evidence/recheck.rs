@@ -1,5 +1,7 @@
 //! Just before the swap: the checks that can block, and whose answer can have changed since the review.
 
+use std::collections::BTreeSet;
+
 use super::{Subject, audit, changes, constraint, contract, eval, obstacle, policy, standalone};
 use crate::compiler::Name;
 use crate::domain::break_glass::BreakGlass;
@@ -58,7 +60,8 @@ pub async fn recheck(subject: &Subject<'_>, written: &[&Name], reviewed: &Packet
     let is_blocked = |found: &Finding| found.grade == Grade::Blocked;
 
     let mut scope = audit::scope(subject);
-    scope.retain(|model| written.contains(model) || !audit::is_settled(subject, model));
+    let is_written = BTreeSet::from_iter(written);
+    scope.retain(|model| is_written.contains(model) || !audit::is_settled(subject, model));
     for (results, findings) in
         [audit::check(subject, &scope).await?, standalone::check(subject).await?]
     {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Subject;
-use crate::compiler::ChangeKind;
+use crate::compiler::{ChangeKind, Name};
 use crate::domain::change::Change;
 use crate::domain::eval::Awaited;
 use crate::domain::finding::{Check, Finding, Grade};
@@ -31,11 +31,16 @@ pub fn check(subject: &Subject, packet: &Packet) -> (Vec<Awaited>, Vec<Finding>)
             .collect();
         wanted.into_iter().for_each(|demand| demands.entry(demand).or_default().push(change));
     }
+    let audited = packet.audits.iter().filter_map(|audit| audit.model.as_ref());
+    let covered = Covered {
+        by_audits: audited.collect(),
+        by_tests: packet.tests.iter().map(|test| &test.model).collect(),
+    };
     let (mut awaited, mut findings) = (vec![], vec![]);
     for ((product, evidence), changes) in demands {
         let lacking: Vec<_> = changes
             .iter()
-            .filter(|change| lacks(subject, packet, change, evidence))
+            .filter(|change| lacks(subject, packet, &covered, change, evidence))
             .map(|it| &it.model)
             .collect();
         let Some(model) = lacking.first() else { continue };
@@ -65,7 +70,12 @@ pub fn check(subject: &Subject, packet: &Packet) -> (Vec<Awaited>, Vec<Finding>)
     (awaited, findings)
 }
 
-fn lacks(subject: &Subject, packet: &Packet, change: &Change, evidence: &Evidence) -> bool {
+struct Covered<'a> {
+    by_audits: BTreeSet<&'a Name>,
+    by_tests: BTreeSet<&'a Name>,
+}
+
+fn lacks(subject: &Subject, packet: &Packet, covered: &Covered, change: &Change, evidence: &Evidence) -> bool {
     let (model, intent) = (&change.model, &subject.plan.intent);
     let has_new_rows = subject.replaces(model) && subject.candidate.relation(model).is_some();
     match evidence {
@@ -75,9 +85,9 @@ fn lacks(subject: &Subject, packet: &Packet, change: &Change, evidence: &Evidenc
         }
         Evidence::Diff => subject.replaces(model) && change.rows.is_none(),
         Evidence::Audits => {
-            has_new_rows && packet.audits.iter().all(|audit| audit.model.as_ref() != Some(model))
+            has_new_rows && !covered.by_audits.contains(model)
         }
-        Evidence::Tests => has_new_rows && packet.tests.iter().all(|test| test.model != *model),
+        Evidence::Tests => has_new_rows && !covered.by_tests.contains(model),
         Evidence::Eval(name) => {
             let mut run = packet.evals.iter().filter(|eval| eval.passed.is_some());
             change.change != ChangeKind::Metadata

@@ -24,7 +24,7 @@ pub fn check(subject: &Subject) -> Vec<Finding> {
 }
 
 fn of<'a>(subject: &Subject<'a>, model: &'a Name) -> impl Iterator<Item = &'a Replaced> + use<'a> {
-    subject.replaced.iter().filter(move |replaced| replaced.model == *model)
+    subject.replaced.get(model).into_iter().flatten()
 }
 
 fn returned(subject: &Subject, model: &Name) -> Option<String> {

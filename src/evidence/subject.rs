@@ -47,8 +47,8 @@ pub struct Subject<'a> {
     pub legacies: &'a BTreeMap<Name, Legacy>,
     pub swap: &'a Swap,
     pub secrets: &'a Secrets,
-    /// What earlier releases replaced in the models that change.
-    pub replaced: &'a [Replaced],
+    /// What earlier releases replaced in the models that are edited, added or removed.
+    pub replaced: &'a BTreeMap<Name, Vec<Replaced>>,
     pub endpoints: &'a [Endpoint],
     pub outbound: &'a Outbound,
     pub python: Option<&'a Runtime>,

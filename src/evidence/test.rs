@@ -1,6 +1,6 @@
 //! Unit tests: the proposed ones, and the released ones that the plan changes or removes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Subject, concurrently, unrendered};
 use crate::compiler::{self, Column, Fixture, FixtureData, Name, TestCase, UnitTest};
@@ -38,10 +38,10 @@ pub(super) async fn check(
         python: subject.python,
         columns: columns.collect(),
     };
-    let in_scope = |test: &&UnitTest| models.contains(&&test.model);
-    let is_kept = |old: &UnitTest| {
-        proposed.project.tests.iter().any(|new| (&new.model, new.code) == (&old.model, old.code))
-    };
+    let models: BTreeSet<_> = models.iter().copied().collect();
+    let in_scope = |test: &&UnitTest| models.contains(&test.model);
+    let kept: BTreeSet<_> = proposed.project.tests.iter().map(|it| (&it.model, it.code)).collect();
+    let is_kept = |old: &UnitTest| kept.contains(&(&old.model, old.code));
 
     let tests = proposed.project.tests.iter().filter(in_scope);
     let results =

@@ -11,7 +11,7 @@ use super::projects::find_environment;
 use super::rollback::changed_since;
 use super::{Error, Result, Service, shapes};
 use crate::compiler::{Column, Comparison, Name};
-use crate::domain::candidate::{Choices, Chooser, Lender};
+use crate::domain::candidate::{Choices, Chooser, Donors, Lender};
 use crate::domain::code::Code;
 use crate::domain::due::Calendar;
 use crate::domain::environment::PRODUCTION;
@@ -139,7 +139,8 @@ impl Service {
             };
             choices.patches.insert(model, inverse);
         }
-        let (lenders, donors, tables, forward) = (&lenders[..], &donors[..], &tables, &forward);
+        let donors = &Donors::new(&donors, served);
+        let (lenders, tables, forward) = (&lenders[..], &tables, &forward);
         let chooser = Chooser {
             plan,
             options,

@@ -31,8 +31,14 @@ impl Service {
                 continue;
             }
             let project = find_project(&mut db, &plan.project).await?;
+            // Old break-glasses pile up, and their packets are large.
+            if let Some(glass) = plan.break_glass.as_ref().filter(|_| plan.release.is_some())
+                && glass.unreviewed(&db.reviews(plan.id).await?, project.allow_self_approval).is_empty()
+            {
+                continue;
+            }
             let report = report(&mut db, &project, plan).await?;
-            // Nothing is owed for a break-glass that has been reviewed or rolled back.
+            // Nothing is owed for one that has been rolled back.
             if report.plan.status == Status::Released && report.missing.is_empty() {
                 continue;
             }

@@ -84,11 +84,12 @@ impl Service {
     pub async fn test(&self, caller: &Caller, project: &str, new: NewTests) -> Result<TestReport> {
         let project = self.enter(caller, project, Action::Submit).await?;
         let released = self.production(&project).await?;
-        let files = self.whole(&project, new.base, new.files).await?;
+        let (files, turn) = self.whole(&project, new.base, new.files).await?;
         let lineup = Lineup {
             code: self.compile(&project, files, None, &released).await?.1,
             ..Lineup::default()
         };
+        drop(turn);
         let code = &lineup.code;
         let secrets = &self.secrets(&project, &[code]).await?;
         let warehouse = &*self.warehouse_for(&project, secrets).await?;

@@ -39,6 +39,8 @@ pub struct Allowances {
     reads: Rate,
     changes: Rate,
     bodies: Turns<String>,
+    /// A small body with a `base` stands for a whole project.
+    pub bases: Turns<ProjectId>,
     pub compilations: Turns<ProjectId>,
 }
 
@@ -48,6 +50,7 @@ impl Allowances {
             reads: Rate::new(limits.reads_per_second),
             changes: Rate::new(limits.changes_per_second),
             bodies: Turns::new(limits.compilations),
+            bases: Turns::new(limits.compilations),
             compilations: Turns::new(limits.compilations),
         }
     }

@@ -41,7 +41,7 @@ pub struct Sides {
     pub cleared: Vec<(Cleared, Clearing)>,
     pub secrets: Secrets,
     endpoints: Vec<Endpoint>,
-    replaced: Vec<Replaced>,
+    replaced: BTreeMap<Name, Vec<Replaced>>,
     /// The plan's time, or the environment's if that has moved on.
     pub time: DateTime,
     /// Where a development plan's new tables stop.
@@ -74,7 +74,8 @@ impl Service {
 
         let mut db = self.store.read().await?;
         let endpoints = db.all_endpoints(project.id).await?;
-        let changed = Vec::from_iter(comparison.changes.iter().map(|change| &change.model));
+        let edits = comparison.changes.iter().filter(|it| it.kind != ChangeKind::Indirect);
+        let changed = Vec::from_iter(edits.map(|change| &change.model));
         let recent = self.settings.retention.rollback;
         let replaced = db.replaced(case.environment.id, &changed, recent).await?;
         let stored =

@@ -51,7 +51,8 @@ impl Service {
         mut new: NewPlan,
         catalog: Option<Catalog>,
     ) -> Result<Prepared> {
-        new.files = self.whole(project, new.base.take(), new.files).await?;
+        let _turn;
+        (new.files, _turn) = self.whole(project, new.base.take(), new.files).await?;
         check_request(&new)?;
         let mut db = self.store.read().await?;
         let environment = db.environment(project.id, &normalize_name(&new.environment)).await?;

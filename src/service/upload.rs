@@ -1,15 +1,19 @@
 //! Projects that arrive as the files which differ from a stored bundle.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::code::released_plan;
 use super::submit::base_release;
 use super::{Caller, Error, Result, Service};
 use crate::compiler::Digest;
 use crate::domain::access::Action;
+use crate::domain::code::Code;
 use crate::domain::environment::{PRODUCTION, normalize_name};
+use crate::domain::id::ProjectId;
 use crate::domain::project::Project;
 use crate::domain::upload::{Base, Manifest};
+use crate::turns::Turn;
 
 impl Service {
     /// As for a plan, the environment need not exist.
@@ -38,29 +42,44 @@ impl Service {
         Ok(Manifest { bundle: Some(plan.bundle), files: files.collect() })
     }
 
-    /// `files`, with what their `base` stands for.
+    /// `files`, with what their `base` stands for, and the turn that lets those be in memory.
     pub(super) async fn whole(
         &self,
         project: &Project,
         base: Option<Base>,
-        files: BTreeMap<String, String>,
-    ) -> Result<BTreeMap<String, String>> {
-        let Some(Base { bundle, without }) = base else { return Ok(files) };
-        let mut whole = match self.compiled.of_bundle(project.id, bundle) {
-            Some(code) => code.files.clone(),
-            None => self.store.read().await?.files(project.id, bundle).await?,
-        };
-        if whole.is_empty() {
+        mut files: BTreeMap<String, String>,
+    ) -> Result<(BTreeMap<String, String>, Option<Turn<ProjectId>>)> {
+        let Some(Base { bundle, without }) = base else { return Ok((files, None)) };
+        let turn = self.allowances.bases.take(project.id).await;
+        let code = self.code_of_bundle(project, bundle).await?;
+        if let Some(at) = without.iter().position(|path| !code.files.contains_key(path)) {
+            let message = format!("the bundle has no file `{}` to leave out", without[at]);
+            return Err(Error::invalid(format!("/base/without/{at}"), message));
+        }
+        let is_restricted = self.secrets(project, &[&code]).await?.in_files(&[&code]);
+        let without = BTreeSet::from_iter(without);
+        for (path, text) in code.files.iter().filter(|(path, _)| !without.contains(*path)) {
+            if files.contains_key(path) {
+                continue;
+            }
+            // A new model could load it under a name that no tag covers.
+            if is_restricted(path) {
+                let message = format!("`{path}` holds restricted values, so it must be sent");
+                return Err(Error::invalid("/files", message));
+            }
+            files.insert(path.clone(), text.clone());
+        }
+        Ok((files, Some(turn)))
+    }
+
+    async fn code_of_bundle(&self, project: &Project, bundle: Digest) -> Result<Arc<Code>> {
+        if let Some(code) = self.compiled.of_bundle(project.id, bundle) {
+            return Ok(code);
+        }
+        let Some(plan) = self.store.read().await?.plan_of_bundle(project.id, bundle).await? else {
             let message = format!("`{}` has no bundle {bundle}; send every file", project.name);
             return Err(Error::invalid("/base/bundle", message));
-        }
-        for (at, path) in without.iter().enumerate() {
-            let absent = || format!("the bundle has no file `{path}` to leave out");
-            whole
-                .remove(path)
-                .ok_or_else(|| Error::invalid(format!("/base/without/{at}"), absent()))?;
-        }
-        whole.extend(files);
-        Ok(whole)
+        };
+        self.code_of(project.id, &plan).await
     }
 }

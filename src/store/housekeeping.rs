@@ -121,7 +121,7 @@ impl Db {
              recent AS (
                  SELECT r.* FROM releases r JOIN environments e ON e.id = r.environment_id
                  WHERE r.project_id = $1 AND NOT e.deleted
-                   AND (record->>'released_at')::timestamptz > now() - make_interval(secs => $2)),
+                   AND released_at > now() - make_interval(secs => $2)),
              -- The releases whose lineups a plan may yet be compared with or return to.
              bases AS (
                  SELECT (record->>'base_release')::int AS number FROM recent
@@ -136,7 +136,7 @@ impl Db {
                  SELECT snapshot_id AS id FROM bases b
                  JOIN releases r ON (r.project_id, r.number) = ($1, b.number)
                  JOIN served v ON v.environment_id = r.environment_id
-                     AND v.since <= b.number AND (v.until IS NULL OR v.until > b.number)
+                     AND v.since <= b.number AND coalesce(v.until, 2147483647) > b.number
                  UNION TABLE chosen
                  UNION SELECT (origin->>'snapshot')::uuid FROM snapshots JOIN chosen USING (id) WHERE origin IS NOT NULL),
              -- A plan that has not chosen yet might choose anything.

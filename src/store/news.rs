@@ -4,12 +4,15 @@ use std::time::Duration;
 
 use sqlx::postgres::PgListener;
 use tokio::sync::broadcast;
+use tokio::time::timeout;
 use uuid::Uuid;
 
-use super::{Result, Store};
+use super::{Error, Result, Store};
 
-/// A connection can die without a word, so nobody trusts a longer silence.
+/// Nobody relies on notifications alone for longer than this.
 const SILENCE: Duration = Duration::from_mins(5);
+/// A connection can die without a word, and firewalls drop those that say none.
+const KEEP_ALIVE: Duration = Duration::from_mins(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topic {
@@ -71,10 +74,16 @@ impl News {
         listener.listen("assent").await?;
         // Sending fails only while nobody is subscribed.
         self.0.send(None).ok();
-        while let Some(notification) = listener.try_recv().await? {
-            self.0.send(Topic::named(notification.payload())).ok();
+        loop {
+            match timeout(KEEP_ALIVE, listener.try_recv()).await.ok().transpose()? {
+                Some(Some(heard)) => drop(self.0.send(Topic::named(heard.payload()))),
+                Some(None) => return Ok(()),
+                None => {
+                    let ping = timeout(KEEP_ALIVE / 6, sqlx::raw_sql("").execute(&mut listener));
+                    ping.await.map_err(|_| Error::Unusable("it does not answer".into()))??;
+                }
+            }
         }
-        Ok(())
     }
 }
 
@@ -91,6 +100,6 @@ impl Listener {
 
     /// The same, or once something is `due`.
     pub async fn next_or(&mut self, due: Option<Duration>) {
-        tokio::time::timeout(due.unwrap_or(SILENCE).min(SILENCE), self.next()).await.ok();
+        timeout(due.unwrap_or(SILENCE).min(SILENCE), self.next()).await.ok();
     }
 }

@@ -98,6 +98,15 @@ impl Db {
         self.optional(query_scalar(sql).bind(project).bind(number)).await
     }
 
+    /// One that was released, if any was, since its code is the likeliest to be needed anyway.
+    pub async fn plan_of_bundle(&mut self, project: ProjectId, of: Digest) -> Result<Option<Plan>> {
+        let sql = plans!(
+            "to_json(plan)",
+            "WHERE project_id = $1 AND bundle = $2 ORDER BY release DESC NULLS LAST LIMIT 1"
+        );
+        self.optional(query_scalar(sql).bind(project).bind(of)).await
+    }
+
     /// The newest plan of its line, if that is another.
     pub async fn successor(&mut self, id: PlanId) -> Result<Option<Plan>> {
         let sql = plans!(

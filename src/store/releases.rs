@@ -25,7 +25,7 @@ impl Db {
         Record { release, envelope, .. }: &Record,
     ) -> Result<()> {
         sqlx::query(
-            "WITH record AS (INSERT INTO releases VALUES ($1, $2, $3, $4, $5, $6))
+            "WITH record AS (INSERT INTO releases VALUES ($1, $2, $3, $4, $5, $6, $7))
              UPDATE environments SET release = $2, deleted = false, next_run_at = now(), touched_at = now()
              WHERE id = $3",
         )
@@ -35,6 +35,7 @@ impl Db {
         .bind(release.plan_id)
         .bind(Json(release))
         .bind(envelope.line())
+        .bind(release.released_at)
         .execute(self.connection())
         .await?;
         Ok(())
@@ -57,8 +58,7 @@ impl Db {
         time: DateTime,
     ) -> Result<Option<Release>> {
         let sql = "SELECT record FROM releases
-                   WHERE project_id = $1 AND environment_id = $2
-                     AND (record->>'released_at')::timestamptz <= $3
+                   WHERE project_id = $1 AND environment_id = $2 AND released_at <= $3
                    ORDER BY number DESC LIMIT 1";
         self.optional(query_scalar(sql).bind(project).bind(environment).bind(time)).await
     }

@@ -1,5 +1,6 @@
 //! The fingerprints that each protected environment's releases have replaced.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use sqlx::query_scalar;
@@ -24,13 +25,14 @@ impl Db {
         id: EnvironmentId,
         models: &[&Name],
         recent: Duration,
-    ) -> Result<Vec<Replaced>> {
+    ) -> Result<BTreeMap<Name, Vec<Replaced>>> {
         let query = query_scalar(
-            "SELECT to_json(r) FROM (
+            "SELECT coalesce(json_object_agg(model, pieces), '{}') FROM (
+             SELECT model, json_agg(r) AS pieces FROM (
                  SELECT *, replaced_at > now() - make_interval(secs => $3) AS is_recent
-                 FROM replaced WHERE environment_id = $1 AND model = ANY($2)) r",
+                 FROM replaced WHERE environment_id = $1 AND model = ANY($2)) r GROUP BY model) models",
         );
         let models = Vec::from_iter(models.iter().map(ToString::to_string));
-        self.all(query.bind(id).bind(models).bind(recent.as_secs_f64())).await
+        self.one(query.bind(id).bind(models).bind(recent.as_secs_f64())).await
     }
 }

@@ -51,7 +51,7 @@ impl Db {
         let sql = "SELECT to_json(s) FROM releases r
                    JOIN served v USING (environment_id) JOIN snapshots s ON s.id = v.snapshot_id
                    WHERE (r.project_id, r.number) = ($1, $2)
-                     AND v.since <= $2 AND (v.until IS NULL OR v.until > $2)";
+                     AND v.since <= $2 AND coalesce(v.until, 2147483647) > $2";
         let served: Vec<Snapshot> = self.all(query_scalar(sql).bind(project).bind(release)).await?;
         Ok(served.into_iter().map(|snapshot| (snapshot.model.clone(), snapshot)).collect())
     }

@@ -14,16 +14,27 @@ INSERT INTO reviews (plan_id, review) SELECT c.id, review FROM copies c, latest 
 
 INSERT INTO releases
 SELECT project_id, c.number, environment_id, c.id,
-       record || jsonb_build_object('number', c.number, 'plan_id', c.id), envelope
+       record || jsonb_build_object('number', c.number, 'plan_id', c.id), envelope, released_at
 FROM copies c, latest;
 
 INSERT INTO product_releases
 SELECT r.environment_id, product, c.number, version, released_at, summary
 FROM copies c, latest JOIN product_releases r USING (number);
 
+INSERT INTO snapshots (id, project_id, environment_id, plan_id, model, kind, fingerprint, relation, columns,
+                       vestigial, inputs, basis, expired, dropped)
+SELECT c.id, s.project_id, s.environment_id, c.id, model, kind, fingerprint, relation || c.number, columns,
+       vestigial, inputs, basis, true, true
+FROM copies c, latest JOIN snapshots s USING (plan_id);
+
+-- As if they had come before the release that is served.
 INSERT INTO served
-SELECT s.environment_id, model, snapshot_id, c.number, c.number + 1
+SELECT s.environment_id, model, c.id, -c.number, 1 - c.number
 FROM copies c, latest JOIN served s ON s.since = latest.number;
+
+INSERT INTO replaced
+SELECT r.environment_id, model, piece, fingerprint, c.number
+FROM copies c, latest JOIN replaced r ON r.release = latest.number;
 
 INSERT INTO runs (id, project_id, environment_id, status, selectors, models, execution_time, starter, finished_at)
 SELECT gen_random_uuid(), project_id, environment_id, status, selectors, models, execution_time, starter, finished_at

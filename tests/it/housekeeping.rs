@@ -16,7 +16,8 @@ pub fn age_releases(world: &World) {
     // Only a superuser can get round the trigger that keeps records as they are.
     world.state().run(
         "SET session_replication_role = replica;
-         UPDATE releases SET record = record || jsonb_build_object('released_at', now() - interval '8 days')",
+         UPDATE releases SET released_at = now() - interval '8 days',
+             record = record || jsonb_build_object('released_at', now() - interval '8 days')",
     );
 }
 

@@ -7,6 +7,8 @@ mod columns;
 mod dataset;
 mod facet;
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 use sha2::{Digest as _, Sha256};
 use uuid::Uuid;
@@ -70,9 +72,12 @@ impl<'a> Scene<'a> {
         let Release { plan_id, released_at, changes, evidence, .. } = self.release;
         let (job, time) = (self.job_name("release"), *released_at);
         let parent = &Parent { id: plan_id.0, job, start: time, end: time };
+        let changes: BTreeMap<_, _> = changes.iter().map(|it| (&it.model, it)).collect();
+        let mut audits = BTreeMap::<_, Vec<_>>::new();
+        evidence.audits.iter().for_each(|it| audits.entry(it.model.as_ref()).or_default().push(it));
         let mut steps = vec![];
         for model in self.models() {
-            let change = changes.iter().find(|change| change.model == model.name);
+            let change = changes.get(&model.name);
             let was = before.listing.lineup.code.model(&model.name);
             let state = match change.map(|it| (it.change, it.rebuild)) {
                 None if was.map(|it| before.description(it)) == Some(self.description(model)) => {
@@ -83,10 +88,10 @@ impl<'a> Scene<'a> {
                 _ => "ALTER",
             };
             steps.push(self.writing(parent, model, Some(state)));
-            let audits = evidence.audits.iter().filter(|it| it.model.as_ref() == Some(&model.name));
+            let audits = audits.remove(&Some(&model.name)).unwrap_or_default();
             let rows = change.filter(|it| it.rebuild).and_then(|it| it.rows);
             let rows = rows.map(|it| it.added + it.changed + it.unchanged);
-            steps.extend(self.auditing(parent, model, audits.collect(), rows));
+            steps.extend(self.auditing(parent, model, audits, rows));
         }
         let gone = before.models().filter(|it| self.listing.lineup.code.model(&it.name).is_none());
         steps.extend(gone.map(|model| before.writing(parent, model, Some("DROP"))));

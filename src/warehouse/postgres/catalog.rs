@@ -73,14 +73,19 @@ pub async fn columns_of(
 }
 
 /// From the planner's statistics, for the tables that have them and that this login may read.
-pub async fn row_estimates(session: &mut Session, names: &[&Name]) -> Result<BTreeMap<Name, u64>> {
+pub async fn row_estimates(
+    session: &mut Session,
+    reader: &str,
+    names: &[&Name],
+) -> Result<BTreeMap<Name, u64>> {
     let sql = "SELECT json_build_array(w.schema, w.name, c.reltuples::int8)
-               FROM jsonb_to_recordset($1) w (schema text, name text)
+               FROM jsonb_to_recordset($1->1) w (schema text, name text)
                JOIN pg_namespace n ON n.nspname = w.schema::name
                JOIN pg_class c ON (c.relnamespace, c.relname) = (n.oid, w.name::name)
-               WHERE c.relkind <> 'v' AND c.reltuples >= 0 AND has_any_column_privilege(c.oid, 'SELECT')";
-    let found: Vec<(String, String, u64)> =
-        session.fetch(sql, &parameters(names.iter().copied())).await?;
+               WHERE c.relkind <> 'v' AND c.reltuples >= 0
+                 AND has_any_column_privilege(($1->>0)::name, c.oid, 'SELECT')";
+    let asked = json!([reader, parameters(names.iter().copied())]);
+    let found: Vec<(String, String, u64)> = session.fetch(sql, &asked).await?;
     Ok(found.into_iter().map(|(schema, table, rows)| (Name::new(schema, table), rows)).collect())
 }
 

@@ -217,7 +217,9 @@ impl Warehouse for Postgres {
     }
 
     async fn row_estimates(&self, relations: &[&Name]) -> Result<BTreeMap<Name, u64>> {
-        catalog::row_estimates(&mut self.builder.session().await?, relations).await
+        // The builder's connections may all be in long statements.
+        let mut publisher = self.publisher.session().await?;
+        catalog::row_estimates(&mut publisher, &self.builder.role, relations).await
     }
 
     async fn stage(&self, fence: Fence, login: Login, batch: Batch<'_>) -> Result<Staged> {

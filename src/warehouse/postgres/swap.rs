@@ -74,19 +74,33 @@ fn locks(swap: &Swap, survey: &Survey) -> Vec<(Name, String)> {
 }
 
 /// Takes every lock before changing anything. Giving a view to its own owner locks it without,
-/// as `LOCK` would, locking the tables under it. The time limits make the swap give way well
-/// before a reader's deadlock check, at one second, could pick that reader as its victim.
+/// as `LOCK` would, locking the tables under it. The swap stops waiting for locks well before a
+/// reader's deadlock check, at one second, could pick that reader as its victim. From then on it
+/// takes only those that are free, however many there are.
 /// Should this process stall with the locks, the server takes them back.
 pub async fn lock(session: &mut Session, locks: &[(Name, String)]) -> Result<()> {
-    let alter =
-        locks.iter().map(|(view, owner)| format!("ALTER TABLE {} OWNER TO {owner};", view.sql()));
-    let block = quote_literal(&format!("BEGIN {} END", alter.collect::<String>()));
-    let limits = "SET LOCAL lock_timeout = '50ms'; SET LOCAL statement_timeout = '500ms';
-                  SET LOCAL idle_in_transaction_session_timeout = '3s'";
-    session.script(limits).await?;
-    match session.script(&format!("DO {block}")).await {
-        Ok(()) => session.script("SET LOCAL statement_timeout = 0").await,
-        Err(Error::Unavailable(_) | Error::Exhausted(_)) => {
+    let alter = |(view, owner): &(Name, String)| {
+        quote_literal(&format!("ALTER TABLE {} OWNER TO {owner}", view.sql()))
+    };
+    let block = format!(
+        "DECLARE locking text;
+         BEGIN FOREACH locking IN ARRAY ARRAY[{}]::text[] LOOP
+             IF clock_timestamp() > statement_timestamp() + interval '450ms' THEN
+                 SET LOCAL lock_timeout = '1ms';
+             END IF;
+             EXECUTE locking;
+         END LOOP; END",
+        words::list(locks.iter().map(alter), ", ")
+    );
+    let brief = "SET LOCAL lock_timeout = '50ms'";
+    let script = format!(
+        "SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = '3s';
+         {brief}; DO {}; {brief}",
+        quote_literal(&block)
+    );
+    match session.script(&script).await {
+        Ok(()) => Ok(()),
+        Err(Error::Unavailable(_)) => {
             session.roll_back().await?;
             Err(Error::Busy(blockers(session, locks).await?))
         }

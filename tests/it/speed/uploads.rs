@@ -65,7 +65,10 @@ fn a_base_is_a_bundle_of_the_project_and_gives_no_restricted_seed_away() {
 
     // After a restart, from the state database alone.
     world.restart(nix::sys::signal::Signal::SIGTERM);
-    let same = world.plan_with(json!({"files": {}, "base": {"bundle": bundle}}));
+    let unsent = json!({"files": {}, "base": {"bundle": bundle}});
+    assert_contains(world.submit(unsent).expect(422), "`people.csv` holds restricted values");
+    let seed = json!({"people.csv": "id,email\n1,a@example.com\n"});
+    let same = world.plan_with(json!({"files": seed, "base": {"bundle": bundle}}));
     assert_eq!((&same["bundle"], &same["changes"]), (bundle, &json!([])));
     let typo = json!({"files": {}, "base": {"bundle": bundle, "without": ["peple.csv"]}});
     assert_contains(world.submit(typo).expect(422), "no file `peple.csv`");

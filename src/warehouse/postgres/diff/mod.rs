@@ -42,7 +42,9 @@ pub async fn diff(
         return Ok(Default::default());
     };
     let mut session = login.session().await?;
-    session.begin(&format!("{ON_ONE_SNAPSHOT}; SET LOCAL work_mem = '64MB'")).await?;
+    // It may stand idle for as long as a second connection joins.
+    let settings = "SET LOCAL work_mem = '64MB'; SET LOCAL idle_in_transaction_session_timeout = 0";
+    session.begin(&format!("{ON_ONE_SNAPSHOT}; {settings}")).await?;
     let shared = types::shared(&mut session, old, new).await?;
     let (fields, ignored) = field::choose(shared, rules);
     let sides = Sides { before: &old.sql, after: &new.sql, fields };
