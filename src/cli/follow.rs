@@ -21,7 +21,10 @@ pub async fn plan(client: &Client, mut report: PlanReport) -> Result<PlanReport>
             Some(progress) => meter.show(progress),
             None => meter.bar.set_message(report.plan.status.to_string()),
         }
-        report = client.get(&["plans", &id], &[("wait", "1")]).await?;
+        // Each answer brings the packet again, so a large one is asked for less often, and held once.
+        let wait = (1 + report.packet.changes.len() / 500).min(10).to_string();
+        drop(report);
+        report = client.get(&["plans", &id], &[("wait", &wait)]).await?;
     }
     Ok(report)
 }

@@ -6,8 +6,8 @@ use clap::Args;
 use super::client::Client;
 use super::exit::Exit;
 use super::{Globals, files, print, projects};
-use crate::domain::source::{ProjectFiles, SourcesFile};
 use crate::domain::environment::PRODUCTION;
+use crate::domain::source::{ProjectFiles, SourcesFile};
 use crate::domain::unit_test::{NewTests, TestReport};
 use crate::domain::words;
 

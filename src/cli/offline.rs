@@ -1,5 +1,6 @@
 //! Commands that compile a project without a service or a database.
 
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
@@ -27,16 +28,20 @@ pub struct Check {
 
 impl Check {
     pub fn run(self, globals: &Globals) -> Result<Exit> {
-        let project = compile(self.dir.as_ref().unwrap_or(&globals.folder))?.project;
-        let lints = project.lints.into_iter().map(|lint| {
+        // The process is about to end, and need not take all of this apart first.
+        let code = ManuallyDrop::new(compile(self.dir.as_ref().unwrap_or(&globals.folder))?);
+        let project = &code.project;
+        let lints = project.lints.iter().map(|lint| {
             let found = Diagnostic {
                 message: format!("{} [{}]", lint.diagnostic.message, lint.rule),
-                ..lint.diagnostic
+                ..lint.diagnostic.clone()
             };
             if self.lint { found } else { found.warning() }
         });
-        let (models, warnings) =
-            (project.models.len(), Diagnostics::check(lints.chain(project.warnings).collect())?);
+        let (models, warnings) = (
+            project.models.len(),
+            Diagnostics::check(lints.chain(project.warnings.clone()).collect())?,
+        );
         if !globals.json {
             print::diagnostics(&warnings);
         }

@@ -49,10 +49,12 @@ impl<'a> Token<'a> {
         matches!(self.kind, TokenKind::Space | TokenKind::Comment)
     }
 
+    #[inline]
     pub fn is_word(&self, word: &str) -> bool {
         self.kind == TokenKind::Word && self.text.eq_ignore_ascii_case(word)
     }
 
+    #[inline]
     pub fn is_symbol(&self, symbol: &str) -> bool {
         self.kind == TokenKind::Symbol && self.text == symbol
     }
@@ -107,6 +109,7 @@ pub fn lone_identifier(sql: &str) -> Option<Cow<'_, str>> {
 }
 
 /// The kind and length of the first token, or `None` where it is never closed.
+#[inline]
 fn scan(text: &str) -> Option<(TokenKind, usize)> {
     let bytes = text.as_bytes();
     Some(match bytes {
@@ -237,7 +240,10 @@ fn number(bytes: &[u8]) -> usize {
 /// PostgreSQL's rule: the longest run of operator characters that starts no comment, less any
 /// trailing sign unless the operator has a character that standard SQL lacks.
 fn operator(bytes: &[u8]) -> usize {
-    let is_operator = |b: &u8| b"+-*/<>=~!@#%^&|`?".contains(b);
+    let is_odd =
+        |b: &u8| matches!(b, b'~' | b'!' | b'@' | b'#' | b'%' | b'^' | b'&' | b'|' | b'`' | b'?');
+    let is_operator =
+        |b: &u8| matches!(b, b'+' | b'-' | b'*' | b'/' | b'<' | b'=' | b'>') || is_odd(b);
     if !is_operator(&bytes[0]) {
         return 1;
     }
@@ -251,7 +257,7 @@ fn operator(bytes: &[u8]) -> usize {
         }
         len += 1;
     }
-    if !bytes[..len].iter().any(|b| b"~!@#%^&|`?".contains(b)) {
+    if !bytes[..len].iter().any(is_odd) {
         while len > 1 && matches!(bytes[len - 1], b'+' | b'-') {
             len -= 1;
         }

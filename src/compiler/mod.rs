@@ -18,6 +18,7 @@ mod macros;
 mod metric;
 pub mod model;
 pub mod name;
+mod parallel;
 mod project;
 pub mod python;
 pub mod schedule;

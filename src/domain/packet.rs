@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use utoipa::ToSchema;
 
 use super::change::Change;
@@ -18,6 +19,7 @@ use super::release::ReleaseNumber;
 use super::requirement::Requirement;
 use super::takeover::TakeoverReport;
 use super::unit_test::TestResult;
+use super::words;
 use crate::compiler::{Digest, Name};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -67,9 +69,18 @@ impl Packet {
     pub(super) fn digest(&self, plan: &Plan) -> Digest {
         let Plan { project, environment, base_release, bundle, options, intent, .. } = plan;
         let proposal = (project, environment, base_release, bundle, options, intent);
-        Digest::of(
-            serde_json::json!([proposal, plan.execution_time, self.clone().redacted()]).to_string(),
-        )
+        // JSON with sorted keys. A tree of values is ten times its text, so the longest list
+        // becomes text one item at a time.
+        let mut packet = self.clone().redacted();
+        let changes = std::mem::take(&mut packet.changes).into_iter().map(|it| json!(it));
+        let changes = format!("[{}]", words::list(changes, ","));
+        let fields = json!(packet);
+        let fields = fields.as_object().into_iter().flatten().map(|(key, value)| match &**key {
+            "changes" => format!("\"{key}\":{changes}"),
+            _ => format!("\"{key}\":{value}"),
+        });
+        let (time, fields) = (json!(plan.execution_time), words::list(fields, ","));
+        Digest::of(format!("[{},{time},{{{fields}}}]", json!(proposal)))
     }
 
     /// As anyone but a steward sees it.

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
+use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
 use super::access::Person;
@@ -74,7 +75,7 @@ impl Plan {
 }
 
 /// A plan with its packet, its reviews and the state of its gate.
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct PlanReport {
     #[serde(flatten)]
     pub plan: Plan,
@@ -87,6 +88,25 @@ pub struct PlanReport {
     pub reviews: Vec<Review>,
     /// What keeps the gate closed; or, after a break-glass, the reviews that are owed.
     pub missing: Vec<String>,
+}
+
+/// Reads the text once for each part. `flatten` would first make a tree of it, many times its size.
+impl<'de> Deserialize<'de> for PlanReport {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Own {
+            summary: Vec<String>,
+            approvals: Vec<Approval>,
+            reviews: Vec<Review>,
+            missing: Vec<String>,
+        }
+        let read = |text: &str| {
+            let Own { summary, approvals, reviews, missing } = serde_json::from_str(text)?;
+            let (plan, packet) = (serde_json::from_str(text)?, serde_json::from_str(text)?);
+            serde_json::Result::Ok(Self { plan, summary, packet, approvals, reviews, missing })
+        };
+        read(Box::<RawValue>::deserialize(deserializer)?.get()).map_err(de::Error::custom)
+    }
 }
 
 impl PlanReport {

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    Subject, analysis, changes, consumer, history, lint, promise, revert, rule, schema, tag, version,
+    Subject, analysis, changes, consumer, history, lint, promise, revert, rule, schema, tag,
+    version,
 };
 use crate::compiler::{ChangeKind, Kind, Name};
 use crate::domain::change::Change;

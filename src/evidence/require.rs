@@ -75,7 +75,13 @@ struct Covered<'a> {
     by_tests: BTreeSet<&'a Name>,
 }
 
-fn lacks(subject: &Subject, packet: &Packet, covered: &Covered, change: &Change, evidence: &Evidence) -> bool {
+fn lacks(
+    subject: &Subject,
+    packet: &Packet,
+    covered: &Covered,
+    change: &Change,
+    evidence: &Evidence,
+) -> bool {
     let (model, intent) = (&change.model, &subject.plan.intent);
     let has_new_rows = subject.replaces(model) && subject.candidate.relation(model).is_some();
     match evidence {
@@ -84,9 +90,7 @@ fn lacks(subject: &Subject, packet: &Packet, covered: &Covered, change: &Change,
                 && intent.expect.is_empty()
         }
         Evidence::Diff => subject.replaces(model) && change.rows.is_none(),
-        Evidence::Audits => {
-            has_new_rows && !covered.by_audits.contains(model)
-        }
+        Evidence::Audits => has_new_rows && !covered.by_audits.contains(model),
         Evidence::Tests => has_new_rows && !covered.by_tests.contains(model),
         Evidence::Eval(name) => {
             let mut run = packet.evals.iter().filter(|eval| eval.passed.is_some());

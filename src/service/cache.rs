@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::compiler::{Catalog, Digest};
+use crate::compiler::{Catalog, Digest, Wants};
 use crate::domain::code::Code;
 use crate::domain::id::ProjectId;
 
@@ -22,6 +22,8 @@ struct Entry {
     project: ProjectId,
     bundle: Digest,
     code: Arc<Code>,
+    /// What it takes from the warehouse's catalog, where that was looked up for it.
+    wants: Option<Arc<Wants>>,
     used: Instant,
 }
 
@@ -43,10 +45,28 @@ impl Cache {
         found.map(|entry| entry.code.clone())
     }
 
+    pub fn wants(&self, project: ProjectId, bundle: Digest) -> Option<Arc<Wants>> {
+        let entries = self.entries();
+        let mut found = entries.iter().filter(|it| (it.project, it.bundle) == (project, bundle));
+        found.find_map(|entry| entry.wants.clone())
+    }
+
+    pub fn note_wants(&self, code: &Arc<Code>, wants: Wants) {
+        if let Some(entry) = self.entries().iter_mut().find(|it| Arc::ptr_eq(&it.code, code)) {
+            entry.wants = Some(Arc::new(wants));
+        }
+    }
+
     pub fn put(&self, project: ProjectId, bundle: Digest, code: Code) -> Arc<Code> {
         let code = Arc::new(code);
         let mut entries = self.entries();
-        entries.push_front(Entry { project, bundle, code: code.clone(), used: Instant::now() });
+        entries.push_front(Entry {
+            project,
+            bundle,
+            code: code.clone(),
+            wants: None,
+            used: Instant::now(),
+        });
         let (mut seen, mut at) = (BTreeSet::new(), 0);
         entries.retain(|entry| {
             at += 1;

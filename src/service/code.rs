@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Error, Result, Service};
 use crate::compiler::python::{self, Python};
-use crate::compiler::{Bundle, Catalog, Diagnostics, Draft};
+use crate::compiler::{Bundle, Catalog, Diagnostics, Draft, Wants};
 use crate::domain::code::Code;
 use crate::domain::governance;
 use crate::domain::id::ProjectId;
@@ -18,37 +18,63 @@ use crate::store::Db;
 use crate::turns::Turn;
 
 impl Service {
-    /// Compiles against the warehouse as it is now, unless a `catalog` is given. What Python said
+    /// Compiles against the warehouse as it is now, unless a catalog is `given`. What Python said
     /// for `released` stands, so that upgrading sqlglot translates no unedited model anew.
     pub(super) async fn compile(
         &self,
         project: &Project,
         mut files: BTreeMap<String, String>,
-        catalog: Option<Catalog>,
+        given: Option<Catalog>,
         released: &Code,
     ) -> Result<(Arc<Bundle>, Arc<Code>)> {
-        let python = self.python(catalog.as_ref().unwrap_or(&released.catalog));
+        let python = self.python(given.as_ref().unwrap_or(&released.catalog));
         let turn = self.allowances.compilations.take(project.id).await;
-        let loaded = off_thread(turn, move || {
-            python::settle_config(&mut files, python.interpreter.as_deref(), Default::default())?;
+        let interpreter = python.interpreter.clone();
+        let bundled = off_thread(turn, move || {
+            python::settle_config(&mut files, interpreter.as_deref(), Default::default())?;
             let bundle = Arc::new(Bundle::new(files)?);
-            let draft = Draft::load_with(&bundle, python);
-            let wants = draft.wants(governance::wants(&bundle));
-            Ok::<_, Diagnostics>((bundle, draft, wants))
+            Ok::<_, Diagnostics>((bundle.digest(), bundle))
         });
-        let (loaded, turn) = loaded.await?;
-        let (bundle, draft, wants) = loaded?;
-        let catalog = match catalog {
-            Some(catalog) => catalog,
-            None => self.warehouse(project).await?.catalog(&wants).await?,
-        };
-        if let Some(code) = self.compiled.get(project.id, bundle.digest(), &catalog) {
+        let (bundled, turn) = bundled.await?;
+        let (digest, bundle) = bundled?;
+        if let Some(wants) = self.compiled.wants(project.id, digest)
+            && let Some(code) = self.compiled.get(
+                project.id,
+                digest,
+                &self.catalog_for(project, &given, &wants).await?,
+            )
+        {
             return Ok((bundle, code));
         }
+
         let shared = bundle.clone();
-        let code = off_thread(turn, move || Code::compile(&shared, draft, catalog)).await?.0?;
-        let code = self.compiled.put(project.id, bundle.digest(), code);
+        let loaded = off_thread(turn, move || {
+            let draft = Draft::load_with(&shared, python);
+            (draft.wants(governance::wants(&shared)), draft)
+        });
+        let ((wants, draft), turn) = loaded.await?;
+        let (catalog, shared) = (self.catalog_for(project, &given, &wants).await?, bundle.clone());
+        let code = match self.compiled.get(project.id, digest, &catalog) {
+            Some(code) => code,
+            None => {
+                let code = off_thread(turn, move || Code::compile(&shared, draft, catalog));
+                self.compiled.put(project.id, digest, code.await?.0?)
+            }
+        };
+        self.compiled.note_wants(&code, wants);
         Ok((bundle, code))
+    }
+
+    async fn catalog_for(
+        &self,
+        of: &Project,
+        given: &Option<Catalog>,
+        wants: &Wants,
+    ) -> Result<Catalog> {
+        match given {
+            Some(catalog) => Ok(catalog.clone()),
+            None => Ok(self.warehouse(of).await?.catalog(wants).await?),
+        }
     }
 
     /// Compiles a stored plan's bundle against its stored catalog. Both sides of a comparison come

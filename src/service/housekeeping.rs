@@ -38,6 +38,8 @@ impl Service {
             tokio::time::sleep(UNUSED / 20).await;
             self.boards.forget_unused();
             self.compiled.forget_unused(UNUSED);
+            // The allocator returns memory only when it is called, and an idle service does not.
+            mimalloc::collect(true);
         }
     }
 

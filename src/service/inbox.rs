@@ -33,7 +33,9 @@ impl Service {
             let project = find_project(&mut db, &plan.project).await?;
             // Old break-glasses pile up, and their packets are large.
             if let Some(glass) = plan.break_glass.as_ref().filter(|_| plan.release.is_some())
-                && glass.unreviewed(&db.reviews(plan.id).await?, project.allow_self_approval).is_empty()
+                && glass
+                    .unreviewed(&db.reviews(plan.id).await?, project.allow_self_approval)
+                    .is_empty()
             {
                 continue;
             }

@@ -96,8 +96,14 @@ impl Store {
         let (options, mut connection) = connect(url).await?;
         sqlx::migrate!().run(&mut connection).await?;
         connection.close().await?;
-        let pool =
-            PgPoolOptions::new().max_connections(16).acquire_timeout(Duration::from_secs(10));
+        let pool = PgPoolOptions::new().max_connections(16).test_before_acquire(false);
+        // A connection was tried as it came back, so under load it needs no second round trip.
+        let pool = pool.acquire_timeout(Duration::from_secs(10)).before_acquire(|link, known| {
+            let is_fresh = known.idle_for < Duration::from_millis(50);
+            Box::pin(
+                async move { if is_fresh { Ok(true) } else { link.ping().await.map(|()| true) } },
+            )
+        });
         Ok(Self { pool: pool.connect_lazy_with(options) })
     }
 

@@ -64,7 +64,8 @@ fn gather(folder: &Path, paths: &[String]) -> Result<Bundle> {
 
 /// No more of it than shows that it is past the limit.
 fn read(file: &Path) -> std::io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
+    // Room for most, which are then read at once.
+    let mut bytes = Vec::with_capacity(8192);
     File::open(file)?.take(limits::FILE_BYTES.most as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
 }

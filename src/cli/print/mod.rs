@@ -34,7 +34,9 @@ use crate::domain::words::visible;
 // A reader that has gone, like `head`, is no reason to fail, so errors in writing are dropped.
 
 pub fn json(value: &impl serde::Serialize) {
-    writeln!(std::io::stdout(), "{:#}", serde_json::json!(value)).ok();
+    let mut out = std::io::BufWriter::new(std::io::stdout());
+    serde_json::to_writer_pretty(&mut out, value).ok();
+    writeln!(out).ok();
 }
 
 pub fn markdown(document: &Document) {

@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
+use super::functions;
 use super::node::{Node, named_by};
 use super::problem::{Fault, Problem, ProblemKind};
-use super::syntax::AMPLE_STACK;
 use super::trace::{Part, Read, Shape, Tracer};
-use super::{functions, parallel};
 use crate::compiler::diagnostic::nearest;
 use crate::compiler::lexer::Span;
 use crate::compiler::limits::{self, Budget};
+use crate::compiler::parallel::{self, AMPLE_STACK};
 use crate::compiler::{
     ANY_COLUMN, Catalog, Column, ColumnName, Diagnostic, Digest, Model, Name, Severity,
 };

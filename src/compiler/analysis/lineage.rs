@@ -8,8 +8,8 @@ use utoipa::ToSchema;
 use super::graph::Graph;
 use super::node::{Node, named_by};
 use super::problem::{Problem, ProblemKind};
-use super::syntax::AMPLE_STACK;
 use super::trace::{Part, Read, Transformation};
+use crate::compiler::parallel::AMPLE_STACK;
 use crate::compiler::{Kind, Model, Name, Severity};
 
 /// Stands for the columns of a relation whose names are not known.

@@ -11,7 +11,6 @@ mod graph;
 mod lineage;
 mod node;
 mod outline;
-mod parallel;
 mod problem;
 mod references;
 mod resolve;

@@ -23,9 +23,6 @@ const MAX_NESTING: usize = 100;
 /// How deep a tree is walked. A run of operators is as deep as it is long.
 pub(super) const MAX_DEPTH: usize = 1000;
 
-/// Room for any ordinary query. Setting it aside once spares a new stack for each.
-pub(super) const AMPLE_STACK: usize = 64 * 1024 * 1024;
-
 /// Why a query has no analysis.
 pub(super) enum Unread {
     /// PostgreSQL would refuse it too.

@@ -92,8 +92,9 @@ pub fn of_script(
         None => Some(vec![Variables::new()]),
     };
     let kind = |header: &_, expander: &mut Expander| kind::read(reader, header, expander);
-    let mut definitions = Vec::new();
-    for blueprint in blueprints.unwrap_or_default() {
+    let blueprints = blueprints.unwrap_or_default();
+    let mut definitions = Vec::with_capacity(blueprints.len());
+    for blueprint in blueprints {
         let locals = Locals { blueprint, ..locals.clone() };
         let definition = define(reader, file, header.clone(), &script.body, locals, program, kind);
         definitions

@@ -18,7 +18,7 @@ use crate::compiler::python::Python;
 use crate::compiler::text::Report;
 use crate::compiler::{
     Bundle, Catalog, Diagnostic, Diagnostics, Digest, Graph, Metric, Name, UnitTest, Wants, dbt,
-    metric, unit_test,
+    metric, parallel, unit_test,
 };
 
 /// A project that is read but not yet analysed. It holds on to its errors, so that `compile`
@@ -70,16 +70,19 @@ impl Draft {
         let shared = Shared { globals: &globals, audits: &audits, definitions: &definitions };
         let (mut expanded, mut waiting) = (BTreeMap::new(), BTreeSet::new());
         let mut all_asked = BTreeSet::new();
-        for (name, definition) in definitions.iter().take_while(|_| globals.budget.check().is_ok())
-        {
+        let done = each(&globals, &Vec::from_iter(definitions.values()), |definition| {
+            globals.budget.check().ok()?;
             let asked = RefCell::new(BTreeSet::new());
             let model = Expanded::new(definition, &shared, &|relation| {
                 asked.borrow_mut().insert(relation.clone());
                 None
             });
-            waiting.extend((!asked.borrow().is_empty()).then(|| name.clone()));
-            all_asked.append(&mut asked.take());
-            expanded.insert(name.clone(), model);
+            Some((definition.model.name.clone(), model, asked.take()))
+        });
+        for (name, model, mut asked) in done.into_iter().flatten() {
+            waiting.extend((!asked.is_empty()).then(|| name.clone()));
+            all_asked.append(&mut asked);
+            expanded.insert(name, model);
         }
         Self {
             config,
@@ -111,7 +114,10 @@ impl Draft {
     pub fn wants(&self, mut wants: Wants) -> Wants {
         let Self { globals, audits, definitions, .. } = self;
         wants.relations.extend(self.asked.iter().cloned());
-        self.expanded.values().for_each(|model| model.add_wants(&mut wants));
+        for of_model in parallel::map(&Vec::from_iter(self.expanded.values()), |it| it.wants()) {
+            wants.relations.extend(of_model.relations);
+            wants.functions.extend(of_model.functions);
+        }
         self.loose.add_wants(&Shared { globals, audits, definitions }, &mut wants);
         wants.relations.extend(self.tests.iter().flat_map(|test| test.inputs.keys().cloned()));
         wants.relations.retain(|relation| !definitions.contains_key(relation));
@@ -203,14 +209,25 @@ impl Draft {
     }
 }
 
+/// Side by side, unless Python may be asked: it answers one question at a time, and a macro can
+/// keep state between them.
+fn each<I: Sync, T: Send>(globals: &Globals, items: &[I], work: impl Fn(&I) -> T + Sync) -> Vec<T> {
+    if globals.python.is_on() {
+        items.iter().map(work).collect()
+    } else {
+        parallel::map(items, work)
+    }
+}
+
 fn read_models(
     reader: &Reader,
     of_dbt: Vec<Definition>,
     externals: &mut BTreeMap<Name, External>,
 ) -> BTreeMap<Name, Definition> {
     let mut definitions = BTreeMap::<Name, Definition>::new();
-    let files = format::files(reader.bundle, reader.config, Role::Model);
-    let in_sql = files.flat_map(|file| definition::read(reader, &file));
+    let files = Vec::from_iter(format::files(reader.bundle, reader.config, Role::Model));
+    let in_sql = each(reader.globals, &files, |file| definition::read(reader, file));
+    let in_sql = in_sql.into_iter().flatten();
     let files = format::files(reader.bundle, reader.config, Role::PythonModel);
     let in_python = files.flat_map(|file| format::python::read(reader, &file));
     for definition in in_sql.chain(in_python).chain(of_dbt) {

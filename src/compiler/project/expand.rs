@@ -293,13 +293,11 @@ impl Expanded {
         self.metadata.insert("audits", audit::digest(&self.audits));
     }
 
-    pub fn add_wants(&self, wants: &mut Wants) {
-        let query = analysis::wants(self.query.as_ref().map_or("", Text::as_str));
+    pub fn wants(&self) -> Wants {
+        let mut wants = analysis::wants(self.query.as_ref().map_or("", Text::as_str));
         let audits = self.audits.iter().flat_map(|audit| &audit.reads);
+        wants.relations.extend(audits.chain(&self.reads).cloned());
         wants
-            .relations
-            .extend(query.relations.into_iter().chain(audits.chain(&self.reads).cloned()));
-        wants.functions.extend(query.functions);
     }
 
     /// Gives `model` what its header could not say, and `report` the diagnostics.

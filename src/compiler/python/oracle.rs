@@ -46,6 +46,10 @@ impl Oracle {
         Self { sources: Sources::of(bundle.files()), python, state: Mutex::default() }
     }
 
+    pub fn is_on(&self) -> bool {
+        self.python.interpreter.is_some()
+    }
+
     /// Asks until Python has every fact that it needs. `at` is blamed for a failure, and `what`
     /// names it for people. The answer is no `Need`.
     pub fn ask(

@@ -23,17 +23,19 @@ impl Db {
         self.one(query_scalar(sql).bind(person.map(|it| &it.sub)).bind(time)).await
     }
 
-    /// Every request asks this, so it is one statement of three index lookups. A token that does
-    /// not say when it was issued counts as older than any revocation.
+    /// Every request asks this, so it is one statement of three index lookups. `OFFSET 0` hides its
+    /// NULLs from the planner, which then plans it once. A token that does not say when it was issued
+    /// counts as older than any revocation.
     pub async fn on_record(&mut self, credential: &Credential) -> Result<OnRecord> {
         let query = query_scalar(
             "SELECT json_build_object(
                  'revoked',
-                 EXISTS (SELECT FROM revocations WHERE sub = $1 AND revoked_at >= coalesce($2::timestamptz, '-infinity'))
-                     OR ($3::uuid IS NOT NULL
-                         AND NOT EXISTS (SELECT FROM tokens WHERE id = $3 AND revoked_at IS NULL)),
+                 EXISTS (SELECT FROM revocations WHERE sub = $1 AND revoked_at >= coalesce(issued, '-infinity'))
+                     OR (token IS NOT NULL
+                         AND NOT EXISTS (SELECT FROM tokens WHERE id = token AND revoked_at IS NULL)),
                  'bindings',
-                 ARRAY(SELECT to_json(bindings) FROM bindings WHERE issuer = $4 AND key = ANY($5)))",
+                 ARRAY(SELECT to_json(bindings) FROM bindings WHERE issuer = iss AND key = ANY(keys)))
+             FROM (SELECT $2::timestamptz, $3::uuid, $4::text, $5::text[] OFFSET 0) asked (issued, token, iss, keys)",
         );
         let id = match credential.basis {
             Basis::Issued(id) => Some(id),

@@ -43,13 +43,24 @@ pub fn reads_blindly<'a>(sql: impl IntoIterator<Item = &'a str>) -> bool {
         "pg_largeobject", "pg_settings", "pg_show_all_settings", "pg_stat", "query_to_xml",
         "schema_to_xml", "table_to_xml", "ts_rewrite", "ts_stat", "xpath_table",
     ];
-    let tokens: Vec<_> = sql.into_iter().flat_map(lexer::significant).collect();
-    let names: HashSet<_> = tokens.iter().filter_map(Token::identifier).collect();
+    let shortest = PREFIXES.iter().map(|prefix| prefix.len()).min().unwrap_or(0);
     let is_escaped =
         |at: &[Token]| at[0].is_word("u") && at[1].is_symbol("&") && at[2].text.starts_with('"');
-    names.iter().any(|name| PREFIXES.iter().any(|prefix| name.starts_with(prefix)))
-        || (names.contains("set_config") && names.contains("current_setting"))
-        || tokens.windows(3).any(is_escaped)
+    let (mut sets, mut gets) = (false, false);
+    for tokens in sql.into_iter().map(lexer::significant) {
+        for name in
+            tokens.iter().filter(|it| it.text.len() >= shortest).filter_map(Token::identifier)
+        {
+            if PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
+                return true;
+            }
+            (sets, gets) = (sets || name == "set_config", gets || name == "current_setting");
+        }
+        if tokens.windows(3).any(is_escaped) {
+            return true;
+        }
+    }
+    sets && gets
 }
 
 #[derive(Default)]

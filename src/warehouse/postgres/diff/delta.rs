@@ -40,11 +40,14 @@ fn keyed(sides: &Sides, before: &str, after: &str, census: &Census) -> String {
         false => format!("{} = {}", field.of("b.c"), field.of("a.c")),
     };
     let values = sides.fields.iter().filter(|field| !field.is_key());
+    // A column that the table lacks would have each row rebuilt for the join, at half again the cost.
+    let key = sides.key().next().filter(|_| !census.has_nulls);
+    let mark = key.map_or("present".into(), |key| key.of("c"));
     format!(
-        "SELECT CASE WHEN b.present IS NULL THEN 'added' WHEN a.present IS NULL THEN 'removed'
+        "SELECT CASE WHEN b.{mark} IS NULL THEN 'added' WHEN a.{mark} IS NULL THEN 'removed'
                      ELSE 'changed' END AS what, NULL::bigint AS island{}
          FROM {before} b FULL JOIN {after} a ON {}
-         WHERE b.present IS NULL OR a.present IS NULL{}",
+         WHERE b.{mark} IS NULL OR a.{mark} IS NULL{}",
         versions(sides, "b.c", "a.c"),
         each(sides.key(), same, " AND "),
         each(values, |field| format!(" OR {}", differs(field)), "")

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use super::syntax::AMPLE_STACK;
-
+/// Room for any ordinary query. Setting it aside once spares a new stack for each.
+pub(super) const AMPLE_STACK: usize = 64 * 1024 * 1024;
 /// Each thread holds one query's tree, which can be large.
 const MAX_THREADS: usize = 4;
 /// Fewer are not worth starting a thread for.
