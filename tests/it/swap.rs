@@ -96,6 +96,20 @@ fn a_long_reader_is_named_and_waited_for_while_others_go_on() {
 }
 
 #[test]
+fn locks_that_are_free_may_take_as_long_as_those_of_thousands_of_views() {
+    let mut world = World::with(&[("ASSENT_SWAP_SECONDS", "1")]);
+    let plan = approved(&mut world);
+    world.sql(
+        "CREATE FUNCTION dawdle() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.6); END';
+         CREATE EVENT TRIGGER dawdle ON ddl_command_start WHEN TAG IN ('ALTER TABLE') EXECUTE FUNCTION dawdle()",
+    );
+    let reader = long_reader(&world);
+    assert_contains(&world.promote(&plan)["error"], "which is reading s.b");
+    drop(reader);
+    assert_eq!(world.promote(&plan)["status"], "released");
+}
+
+#[test]
 fn a_promotion_that_runs_out_of_patience_can_be_tried_again() {
     let mut world = World::with(&[("ASSENT_SWAP_SECONDS", "1")]);
     let plan = approved(&mut world);

@@ -6,7 +6,7 @@ mod stand_in;
 
 use aws_lc_rs::hmac;
 
-use self::stand_in::{APP, GitHub, REPOSITORY, State, user};
+use self::stand_in::{APP, GitHub, REPOSITORY, State, TOKEN, user};
 use crate::cli::run;
 use crate::support::*;
 
@@ -25,6 +25,7 @@ impl Scene {
     fn new(config: &str) -> Self {
         let (github, repo) = (GitHub::start(), Repo::new());
         let mut world = World::shop(&[
+            ("ASSENT_LOG", "debug"),
             ("ASSENT_GITHUB_APP_ID", APP),
             ("ASSENT_GITHUB_KEY_FILE", github.key_file.path().to_str().unwrap()),
             ("ASSENT_GITHUB_WEBHOOK_SECRET", WEBHOOK_SECRET),
@@ -158,7 +159,11 @@ impl Scene {
 impl Drop for Scene {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            eprintln!("{:.1500}", self.own_comments("shop").concat());
+            return eprintln!("{:.1500}", self.own_comments("shop").concat());
+        }
+        let log = self.world.server.log();
+        for secret in [WEBHOOK_SECRET, TOKEN, "Bearer eyJ", "PRIVATE KEY"] {
+            assert_eq!(log.lines().find(|line| line.contains(secret)), None);
         }
     }
 }

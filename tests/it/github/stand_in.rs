@@ -18,7 +18,7 @@ use crate::support::*;
 
 pub const APP: &str = "Iv1.assent";
 pub const REPOSITORY: i64 = 11;
-const TOKEN: &str = "ghs_installation";
+pub const TOKEN: &str = "ghs_installation";
 const USERS: [&str; 6] = ["author", "sam", "fay", "sue", "rita", "stranger"];
 
 pub fn user(login: &str) -> Value {

@@ -50,6 +50,23 @@ fn it_tells_what_the_plan_then_does_and_leaves_no_trace() {
 }
 
 #[test]
+fn it_finds_what_a_rule_would_lose_and_who_reads_a_model_that_goes() {
+    let mut world = shop();
+    world.file(
+        "governance.yaml",
+        "metrics: {takings: {model: s.revenue, expression: SUM(revenue)}}\n\
+         consumers: {board: {type: dashboard, owners: [bi], reads: [s.count]}}",
+    );
+    world.release();
+    world.model("s.revenue", "kind FULL, owner finance", "SELECT SUM(total) AS sum FROM s.orders");
+    world.files.retain(|_, text| !text.contains("name s.count"));
+    let told = forecast(&world, json!({}));
+    assert_eq!(told["findings"][0]["grade"], "blocked");
+    assert_contains(&told["findings"], "`takings` reads what the plan takes away");
+    assert_contains(pluck(&told["asked"], "owners"), "bi");
+}
+
+#[test]
 fn a_restatement_counts_the_rows_of_its_days() {
     let mut world = World::new();
     world.sql("CREATE TABLE t AS SELECT DATE '2024-01-01' + n % 10 AS day FROM generate_series(1, 1000) n");
