@@ -233,6 +233,8 @@ impl Server {
 
     pub async fn run(self, listener: TcpListener) -> Result<()> {
         let Self { service, worker, stopping, .. } = self;
+        // What one step of a plan frees goes back to the system before the next step takes more.
+        mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
         tracing::info!(address = %listener.local_addr()?, "listening");
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
         let others = mcp::routes(&service, api::MAX_BODY_BYTES).merge(ui::routes(&service));

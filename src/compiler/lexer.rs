@@ -83,21 +83,30 @@ impl<'a> Token<'a> {
 /// Every token of `text`, trivia included.
 pub fn lex(text: &str) -> impl Iterator<Item = Token<'_>> {
     let mut start = 0;
-    std::iter::from_fn(move || {
-        let rest = text.get(start..).filter(|rest| !rest.is_empty())?;
-        let (kind, len) = scan(rest).unwrap_or((TokenKind::Unclosed, rest.len()));
-        let token = Token { kind, text: &rest[..len], start };
-        start += len;
-        Some(token)
-    })
+    std::iter::from_fn(move || token_at(text, start).inspect(|token| start += token.text.len()))
+}
+
+#[inline(always)]
+fn token_at(text: &str, start: usize) -> Option<Token<'_>> {
+    let rest = text.get(start..).filter(|rest| !rest.is_empty())?;
+    let (kind, len) = scan(rest).unwrap_or((TokenKind::Unclosed, rest.len()));
+    Some(Token { kind, text: &rest[..len], start })
 }
 
 /// The tokens of `text` without spaces and comments.
 pub fn significant(text: &str) -> Vec<Token<'_>> {
     // SQL has about one in four bytes, so this seldom has to grow.
     let mut tokens = Vec::with_capacity((text.len() / 3).min(4096) + 1);
-    tokens.extend(lex(text).filter(|token| !token.is_trivia()));
-    tokens
+    let mut start = 0;
+    loop {
+        // Compiling spends much of its time here, and every other token is a space.
+        start += run(&text.as_bytes()[start..], is_space);
+        let Some(token) = token_at(text, start) else { return tokens };
+        start += token.text.len();
+        if token.kind != TokenKind::Comment {
+            tokens.push(token);
+        }
+    }
 }
 
 /// The column that `sql` names, if it is nothing but a name.
@@ -109,11 +118,12 @@ pub fn lone_identifier(sql: &str) -> Option<Cow<'_, str>> {
 }
 
 /// The kind and length of the first token, or `None` where it is never closed.
-#[inline]
+#[inline(always)]
 fn scan(text: &str) -> Option<(TokenKind, usize)> {
     let bytes = text.as_bytes();
     Some(match bytes {
         [b, ..] if is_space(*b) => (TokenKind::Space, run(bytes, is_space)),
+        [b',' | b'(' | b')', ..] => (TokenKind::Symbol, 1),
         [b'-', b'-', ..] => (TokenKind::Comment, line(bytes)),
         [b'/', b'*', ..] => (TokenKind::Comment, block_comment(bytes)?),
         [b'\'', ..] => (TokenKind::String, delimited(bytes, b'\'')?),

@@ -4,7 +4,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use futures_util::future::BoxFuture;
 use futures_util::{FutureExt as _, TryFutureExt as _};
+use tokio::runtime::Handle;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
@@ -48,7 +50,7 @@ pub async fn run(service: Arc<Service>, settings: Settings, stopping: Cancellati
             done
         };
         let span = tracing::info_span!("job", task = ?job.task, attempt = job.fence.attempt);
-        work.instrument(span)
+        on_its_own_thread(work.instrument(span).boxed())
     };
     let deliver = |parcel| {
         let service = service.clone();
@@ -65,6 +67,12 @@ pub async fn run(service: Arc<Service>, settings: Settings, stopping: Cancellati
         drain("pull requests", 1, stopping, || service.next_pull(), tend),
         tokio::spawn(keep_time(service.clone(), settings.tick, stopping.clone())).map(drop),
     );
+}
+
+/// A job computes for long stretches between its statements, and no request may wait behind those.
+fn on_its_own_thread(job: BoxFuture<'static, Result<()>>) -> impl Future<Output = Result<()>> {
+    let thread = tokio::task::spawn_blocking(move || Handle::current().block_on(job));
+    thread.map(|ended| ended.map_err(Error::internal)?)
 }
 
 async fn keep_time(service: Arc<Service>, tick: Duration, stopping: CancellationToken) {

@@ -18,7 +18,7 @@ SELECT project_id, c.number, environment_id, c.id,
 FROM copies c, latest;
 
 INSERT INTO product_releases
-SELECT r.environment_id, product, c.number, version, released_at, summary
+SELECT r.environment_id, product, c.number, version, r.released_at, summary
 FROM copies c, latest JOIN product_releases r USING (number);
 
 INSERT INTO snapshots (id, project_id, environment_id, plan_id, model, kind, fingerprint, relation, columns,

@@ -147,7 +147,8 @@ fn word(tokens: &[Token], at: usize) -> Parsed {
         Parsed::make_word(tokens[at].text, None)
     };
     if let Parsed::Word(word) = &mut parsed {
-        word.value = cut(&word.value).to_ascii_lowercase();
+        word.value.truncate(cut(&word.value).len());
+        word.value.make_ascii_lowercase();
     }
     parsed
 }
