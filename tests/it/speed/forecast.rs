@@ -54,12 +54,12 @@ fn it_finds_what_a_rule_would_lose_and_who_reads_a_model_that_goes() {
     let mut world = shop();
     world.file(
         "governance.yaml",
-        "metrics: {takings: {model: s.revenue, expression: SUM(revenue)}}\n\
-         consumers: {board: {type: dashboard, owners: [bi], reads: [s.count]}}",
+        "metrics: {takings: {model: s.count, expression: SUM(n)}}\n\
+         consumers: {board: {type: dashboard, owners: [bi], reads: [s.revenue]}}",
     );
     world.release();
-    world.model("s.revenue", "kind FULL, owner finance", "SELECT SUM(total) AS sum FROM s.orders");
-    world.files.retain(|_, text| !text.contains("name s.count"));
+    world.model("s.count", "kind FULL, owner support", "SELECT COUNT(*) AS orders FROM s.orders");
+    world.files.retain(|_, text| !text.contains("name s.revenue"));
     let told = forecast(&world, json!({}));
     assert_eq!(told["findings"][0]["grade"], "blocked");
     assert_contains(&told["findings"], "`takings` reads what the plan takes away");

@@ -70,7 +70,7 @@ fn status_is_read_once_for_many_and_shows_a_change_on_every_replica_at_once() {
         world.run("prod", &format!("2024-01-0{day}T00:30:00Z"));
         assert_eq!(causes(&world), expected);
     }
-    assert_eq!(status(&world)["through"], "2024-01-04T00:00:00Z");
+    assert_eq!(status(&world)["through"], "2024-01-04T00:30:00Z");
 }
 
 #[test]
