@@ -221,6 +221,8 @@ pub fn main() -> ExitCode {
         Command::Sandbox(sandbox) => sandbox.run(),
         command => tokio::runtime::Builder::new_multi_thread()
             .enable_all()
+            // Twice the most jobs there can be, since each has one and may need another.
+            .max_blocking_threads(1024)
             .build()
             .map_err(Into::into)
             .and_then(|runtime| runtime.block_on(command.run(&globals))),

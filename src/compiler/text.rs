@@ -170,8 +170,9 @@ impl Report {
     pub fn add(&self, diagnostic: Diagnostic) {
         let mut found = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let alike = &mut found[usize::from(diagnostic.severity == Severity::Warning)];
-        if alike.len() < MAX_DIAGNOSTICS {
-            alike.push(diagnostic);
+        alike.push(diagnostic);
+        if alike.len() == 2 * MAX_DIAGNOSTICS {
+            thin(alike);
         }
     }
 
@@ -184,13 +185,34 @@ impl Report {
     }
 
     pub fn into_vec(self) -> Vec<Diagnostic> {
-        self.0.into_inner().unwrap_or_else(PoisonError::into_inner).concat()
+        let mut found = self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
+        found.iter_mut().filter(|alike| alike.len() > MAX_DIAGNOSTICS).for_each(thin);
+        found.concat()
     }
+}
+
+/// Keeps the first by place, and not by time, which would depend on the threads that report.
+fn thin(found: &mut Vec<Diagnostic>) {
+    found.sort();
+    found.dedup();
+    found.truncate(MAX_DIAGNOSTICS);
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_same_faults_are_kept_in_whatever_order_they_come() {
+        let kept = |step: usize| {
+            let report = Report::default();
+            let files = (0..5003).map(|at| format!("{:04}", at * step % 5003));
+            files.for_each(|file| report.add(Diagnostic::in_file(&file, "bad")));
+            report.into_vec()
+        };
+        assert_eq!((kept(1).len(), &*kept(1)[1999].file), (MAX_DIAGNOSTICS, "1999"));
+        assert_eq!(kept(1), kept(77));
+    }
 
     #[test]
     fn errors_point_at_the_file_through_copies_and_generated_text() {

@@ -12,6 +12,7 @@ use crate::domain::code::Code;
 use crate::domain::environment::{PRODUCTION, normalize_name};
 use crate::domain::id::ProjectId;
 use crate::domain::project::Project;
+use crate::domain::secrets::Secrets;
 use crate::domain::upload::{Base, Manifest};
 use crate::turns::Turn;
 
@@ -33,12 +34,11 @@ impl Service {
         let plan = released_plan(&mut db, project.id, number).await?;
         drop(db);
         let code = self.code_of(project.id, &plan).await?;
-        let is_restricted = self.secrets(&project, &[&code]).await?.in_files(&[&code]);
+        let restricted = self.restricted_files(&project, &code).await?;
         // A digest would confirm a guess at the values.
-        let files = code
-            .files
-            .iter()
-            .map(|(path, text)| (path.clone(), (!is_restricted(path)).then(|| Digest::of(text))));
+        let files = code.files.iter().map(|(path, text)| {
+            (path.clone(), (!restricted.contains(path)).then(|| Digest::of(text)))
+        });
         Ok(Manifest { bundle: Some(plan.bundle), files: files.collect() })
     }
 
@@ -56,20 +56,29 @@ impl Service {
             let message = format!("the bundle has no file `{}` to leave out", without[at]);
             return Err(Error::invalid(format!("/base/without/{at}"), message));
         }
-        let is_restricted = self.secrets(project, &[&code]).await?.in_files(&[&code]);
+        let restricted = self.restricted_files(project, &code).await?;
         let without = BTreeSet::from_iter(without);
         for (path, text) in code.files.iter().filter(|(path, _)| !without.contains(*path)) {
             if files.contains_key(path) {
                 continue;
             }
             // A new model could load it under a name that no tag covers.
-            if is_restricted(path) {
+            if restricted.contains(path) {
                 let message = format!("`{path}` holds restricted values, so it must be sent");
                 return Err(Error::invalid("/files", message));
             }
             files.insert(path.clone(), text.clone());
         }
         Ok((files, Some(turn)))
+    }
+
+    /// By production's models too, since an old bundle may load a seed under a name from before its tag.
+    async fn restricted_files(&self, of: &Project, code: &Arc<Code>) -> Result<BTreeSet<String>> {
+        let production = self.production(of).await?;
+        let secrets = Secrets::new(&production, &[code]);
+        let tests = [code, &production].map(|version| secrets.in_files(&[version]));
+        let paths = code.files.keys().filter(|path| tests.iter().any(|holds| holds(path)));
+        Ok(paths.cloned().collect())
     }
 
     async fn code_of_bundle(&self, project: &Project, bundle: Digest) -> Result<Arc<Code>> {

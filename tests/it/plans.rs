@@ -1,5 +1,8 @@
 //! From files to a packet, and from a packet to a release.
 
+use assent::compiler::Digest;
+use assent::domain::plan::PlanReport;
+
 use crate::support::*;
 
 /// `s.orders` (sales) feeds `s.revenue` (finance) and `s.count` (support).
@@ -235,4 +238,22 @@ fn odd_names_and_text_stay_what_they_are() {
     }
     let comment = "SELECT obj_description(oid) FROM pg_class WHERE relname = 'a.b''; --'";
     assert_eq!(world.sql(comment), r"it's \ $$ fine");
+}
+
+#[test]
+fn the_digest_is_that_of_the_proposal_and_the_packet_as_json_with_sorted_keys() {
+    let mut world = shop();
+    raise_two_totals(&mut world);
+    let id = world.plan()["id"].as_str().unwrap().to_owned();
+    // One that a parser gets wrong unless it takes care.
+    let score = 0.945_270_695_553_922_3;
+    let result = json!({"name": "outside", "passed": true, "score": score});
+    world.ci().post(&format!("plans/{id}/evals"), result);
+    let read = world.ci().get(&format!("plans/{id}")).expect(200);
+    let PlanReport { plan, packet, .. } = serde_json::from_value(read.clone()).unwrap();
+    assert_eq!(packet.attached[0].result.score, Some(score));
+
+    let fields = ["project", "environment", "base_release", "bundle", "options", "intent"];
+    let whole = json!([fields.map(|field| &read[field]), plan.execution_time, packet]);
+    assert_eq!(plan.digest, Some(Digest::of(whole.to_string())));
 }

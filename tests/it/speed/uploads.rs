@@ -55,8 +55,11 @@ fn the_commands_send_only_what_differs_and_the_plan_is_the_same() {
 fn a_base_is_a_bundle_of_the_project_and_gives_no_restricted_seed_away() {
     let mut world = World::new();
     assert_eq!(world.ci().get("manifest").expect(200), json!({"bundle": null, "files": {}}));
-    world.model("s.people", "kind SEED (path '../people.csv')", "");
+    world.model("s.untagged", "kind SEED (path '../people.csv')", "");
     world.file("people.csv", "id,email\n1,a@example.com\n");
+    let older = &world.release()["bundle"];
+    world.files.retain(|_, text| !text.contains("s.untagged"));
+    world.model("s.people", "kind SEED (path '../people.csv')", "");
     world.file("governance.yaml", "tags: {pii: {columns: [s.people.email], restricted: true}}");
     let bundle = &world.release()["bundle"];
     let manifest = world.ci().get("manifest?environment=dev").expect(200);
@@ -65,8 +68,10 @@ fn a_base_is_a_bundle_of_the_project_and_gives_no_restricted_seed_away() {
 
     // After a restart, from the state database alone.
     world.restart(nix::sys::signal::Signal::SIGTERM);
-    let unsent = json!({"files": {}, "base": {"bundle": bundle}});
-    assert_contains(world.submit(unsent).expect(422), "`people.csv` holds restricted values");
+    for bundle in [bundle, older] {
+        let unsent = json!({"files": {}, "base": {"bundle": bundle}});
+        assert_contains(world.submit(unsent).expect(422), "`people.csv` holds restricted values");
+    }
     let seed = json!({"people.csv": "id,email\n1,a@example.com\n"});
     let same = world.plan_with(json!({"files": seed, "base": {"bundle": bundle}}));
     assert_eq!((&same["bundle"], &same["changes"]), (bundle, &json!([])));
