@@ -25,12 +25,12 @@ INSERT INTO snapshots (id, project_id, environment_id, plan_id, model, kind, fin
                        vestigial, inputs, basis, expired, dropped)
 SELECT c.id, s.project_id, s.environment_id, c.id, model, kind, fingerprint, relation || c.number, columns,
        vestigial, inputs, basis, true, true
-FROM copies c, latest JOIN snapshots s USING (plan_id);
+FROM copies c, latest JOIN snapshots s USING (plan_id) WHERE model = 'stg.m0';
 
 -- As if they had come before the release that is served.
 INSERT INTO served
 SELECT s.environment_id, model, c.id, -c.number, 1 - c.number
-FROM copies c, latest JOIN served s ON s.since = latest.number;
+FROM copies c, latest JOIN served s ON s.since = latest.number WHERE model = 'stg.m0';
 
 INSERT INTO replaced
 SELECT r.environment_id, model, piece, fingerprint, c.number
