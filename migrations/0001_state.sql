@@ -6,6 +6,9 @@ CREATE TABLE warehouses (
     position bigint GENERATED ALWAYS AS IDENTITY UNIQUE,
     key text NOT NULL UNIQUE, -- the name, as it stands in those of variables
     engine text NOT NULL,
+    url text, -- these three are Trino's
+    catalog text,
+    "user" text,
     concurrency integer,
     created_at timestamptz NOT NULL DEFAULT now()
 );

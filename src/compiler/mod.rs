@@ -22,6 +22,7 @@ mod parallel;
 mod project;
 pub mod python;
 pub mod schedule;
+mod target;
 mod text;
 mod tokens;
 mod unit_test;
@@ -48,6 +49,7 @@ pub use project::{
     Statement,
 };
 pub use schedule::Schedule;
+pub use target::Target;
 pub use tokens::normalise;
 pub use unit_test::{Fixture, FixtureData, TestCase, UnitTest};
 pub use yaml::check_yaml;

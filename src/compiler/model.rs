@@ -160,6 +160,8 @@ pub struct Fittings {
     pub indexes: Vec<Index>,
     /// Conditions that no row may break, as SQL, from `CHECK` and `NOT NULL` constraints.
     pub checks: Vec<String>,
+    /// Each a column, or a transform of one as Iceberg writes it: `day(at)`, `bucket(id, 16)`.
+    pub partitioned_by: Vec<String>,
 }
 
 /// From `CREATE INDEX`, or a primary key or unique constraint. Assent chooses its name.

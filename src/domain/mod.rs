@@ -1,5 +1,6 @@
 //! Plans, findings, the gate and releases. Pure: values in, values out.
 
+pub mod abilities;
 pub mod access;
 pub mod allowed;
 pub mod break_glass;

@@ -14,7 +14,8 @@ pub use self::connector::Connector;
 pub use self::frames::{Frames, Loan};
 pub use self::work::*;
 use crate::compiler::model::Fittings;
-use crate::compiler::{Catalog, Column, Name, Wants};
+use crate::compiler::{Catalog, Column, Name, Target, Wants};
+use crate::domain::abilities::{Abilities, Caveat};
 use crate::domain::checkup::{Ailment, Needs};
 use crate::domain::diff::{DiffRules, Row, RowCounts, RowDiff};
 use crate::domain::drift::DriftedView;
@@ -39,6 +40,11 @@ pub trait Warehouse: Send + Sync {
 
     /// The same warehouse, whose work takes this project's turns at the connections.
     fn for_project(&self, project: ProjectId) -> Arc<dyn Warehouse>;
+
+    /// The SQL that it speaks.
+    fn target(&self) -> Target;
+
+    fn abilities(&self) -> Abilities;
 
     /// How many models one job should build or examine at once.
     fn concurrency(&self) -> usize;
@@ -172,6 +178,11 @@ pub trait Warehouse: Send + Sync {
 
     /// What the swap would damage, or be stopped by, as things stand.
     async fn obstacles(&self, swap: &Swap) -> Result<Vec<Obstacle>>;
+
+    /// How the swap would fall short of one instant for its readers.
+    fn caveats(&self, _swap: &Swap, _patches: &[&Name]) -> Vec<Caveat> {
+        vec![]
+    }
 
     /// One try at changing all the views, the patched rows and the marker together. It gives way
     /// to readers with [`Error::Busy`].

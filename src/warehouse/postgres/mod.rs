@@ -48,7 +48,8 @@ use super::{
 };
 use crate::compiler::model::Fittings;
 use crate::compiler::name::{quote_identifier, quote_literal};
-use crate::compiler::{Catalog, Column, Name, Wants};
+use crate::compiler::{Catalog, Column, Name, Target, Wants};
+use crate::domain::abilities::Abilities;
 use crate::domain::checkup::{Ailment, Needs};
 use crate::domain::diff::{DiffRules, Row, RowCounts, RowDiff};
 use crate::domain::drift::DriftedView;
@@ -129,6 +130,14 @@ impl Warehouse for Postgres {
             pool.project = Some(project);
         }
         Arc::new(warehouse)
+    }
+
+    fn target(&self) -> Target {
+        Target::Postgres
+    }
+
+    fn abilities(&self) -> Abilities {
+        Abilities::RELATIONAL
     }
 
     fn concurrency(&self) -> usize {
