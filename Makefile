@@ -1,4 +1,4 @@
-.PHONY: demo stop test lint openapi setup
+.PHONY: demo stop test trino-test lint openapi setup
 
 # The tests spend much of their time waiting for servers. They share one PostgreSQL's connections.
 THREADS ?= 4
@@ -14,6 +14,10 @@ stop:
 test: setup
 	@scripts/python
 	cargo test --locked -- --test-threads $(THREADS)
+
+# Starts a local Trino for them, unless one is running. ONLY=NAME picks among them.
+trino-test: setup
+	@scripts/trino-test $(ONLY)
 
 lint:
 	cargo fmt --check

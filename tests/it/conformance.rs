@@ -4,28 +4,38 @@ use std::collections::BTreeSet;
 
 use crate::support::*;
 
+/// Each case is a test on PostgreSQL, and one on Trino unless it is listed with a reason.
 macro_rules! cases {
-    ($($case:ident)*) => {
-        $(#[test] fn $case() { play(stringify!($case)) })*
-        const LISTED: &[&str] = &[$(stringify!($case),)*];
+    ($($case:ident)*; only on PostgreSQL: $($alone:ident: $reason:literal,)*) => {
+        $(#[test] fn $case() { on_postgres(stringify!($case)) })*
+        $(#[doc = $reason] #[test] fn $alone() { on_postgres(stringify!($alone)) })*
+        mod trino {
+            $(#[test] #[ignore = "needs Trino: make trino-test"]
+            fn $case() { super::on_trino(stringify!($case)) })*
+        }
+        const LISTED: &[&str] = &[$(stringify!($case),)* $(stringify!($alone),)*];
     };
 }
 
 cases! {
     change_add_column change_alias_rename change_cosmetic change_distinct
-    change_drop_unread_column change_filter_column change_first_aggregate change_natural_join
+    change_drop_unread_column change_filter_column change_first_aggregate
     change_set_returning change_through_star change_union change_unread_column change_where
-    change_whole_row
     format_custom_audit format_header_syntax format_jinja format_macros format_sql_macros
     kind_full_view_embedded kind_seed
-    safe_consumer_objects safe_long_name safe_seed_text safe_view_follows_parent
+    safe_long_name safe_seed_text safe_view_follows_parent
     kind_destructive_change kind_effective_from kind_forward_only kind_partition
     kind_restatement kind_scd2_by_column kind_scd2_by_time kind_self_reference
     kind_time_column_format kind_time_macros kind_time_range kind_time_range_hourly
     kind_time_range_lookback kind_time_range_without_filter kind_unique_key
     safe_audit_before_publish safe_null_key safe_parent_due_later safe_scd2_history
     safe_widen_type
-    python_macro python_model
+    python_macro python_model;
+
+    only on PostgreSQL:
+    change_natural_join: "Trino has no NATURAL JOIN.",
+    change_whole_row: "Trino cannot use a table's alias as a value, and has no jsonb.",
+    safe_consumer_objects: "It asks HAS_TABLE_PRIVILEGE about the role pg_monitor.",
 }
 
 #[test]
@@ -39,11 +49,21 @@ fn every_case_is_listed() {
     assert_eq!(on_disk, LISTED.iter().map(|name| name.to_string()).collect());
 }
 
-fn play(case: &str) {
+fn on_postgres(case: &str) {
+    let python = if case.starts_with("python_") { python() } else { String::new() };
+    play(case, World::with(&[("ASSENT_PYTHON", &python)]));
+}
+
+/// The files stay in PostgreSQL's SQL, which the service translates.
+fn on_trino(case: &str) {
+    let mut world = World::on_trino(&[("ASSENT_PYTHON", &python())]);
+    world.dialect("postgres");
+    play(case, world);
+}
+
+fn play(case: &str, mut world: World) {
     let text = std::fs::read_to_string(repository().join(format!("tests/conformance/{case}.case")))
         .unwrap();
-    let python = if case.starts_with("python_") { python() } else { String::new() };
-    let mut world = World::with(&[("ASSENT_PYTHON", &python)]);
     let mut released = Value::Null;
     for step in text.split("\n--- ").skip(1) {
         let (head, body) = step.split_once('\n').unwrap_or((step, ""));
@@ -55,7 +75,10 @@ fn play(case: &str) {
                 world.file(argument, &format!("{}\n", body.trim_end_matches('\n')));
                 Ok(())
             }
-            "sql" => world.connect("superuser").try_run(body).map(drop),
+            "sql" => match &mut world.lake {
+                Some(lake) => lake.run_postgres(body),
+                None => world.connect("superuser").try_run(body).map(drop),
+            },
             "release" => release(&world, argument).map(|plan| released = plan),
             "run" => run(&world, argument),
             "rebuilt" => same(&rebuilt(&released), body),
@@ -112,24 +135,19 @@ fn rebuilt(plan: &Value) -> Vec<String> {
 }
 
 fn rows(world: &World, relation: &str) -> Vec<String> {
+    let sql = format!("SELECT * FROM {relation}");
+    let csv = world.lake.as_ref().map_or_else(|| psql_csv(world, &sql), |lake| lake.csv(&sql));
+    let mut lines: Vec<_> = csv.lines().map(String::from).collect();
+    lines[1..].sort();
+    lines
+}
+
+fn psql_csv(world: &World, sql: &str) -> String {
     let url = CLUSTER.url("superuser", &world.databases.warehouse);
     let mut psql = assent();
-    psql.args([
-        "psql",
-        "-X",
-        "--csv",
-        "-P",
-        r"null=\N",
-        "-d",
-        &url,
-        "-c",
-        &format!("SELECT * FROM {relation}"),
-    ]);
+    psql.args(["psql", "-X", "--csv", "-P", r"null=\N", "-d", &url, "-c", sql]);
     let output =
         psql.env("ASSENT_HOME", &CLUSTER.folder).env("PGCLIENTENCODING", "UTF8").output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let mut lines: Vec<_> =
-        String::from_utf8(output.stdout).unwrap().lines().map(String::from).collect();
-    lines[1..].sort();
-    lines
+    String::from_utf8(output.stdout).unwrap()
 }

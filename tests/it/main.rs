@@ -48,4 +48,5 @@ mod speed;
 mod statements;
 mod support;
 mod swap;
+mod trino;
 mod warehouses;

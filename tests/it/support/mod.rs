@@ -6,6 +6,7 @@ mod process;
 mod receiver;
 mod repo;
 mod sql;
+mod trino;
 mod world;
 
 use std::sync::LazyLock;
@@ -19,6 +20,7 @@ pub use self::process::{Process, assent};
 pub use self::receiver::{Received, Receiver};
 pub use self::repo::Repo;
 pub use self::sql::Sql;
+pub use self::trino::{Lake, TRINO};
 pub use self::world::{World, change, counts, findings};
 
 pub fn block_on<T>(future: impl Future<Output = T>) -> T {

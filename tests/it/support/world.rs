@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
-use super::{Api, Databases, Process, Reply, SECRET, Sql, eventually, token};
+use super::{Api, Databases, Lake, Process, Reply, SECRET, Sql, TRINO, eventually, token};
 
 pub struct World {
     pub files: BTreeMap<String, String>,
@@ -16,6 +16,8 @@ pub struct World {
     pub replicas: Vec<Process>,
     pub settings: BTreeMap<String, String>,
     pub databases: Databases,
+    /// The project's warehouse, where that is on Trino.
+    pub lake: Option<Lake>,
 }
 
 impl World {
@@ -28,21 +30,62 @@ impl World {
     }
 
     pub fn on(databases: Databases, settings: &[(&str, &str)]) -> Self {
-        let mut all = databases.settings();
-        all.extend(settings.iter().map(|(name, value)| (name.to_string(), value.to_string())));
-        let world = Self::without_project(databases, all);
+        let world = Self::serving(databases, settings);
         world.ci().post("/v1/projects", json!({"name": "shop", "scheduler": false})).expect(201);
         world
     }
 
+    /// One whose project is written in Trino's SQL, on a warehouse `lake` with a catalog of its own.
+    pub fn on_trino(settings: &[(&str, &str)]) -> Self {
+        let world = Self::beside_trino(settings);
+        world.register_lake(&TRINO.url).expect(201);
+        world.create_on_lake();
+        world
+    }
+
+    /// The same before the warehouse is registered, for a test that reaches Trino in another way.
+    pub fn beside_trino(settings: &[(&str, &str)]) -> Self {
+        let mut world = Self::serving(Databases::create(), settings);
+        world.lake = Some(Lake::create());
+        world.dialect("trino");
+        world
+    }
+
+    pub fn register_lake(&self, url: &str) -> Reply {
+        let (catalog, user) = (&self.lake().catalog, &TRINO.user);
+        let body = json!({"name": "lake", "engine": "trino", "url": url, "catalog": catalog, "user": user});
+        self.ci().post("/v1/warehouses", body)
+    }
+
+    #[track_caller]
+    pub fn create_on_lake(&self) {
+        let project = json!({"name": "shop", "scheduler": false, "warehouse": "lake"});
+        self.ci().post("/v1/projects", project).expect(201);
+    }
+
+    pub fn lake(&self) -> &Lake {
+        self.lake.as_ref().expect("this world is not on Trino")
+    }
+
+    fn serving(databases: Databases, settings: &[(&str, &str)]) -> Self {
+        let mut all = databases.settings();
+        all.extend(settings.iter().map(|(name, value)| (name.to_string(), value.to_string())));
+        Self::without_project(databases, all)
+    }
+
     pub fn without_project(databases: Databases, settings: BTreeMap<String, String>) -> Self {
         let (server, url) = Process::serve(&settings);
-        let config = (
-            "config.yaml".into(),
-            "model_defaults:\n  dialect: postgres\n  start: 2024-01-01\n".into(),
-        );
-        let (files, api) = ([config].into(), Api::new(&url));
-        Self { files, api, server, replicas: vec![], settings, databases }
+        let (files, api) = (BTreeMap::new(), Api::new(&url));
+        let mut world =
+            Self { files, api, server, replicas: vec![], settings, databases, lake: None };
+        world.dialect("postgres");
+        world
+    }
+
+    /// Writes the project's configuration afresh.
+    pub fn dialect(&mut self, dialect: &str) {
+        let config = format!("model_defaults:\n  dialect: {dialect}\n  start: 2024-01-01\n");
+        self.file("config.yaml", &config);
     }
 
     /// One that may send to subscribers on loopback, with a shop of three owners, not yet released.
@@ -124,9 +167,13 @@ consumers: {helper: {type: agent, owners: [support], reads: [s.orders.total]}}
         Sql::connect(&self.databases.state_server.url("superuser", &self.databases.state))
     }
 
+    /// On the project's warehouse, in that engine's own SQL.
     #[track_caller]
     pub fn sql(&self, sql: &str) -> String {
-        self.connect("superuser").run(sql)
+        match &self.lake {
+            Some(lake) => lake.run(sql),
+            None => self.connect("superuser").run(sql),
+        }
     }
 
     pub fn file(&mut self, path: &str, text: &str) {
@@ -169,7 +216,16 @@ consumers: {helper: {type: agent, owners: [support], reads: [s.orders.total]}}
 
     /// The plan once its work is over.
     pub fn settled(&self, plan: &Value) -> Value {
-        self.ci().get(&path(plan, "?wait=120")).expect(200)
+        self.awaited(&path(plan, ""))
+    }
+
+    /// Trino, on the same few cores, may take longer than one request can wait.
+    fn awaited(&self, path: &str) -> Value {
+        let read = || self.ci().get(&format!("{path}?wait=120")).expect(200);
+        let working =
+            |it: &Value| ["building", "promoting", "running"].iter().any(|s| it["status"] == *s);
+        let more = if self.lake.is_some() { 4 } else { 0 };
+        (0..more).fold(read(), |last, _| if working(&last) { read() } else { last })
     }
 
     pub fn review(&self, who: &Api, plan: &Value, decision: &str) -> Reply {
@@ -239,14 +295,14 @@ consumers: {helper: {type: agent, owners: [support], reads: [s.orders.total]}}
     #[track_caller]
     pub fn run_with(&self, environment: &str, body: Value) -> Value {
         let run = self.ci().post(&format!("environments/{environment}/runs"), body).expect(202);
-        self.ci().get(&format!("runs/{}?wait=120", run["id"].as_str().unwrap())).expect(200)
+        self.awaited(&format!("runs/{}", run["id"].as_str().unwrap()))
     }
 
     /// A diff on demand, once it has ended.
     #[track_caller]
     pub fn diff(&self, request: Value) -> Value {
         let diff = self.ci().post("diffs", request).expect(202);
-        self.ci().get(&format!("diffs/{}?wait=120", diff["id"].as_str().unwrap())).expect(200)
+        self.awaited(&format!("diffs/{}", diff["id"].as_str().unwrap()))
     }
 
     /// Makes `SELECT … FROM raw.turnstile` wait until the connection that this gives is dropped.

@@ -1,0 +1,3 @@
+//! The same service on a real Trino, with Iceberg. `make trino-test` runs these.
+
+mod credentials;
