@@ -17,8 +17,8 @@ use crate::domain::governance;
 use crate::domain::source::ProjectFiles;
 use crate::service;
 use crate::store::Store;
-use crate::warehouse::Warehouse as _;
-use crate::warehouse::postgres::{Naming, Postgres, Settings};
+use crate::warehouse::postgres::{Postgres, Settings};
+use crate::warehouse::{Naming, Warehouse as _};
 
 #[derive(Args)]
 pub struct Doctor {

@@ -11,7 +11,8 @@ use super::dev::write_private;
 use super::exit::Exit;
 use super::print;
 use crate::domain::registration;
-use crate::warehouse::postgres::{self, Naming, Settings};
+use crate::warehouse::Naming;
+use crate::warehouse::postgres::{self, Settings};
 
 /// For a checkup's statements.
 pub const STATEMENT_TIMEOUT: Duration = Duration::from_secs(60);

@@ -22,7 +22,7 @@ use crate::domain::record::key::PublicKey;
 use crate::service::identity::Identity;
 use crate::service::{self, Service};
 use crate::store::Store;
-use crate::warehouse::{Connector, postgres};
+use crate::warehouse::{Connector, Naming, postgres};
 use crate::{api, mcp, ui, worker};
 
 /// How long requests that are under way get to finish.
@@ -196,7 +196,7 @@ impl Server {
         let store =
             Store::open(&connections.database_url).await.map_err(|error| anyhow!("{error}"))?;
         let default = postgres::Settings {
-            naming: postgres::Naming::default(),
+            naming: Naming::default(),
             publisher_url: connections.publisher_url,
             builder_url: connections.builder_url,
             runner_url: connections.runner_url,
@@ -214,7 +214,7 @@ impl Server {
         };
         let service = Service::new(
             store.clone(),
-            Connector { default },
+            Connector { default, state: store.options() },
             outside,
             identity,
             keyring,

@@ -14,11 +14,21 @@ use crate::domain::registration::{NewWarehouse, Registration, WarehouseSettings}
 pub enum Command {
     /// List them
     List,
-    /// Register one, whose logins the service has in its ASSENT_WAREHOUSE_NAME_… variables
+    /// Register one, whose credentials the service has in its ASSENT_WAREHOUSE_NAME_… variables
     Add {
         name: String,
+        /// `postgres` or `trino`
         #[arg(long, default_value = "postgres")]
         engine: String,
+        /// For Trino: the coordinator's URL
+        #[arg(long, value_name = "URL")]
+        coordinator: Option<String>,
+        /// For Trino: the Iceberg catalog that holds the models
+        #[arg(long)]
+        catalog: Option<String>,
+        /// For Trino: the user that Assent acts as
+        #[arg(long)]
+        user: Option<String>,
         /// How many statements its builder, and its runner, may have going at once
         #[arg(long, value_name = "N")]
         concurrency: Option<u32>,
@@ -42,8 +52,8 @@ impl Command {
                 globals.print(&page, |page| print::warehouses(&page.items));
                 return Ok(Exit::Passed);
             }
-            Self::Add { name, engine, concurrency } => {
-                let new = NewWarehouse { name, engine, concurrency, ..NewWarehouse::default() };
+            Self::Add { name, engine, coordinator: url, catalog, user, concurrency } => {
+                let new = NewWarehouse { name, engine, concurrency, url, catalog, user };
                 client.change(Method::POST, &["warehouses"], &new).await?
             }
             Self::Set { name, concurrency } => {

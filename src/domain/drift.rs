@@ -71,7 +71,7 @@ pub enum Found {
     View { as_released: bool, grants: Grants },
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 pub struct Grants {
     pub readers: BTreeSet<String>,
     /// Those who may read some of its columns.

@@ -101,6 +101,7 @@ async fn with_control(subject: &Subject<'_>, control: &Lineup, model: &Model) ->
             .model(model, &staging.sql())
             .map_err(unrendered)?;
         let batch = Batch {
+            partitioned_by: &[],
             staging,
             shape: Shape::Like(&snapshot.relation),
             pre: &rendered.pre,

@@ -8,7 +8,7 @@ use crate::compiler::Name;
 use crate::domain::interval::Interval;
 use crate::domain::lineup::{Lineup, Overlays, When};
 use crate::python::{self, Caller};
-use crate::warehouse::{Batch, Frames, Merge, Result, Rows, Rowset, Shape, Slice};
+use crate::warehouse::{Batch, Frames, Result, Rows, Rowset, Shape, Slice};
 
 /// `None` unless the model is forward-only, has rows, and has none of them computed again.
 pub fn interval(subject: &Subject, name: &Name) -> Option<Interval> {
@@ -61,9 +61,7 @@ pub async fn rows(
 /// The table lasts until the job's fence is raised again.
 async fn staged(subject: &Subject<'_>, frames: &dyn Frames) -> Result<String> {
     let staging = &subject.warehouse.staging_name(subject.fence, Uuid::new_v4().into());
-    let (shape, rows, merge) =
-        (Shape::Declared(frames.columns()), Rows::Frames(frames), Merge::Replace);
-    let batch = Batch { staging, shape, pre: &[], rows, post: &[], absent: &[], merge, onto: None };
+    let batch = Batch::whole(staging, Shape::Declared(frames.columns()), Rows::Frames(frames));
     subject.warehouse.stage(subject.fence, subject.login, batch).await?;
     Ok(format!("SELECT * FROM {}", staging.sql()))
 }

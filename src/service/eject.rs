@@ -21,7 +21,7 @@ use crate::domain::project::Project;
 use crate::domain::release::ReleaseNumber;
 use crate::domain::run::RunStatus;
 use crate::evidence::concurrently;
-use crate::warehouse::{self, Batch, Merge, Rows, Shape, Warehouse};
+use crate::warehouse::{self, Batch, Rows, Shape, Warehouse};
 
 impl Service {
     pub async fn eject(
@@ -177,9 +177,7 @@ async fn copy_tables(
         Some(async move {
             let staging = &warehouse.staging_name(fence, Uuid::new_v4().into());
             let query = format!("SELECT * FROM {}", table.sql());
-            let (shape, rows, merge) = (Shape::Like(table), Rows::Query(&query), Merge::Replace);
-            let batch =
-                Batch { staging, shape, pre: &[], rows, post: &[], absent: &[], merge, onto: None };
+            let batch = Batch::whole(staging, Shape::Like(table), Rows::Query(&query));
             warehouse.stage(fence, login_for(environment), batch).await?;
             warehouse.fit(fence, staging, fittings).await?;
             Ok((remainder.name.clone(), staging.clone()))

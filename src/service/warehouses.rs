@@ -2,11 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use tokio::sync::OnceCell;
-use tokio::time::timeout;
 
 use super::{Caller, Error, Result, Service, now};
 use crate::domain::access::Action;
@@ -18,9 +16,6 @@ use crate::domain::registration::{
     self, DEFAULT_WAREHOUSE, Fault, NewWarehouse, Registration, WarehouseSettings,
 };
 use crate::warehouse::{self, Connector, Warehouse};
-
-/// How long a warehouse gets to open, since an address that leads nowhere never refuses.
-const PATIENCE: Duration = Duration::from_secs(10);
 
 pub struct Warehouses {
     connector: Connector,
@@ -65,7 +60,8 @@ impl Service {
         caller.authorize("*", Action::Administer)?;
         let registration = new.registration(now()).map_err(invalid)?;
         let state = self.store.identity().await?;
-        let admitted = patiently(self.warehouses.connector.admit(&registration, &state)).await;
+        let admitted = self.warehouses.connector.admit(&registration, &state).await;
+        let blamed = if new.url.is_some() { "/url" } else { "/name" };
         self.change(caller, Act::new("register_warehouse").on(&new.name).with(&new), async |db| {
             if !db.insert_registration(&registration).await? {
                 return Err(Error::Conflict(format!(
@@ -73,7 +69,7 @@ impl Service {
                     new.name
                 )));
             }
-            admitted.map_err(|error| Error::invalid("/name", unusable(&new.name, error)))?;
+            admitted.map_err(|error| Error::invalid(blamed, unusable(&new.name, error)))?;
             Ok(registration)
         })
         .await
@@ -145,22 +141,12 @@ impl Service {
             opened.get_or_try_init(|| self.warehouses.connector.open(registration, &state));
         // Even a fault in its settings may pass: another replica may have them right.
         let fault = |error| Error::Unavailable(unusable(&registration.name, error));
-        patiently(opening).await.cloned().map_err(fault)
+        opening.await.cloned().map_err(fault)
     }
 
     async fn find_registration(&self, name: &str) -> Result<Registration> {
         self.store.read().await?.registration(name).await?.ok_or_else(|| absent(name))
     }
-}
-
-async fn patiently<T>(work: impl Future<Output = warehouse::Result<T>>) -> warehouse::Result<T> {
-    let late = |_| {
-        warehouse::Error::Refused(format!(
-            "it did not answer within {} seconds",
-            PATIENCE.as_secs()
-        ))
-    };
-    timeout(PATIENCE, work).await.map_err(late)?
 }
 
 fn unusable(name: &str, error: warehouse::Error) -> String {

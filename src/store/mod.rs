@@ -107,6 +107,11 @@ impl Store {
         Ok(Self { pool: pool.connect_lazy_with(options) })
     }
 
+    /// For a warehouse that keeps its books here, over connections of its own.
+    pub fn options(&self) -> PgConnectOptions {
+        PgConnectOptions::clone(&self.pool.connect_options())
+    }
+
     /// A connection on which each statement stands alone.
     pub fn read(&self) -> BoxFuture<'_, Result<Db>> {
         Box::pin(async { Ok(Db(Link::Plain(self.pool.acquire().await?))) })

@@ -12,9 +12,9 @@ impl Db {
     /// False if its name is taken, or one with the same key.
     pub async fn insert_registration(&mut self, new: &Registration) -> Result<bool> {
         let insert = sqlx::query(
-            "INSERT INTO warehouses (name, key, engine, concurrency, created_at)
-             SELECT name, $2, engine, concurrency, created_at FROM jsonb_populate_record(NULL::warehouses, $1)
-             ON CONFLICT DO NOTHING",
+            r#"INSERT INTO warehouses (name, key, engine, url, catalog, "user", concurrency, created_at)
+               SELECT name, $2, engine, url, catalog, "user", concurrency, created_at
+               FROM jsonb_populate_record(NULL::warehouses, $1) ON CONFLICT DO NOTHING"#,
         );
         let insert = insert.bind(Json(new)).bind(registration::key(&new.name));
         Ok(insert.execute(self.connection()).await?.rows_affected() == 1)

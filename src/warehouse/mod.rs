@@ -1,8 +1,13 @@
 //! What runs on the users' data: one trait, with an engine behind it.
 
 mod connector;
+mod diff;
 mod frames;
+mod merge;
+mod naming;
 pub mod postgres;
+mod slice;
+pub mod trino;
 mod work;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,6 +17,7 @@ use async_trait::async_trait;
 
 pub use self::connector::Connector;
 pub use self::frames::{Frames, Loan};
+pub use self::naming::Naming;
 pub use self::work::*;
 use crate::compiler::model::Fittings;
 use crate::compiler::{Catalog, Column, Name, Target, Wants};
@@ -31,6 +37,13 @@ use crate::domain::swap::{Marker, Obstacle, Swap};
 use crate::domain::takeover::Incumbent;
 use crate::domain::takeover::sqlmesh::Built;
 use crate::domain::words;
+
+/// How many rows a sample has, and how many characters of each value.
+const SAMPLE_ROWS: usize = 5;
+const SAMPLE_CHARACTERS: usize = 200;
+/// Of a small query: far more than a test's fixture, and few enough to compare in memory.
+const MAX_ROWS: usize = 10_000;
+const MAX_CHARACTERS: usize = 4000;
 
 /// Every method that writes takes a [`Fence`], and is safe to repeat.
 #[async_trait]
@@ -115,7 +128,7 @@ pub trait Warehouse: Send + Sync {
 
     async fn clear(&self, fence: Fence, clearings: &[Clearing]) -> Result<()>;
 
-    /// Makes the staged rows the snapshot's, in one transaction with the record of their interval.
+    /// Makes the staged rows the snapshot's, at one stroke, and records their interval.
     async fn publish(&self, fence: Fence, publication: Publication<'_>) -> Result<()>;
 
     async fn discard(&self, staging: &Name) -> Result<()>;
@@ -273,6 +286,10 @@ pub enum Error {
 
 fn describe_blockers(blockers: &[String]) -> String {
     if blockers.is_empty() { "readers of the views".into() } else { words::list(blockers, ", ") }
+}
+
+fn too_many_rows() -> Error {
+    Error::Refused(format!("it gives more than {}", words::count(MAX_ROWS as u64, "row")))
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -22,6 +22,32 @@ pub struct Batch<'a> {
     pub merge: Merge<'a>,
     /// The table whose rows it is merged with. `None` for a model's first batch.
     pub onto: Option<&'a Name>,
+    /// For a staging table that may become the model's.
+    pub partitioned_by: &'a [String],
+}
+
+impl<'a> Batch<'a> {
+    /// One that stands alone, and has no statements around it.
+    pub fn whole(staging: &'a Name, shape: Shape<'a>, rows: Rows<'a>) -> Self {
+        let (pre, post, merge) = (&[], &[], Merge::Replace);
+        Self {
+            staging,
+            shape,
+            pre,
+            rows,
+            post,
+            absent: &[],
+            merge,
+            onto: None,
+            partitioned_by: &[],
+        }
+    }
+
+    /// All of a model's rows, from a query that Assent itself wrote.
+    pub fn copy(model: &'a Model, staging: &'a Name, shape: Shape<'a>, query: &'a str) -> Self {
+        let partitioned_by = &model.fittings.partitioned_by;
+        Self { partitioned_by, ..Self::whole(staging, shape, Rows::Query(query)) }
+    }
 }
 
 /// What decides a staging table's columns.
@@ -98,9 +124,11 @@ pub enum Removal {
     All,
     /// A condition that the warehouse itself wrote.
     Where(String),
-    /// The rows named in `list`, for as long as the table is in this `file`.
+    /// The rows whose `place` is in `list`, for as long as the table is in this `file`.
     Listed {
         list: Name,
+        /// SQL that the warehouse itself wrote, over a row that is called `old`.
+        place: String,
         file: Option<u64>,
     },
 }
@@ -109,7 +137,7 @@ pub struct Publication<'a> {
     pub staging: &'a Name,
     pub removal: &'a Removal,
     pub table: &'a Name,
-    /// For a table that this makes.
+    /// For a table that this makes, or replaces whole.
     pub fittings: &'a Fittings,
     /// Its record afterwards, but with the count of `writes` that was last seen: 0 makes the table.
     pub contents: &'a Contents,
@@ -117,7 +145,7 @@ pub struct Publication<'a> {
     pub marker: Option<Marker>,
 }
 
-/// Everything that changes in the one transaction of a release.
+/// Everything that changes together in a release.
 #[derive(Clone, Copy)]
 pub struct Turnover<'a> {
     pub swap: &'a Swap,

@@ -123,11 +123,7 @@ pub fn endpoints(endpoints: &[Endpoint]) -> Text {
 pub fn warehouses(warehouses: &[Registration]) -> Text {
     let rows = warehouses.iter().map(|it| {
         let concurrency = it.concurrency.map_or("the service's".into(), |it| it.to_string());
-        vec![
-            cell(STRONG, &it.name),
-            cell(PLAIN, words::label(&it.engine)),
-            cell(PLAIN, concurrency),
-        ]
+        vec![cell(STRONG, &it.name), cell(PLAIN, it.engine.name()), cell(PLAIN, concurrency)]
     });
     Text::list(&["warehouse", "engine", "concurrency"], rows.collect(), "There are no warehouses.")
 }

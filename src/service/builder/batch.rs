@@ -70,7 +70,9 @@ impl Builder<'_> {
             model.kind.strategy().into_iter().flat_map(Strategy::added_columns).map(String::from);
         let absent = &Vec::from_iter(snapshot.vestigial.iter().cloned().chain(validity));
         let post = if interval.is_some() { &post[..] } else { &[] };
-        let batch = Batch { staging, shape, pre: &pre, rows, post, absent, merge, onto };
+        let partitioned_by = &model.fittings.partitioned_by;
+        let batch =
+            Batch { staging, shape, pre: &pre, rows, post, absent, merge, onto, partitioned_by };
         let warehouse =
             if self.secrets.are_handled_by(model) { &self.warehouse } else { &self.frank };
         let mut staged = warehouse.stage(self.fence, order.login, batch).await?;

@@ -9,7 +9,7 @@ use crate::domain::run::ModelRun;
 use crate::domain::schema::{Retyping, SchemaDiff};
 use crate::domain::snapshot::{Contents, Origin};
 use crate::failure;
-use crate::warehouse::{self, Batch, Merge, Rows, Shape, Slice};
+use crate::warehouse::{self, Batch, Shape, Slice};
 
 impl Builder<'_> {
     /// History is copied again if runs have added to it since, so that a release loses none of it.
@@ -31,8 +31,10 @@ impl Builder<'_> {
         if let Some(slice) =
             redo.filter(|redo| !redo.is_empty()).and_then(|redo| Slice::of(model, redo))
         {
-            query +=
-                &format!(" WHERE ({}) IS NOT TRUE", self.warehouse.condition(&slice, columns)?);
+            query += &format!(
+                " WHERE NOT coalesce({}, false)",
+                self.warehouse.condition(&slice, columns)?
+            );
         }
         let shape = if origin.adopted {
             Shape::Like(&origin.relation)
@@ -46,12 +48,8 @@ impl Builder<'_> {
 
         let staging = &self.warehouse.staging_name(self.fence, snapshot.id);
         let stage = |absent| {
-            let (rows, merge) = (Rows::Query(&query), Merge::Replace);
-            self.warehouse.stage(
-                self.fence,
-                order.login,
-                Batch { staging, shape, pre: &[], rows, post: &[], absent, merge, onto: None },
-            )
+            let batch = Batch { absent, ..Batch::copy(model, staging, shape, &query) };
+            self.warehouse.stage(self.fence, order.login, batch)
         };
         // Values that do not fit their new type are lost, which is what makes that change destructive.
         let staged = match stage(&new).await {
@@ -95,9 +93,7 @@ impl Builder<'_> {
                 &self.warehouse.staging_name(self.fence, snapshot.id),
                 format!("SELECT * FROM {}", aside.sql()),
             );
-            let (shape, rows, merge) = (Shape::Like(aside), Rows::Query(&query), Merge::Replace);
-            let batch =
-                Batch { staging, shape, pre: &[], rows, post: &[], absent: &[], merge, onto: None };
+            let batch = Batch::copy(model, staging, Shape::Like(aside), &query);
             let staged = self.warehouse.stage(self.fence, order.login, batch).await?;
             let [old, new] =
                 [&order.table, aside].map(|table| self.contents(table).unwrap_or_default());

@@ -5,7 +5,7 @@ use crate::compiler::incremental::Strategy;
 use crate::domain::schema::SchemaDiff;
 use crate::domain::snapshot::Contents;
 use crate::domain::takeover::{Basis, Legacy};
-use crate::warehouse::{Batch, Merge, Rows, Shape};
+use crate::warehouse::{Batch, Shape};
 
 impl Builder<'_> {
     /// They are copied again if the other tool has written since, so that a release loses none.
@@ -31,9 +31,8 @@ impl Builder<'_> {
         let absent = &Vec::from_iter(new.into_iter().map(|column| column.name));
         let staging = &self.warehouse.staging_name(self.fence, snapshot.id);
         let query = format!("SELECT * FROM {}", model.name.sql());
-        let (shape, rows, merge) =
-            (Shape::Declared(&snapshot.columns), Rows::Query(&query), Merge::Replace);
-        let batch = Batch { staging, shape, pre: &[], rows, post: &[], absent, merge, onto: None };
+        let shape = Shape::Declared(&snapshot.columns);
+        let batch = Batch { absent, ..Batch::copy(model, staging, shape, &query) };
         let staged = self.warehouse.stage(self.fence, order.login, batch).await?;
         if staged.rows > 0 && legacy.built.is_empty() && model.kind.keeps_state() {
             // With no interval, its next batch would start over.

@@ -3,9 +3,8 @@
 use serde_json::json;
 
 use super::session::Session;
-use super::{SAMPLE_CHARACTERS, SAMPLE_ROWS};
 use crate::domain::packet::FailingRows;
-use crate::warehouse::Result;
+use crate::warehouse::{Result, SAMPLE_CHARACTERS, SAMPLE_ROWS};
 
 pub async fn failing_rows(mut session: Session, query: &str) -> Result<FailingRows> {
     session.begin("ISOLATION LEVEL REPEATABLE READ READ ONLY").await?;

@@ -8,9 +8,10 @@ use super::catalog;
 use super::session::Session;
 use crate::compiler::Name;
 use crate::domain::id::{EnvironmentId, PlanId, ProjectId};
+use crate::domain::interval::Intervals;
 use crate::domain::snapshot::{Contents, Tables};
 use crate::domain::swap::{Marker, Swap};
-use crate::warehouse::{Clearing, Error, Result};
+use crate::warehouse::{Clearing, Error, Removal, Result, RowPatch};
 
 /// False until a service has first started on this warehouse.
 pub async fn is_set_up(session: &mut Session) -> Result<bool> {
@@ -108,6 +109,26 @@ pub async fn record(session: &mut Session, name: &Name, contents: &Contents) -> 
         0 => Err(Error::Unavailable(format!("another job wrote {name} meanwhile"))),
         _ => Ok(()),
     }
+}
+
+/// Records a table as a patch leaves it, and the rows that the patch displaces.
+pub async fn record_patch(session: &mut Session, patch: &RowPatch) -> Result<()> {
+    let RowPatch { table, rows, displaced, removal, interval } = patch;
+    let mut found = published(session, &[table, rows]).await?;
+    let gone = || Error::Refused(format!("the table {table}, or the rows of its patch, are gone"));
+    let old = found.remove(table).ok_or_else(gone)?;
+    let mut new = Contents { generation: old.generation + 1, ..old.clone() };
+    if *removal != Removal::Nothing {
+        let patch = found.remove(rows).ok_or_else(gone)?;
+        new.intervals = old.intervals.minus(&Intervals::from(*interval)).plus(&patch.intervals);
+        if *removal == Removal::All {
+            new.computed_at = patch.computed_at;
+        }
+        let kept = Contents { intervals: old.intervals.within(*interval), writes: 0, ..old };
+        record(session, displaced, &kept).await?;
+        forget(session, rows).await?;
+    }
+    record(session, table, &new).await
 }
 
 pub async fn forget(session: &mut Session, name: &Name) -> Result<()> {

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::json;
+use sqlx::migrate::Migrator;
 use sqlx::postgres::{PgConnectOptions, PgConnection};
 use sqlx::{AssertSqlSafe, Connection as _};
 
@@ -56,6 +57,19 @@ impl Settings {
     }
 }
 
+impl Naming {
+    /// Creates the roles.
+    pub fn roles_sql(&self) -> String {
+        super::ROLES_SQL.replace("assent_", &self.role(""))
+    }
+
+    /// The mend for roles that are missing or will not do.
+    pub(super) fn how_to_create(&self) -> String {
+        let flag = String::from_iter(self.key.iter().map(|key| format!(" --for {key}")));
+        format!("`assent logins{flag}` prints the SQL that creates the roles.")
+    }
+}
+
 /// One login, as the server sees it.
 struct Probe {
     purpose: &'static str,
@@ -90,17 +104,9 @@ impl Postgres {
     }
 
     async fn set_up(&self) -> Result<()> {
-        let mut migrator = sqlx::migrate!("migrations/warehouse");
-        let records = self.naming.records_schema();
-        migrator.create_schema(records.clone());
-        migrator.dangerous_set_table_name(format!("{records}.migrations"));
         let mut publisher = self.publisher.connection().await?;
-        let path = AssertSqlSafe(format!("SET search_path = {records}, pg_temp"));
-        sqlx::raw_sql(path).execute(&mut publisher).await?;
-        // The future of `run` is not `Send`, and this is what sqlx has for that.
-        if let Err(error) = migrator.run_direct(None, &mut publisher, false).await {
-            return refuse(format!("the publisher cannot set up Assent's schemas: {error}"));
-        }
+        let migrator = sqlx::migrate!("migrations/warehouse");
+        migrate(migrator, &self.naming, "migrations", &mut publisher).await?;
         self.open_schemas(&mut publisher).await?;
         Ok(publisher.close().await?)
     }
@@ -295,6 +301,23 @@ impl Probe {
         connection.close().await.map_err(fault)?;
         Ok(Self { purpose, options, role, database: (started, name) })
     }
+}
+
+/// Brings the schema of a warehouse's records up to date. `table` lists the migrations that it has had.
+pub async fn migrate(
+    mut migrator: Migrator,
+    naming: &Naming,
+    table: &str,
+    connection: &mut PgConnection,
+) -> Result<()> {
+    let records = naming.records_schema();
+    migrator.create_schema(records.clone());
+    migrator.dangerous_set_table_name(format!("{records}.{table}"));
+    let path = AssertSqlSafe(format!("SET search_path = {records}, pg_temp"));
+    sqlx::raw_sql(path).execute(&mut *connection).await?;
+    // The future of `run` is not `Send`, and this is what sqlx has for that.
+    let done = migrator.run_direct(None, connection, false).await;
+    done.or_else(|error| refuse(format!("the publisher cannot set up Assent's schemas: {error}")))
 }
 
 fn refuse<T>(cause: impl Into<String>) -> Result<T> {

@@ -6,31 +6,26 @@ use super::session::Session;
 use super::{Naming, show};
 use crate::compiler::Name;
 use crate::compiler::name::quote_literal;
-use crate::domain::id::SnapshotId;
 use crate::domain::job::Fence;
+use crate::warehouse::naming::prefix;
 use crate::warehouse::{Error, Result};
 
 /// No attempt is taken to be going on this long after it raised its fence.
-const LIFETIME: &str = "interval '30 days'";
+pub const LIFETIME: &str = "interval '30 days'";
 
-/// The names of all that a job makes for itself start with this.
-pub fn prefix(fence: Fence) -> String {
-    format!("{}_", fence.job.0.simple())
-}
-
-/// The id is cut to leave room for a suffix; what is left is still far too long to collide.
-pub fn table_name(fence: Fence, id: SnapshotId) -> String {
-    format!("{}{}_{:.16}", prefix(fence), fence.attempt, id.0.simple().to_string())
-}
-
-pub async fn raise(session: &mut Session, naming: &Naming, fence: Fence) -> Result<()> {
+pub async fn record(session: &mut Session, fence: Fence) -> Result<()> {
     // This waits for any transaction of an earlier attempt that has already passed its check.
     let sql = "INSERT INTO fences AS f (job, attempt) VALUES (($1->>0)::uuid, ($1->>1)::int)
                ON CONFLICT (job) DO UPDATE SET attempt = excluded.attempt, raised_at = now()
                WHERE f.attempt <= excluded.attempt";
-    if session.execute_with(sql, &json!([fence.job, fence.attempt])).await? == 0 {
-        return Err(Error::Fenced);
+    match session.execute_with(sql, &json!([fence.job, fence.attempt])).await? {
+        0 => Err(Error::Fenced),
+        _ => Ok(()),
     }
+}
+
+pub async fn raise(session: &mut Session, naming: &Naming, fence: Fence) -> Result<()> {
+    record(session, fence).await?;
     show::withdraw(session, naming, fence).await?;
     // Up to its own attempt: by now a later one may have begun.
     let prefix = quote_literal(&prefix(fence));

@@ -3,13 +3,12 @@
 //! Keys and conditions are submitted SQL, so all of this runs as the builder or the runner. It
 //! leaves the publisher only a list of rows to delete, by their places, and rows to insert.
 
-use super::catalog::column_list;
-use crate::compiler::incremental::{Detection, Scd};
-use crate::compiler::lexer::{self, Token};
+use crate::compiler::incremental::Scd;
 use crate::compiler::name::quote_identifier;
-use crate::compiler::{Column, Name};
+use crate::compiler::{Column, Name, lexer};
 use crate::domain::{DateTime, words};
 use crate::warehouse::Merge;
+use crate::warehouse::merge::{self, History, Version};
 
 /// The temporary table that holds the query's result.
 pub const BATCH: &str = "pg_temp._assent_batch";
@@ -98,93 +97,26 @@ fn upsert(
         .iter()
         .map(|part| format!("ARRAY[{}] = ARRAY[{}]", of("target", part), of("source", part)));
     let on = words::list(on.chain(filter.map(|filter| format!("(\n{filter}\n)"))), " AND ");
-    let names = || tables.columns.iter().map(|column| quote_identifier(&column.name));
-    let assignments = tables.columns.iter().map(|column| {
-        let side = if kept.contains(&column.name) { "target" } else { "source" };
-        format!("{0} = {side}.{0}", quote_identifier(&column.name))
-    });
-    let update = when_matched.map_or_else(
-        || format!("WHEN MATCHED THEN UPDATE SET {}", words::list(assignments, ", ")),
-        unqualify_assignments,
-    );
     format!(
-        "MERGE INTO {} AS target USING {BATCH} AS source ON {on}\n{update}\nWHEN NOT MATCHED THEN INSERT VALUES ({})",
+        "MERGE INTO {} AS target USING {BATCH} AS source ON {on}\n{}",
         tables.staging.sql(),
-        words::list(names().map(|column| format!("source.{column}")), ", ")
+        merge::clauses(tables.columns, when_matched, kept)
     )
-}
-
-/// SQLMesh writes `SET target.a = …`, where PostgreSQL takes only `SET a = …`.
-fn unqualify_assignments(clauses: &str) -> String {
-    let tokens = lexer::significant(clauses);
-    let (mut text, mut depth, mut cuts) = (clauses.to_owned(), 0, vec![]);
-    for window in tokens.windows(3) {
-        let [before, alias, dot]: [Token; 3] = [window[0], window[1], window[2]];
-        depth += i32::from(matches!(before.text, "(" | "["))
-            - i32::from(matches!(before.text, ")" | "]"));
-        let starts_assignment = depth == 0 && (before.is_word("set") || before.is_symbol(","));
-        if starts_assignment
-            && alias.identifier().as_deref() == Some("target")
-            && dot.is_symbol(".")
-        {
-            cuts.push(alias.start..dot.span().end);
-        }
-    }
-    cuts.into_iter().rev().for_each(|span| text.replace_range(span, ""));
-    text
 }
 
 /// Closes the open row of each key that changed or went, and opens one for each that changed or came.
 fn history(tables: &Tables, scd: &Scd, time: DateTime) -> String {
-    let [from, to] = [&scd.valid_from, &scd.valid_to].map(|name| quote_identifier(name));
-    let instant = |time: DateTime| format!("TIMESTAMP '{}'", time.format("%F %T%.6f"));
-    let (epoch, now) = (instant(DateTime::UNIX_EPOCH), instant(time));
-    let is_validity = |column: &Column| [&scd.valid_from, &scd.valid_to].contains(&&column.name);
-    let stamp = |column: &String| format!("new.{}", quote_identifier(column));
-
-    // What tells two versions apart, when a change took effect, and when a new or returning key did.
-    let (version, differs, changed_at, born_at, back_at) = match &scd.detection {
-        Detection::ByTime { updated_at, updated_at_as_valid_from } => {
-            let at = stamp(updated_at);
-            let born = if *updated_at_as_valid_from { at.clone() } else { epoch };
-            (
-                quote_identifier(updated_at),
-                ">",
-                at.clone(),
-                born,
-                format!("greatest({at}, closed.at)"),
-            )
-        }
-        Detection::ByColumn { columns, updated_at, execution_time_as_valid_from } => {
-            let all =
-                || column_list(tables.columns.iter().filter(|c| !is_validity(c)).map(|c| &c.name));
-            let watched = columns.as_ref().map_or_else(all, |columns| words::list(columns, ", "));
-            let at = updated_at.as_ref().map_or(now.clone(), stamp);
-            let born =
-                if tables.is_first && !execution_time_as_valid_from { epoch } else { at.clone() };
-            // As JSON, since some types have no equality of their own.
-            (format!("to_jsonb(ROW({watched}))"), "<>", at.clone(), born, at)
-        }
-    };
-    let row = |side: &str, valid_from: &str, valid_to: &str| {
-        let values = tables.columns.iter().map(|column| match &column.name {
-            name if *name == scd.valid_from => {
-                format!("CAST({valid_from} AS {})", column.data_type)
-            }
-            name if *name == scd.valid_to => format!("CAST({valid_to} AS {})", column.data_type),
-            name => format!("{side}.{}", quote_identifier(name)),
-        });
-        words::list(values, ", ")
+    let to = quote_identifier(&scd.valid_to);
+    let history = History::new(scd, tables.columns, tables.is_first, time);
+    let version = match &history.version {
+        Version::Time(column) => column.clone(),
+        // As JSON, since some types have no equality of their own.
+        Version::Values(watched) => format!("to_jsonb(ROW({}))", watched.join(", ")),
     };
     let (key, keyed) = (&scd.key, keyed(&scd.key));
     let parts = words::list((0..key.len()).map(|at| format!("_assent_k{at}")), ", ");
-    let (table, changed) =
-        (tables.table.sql(), format!("new._assent_version {differs} old._assent_version"));
-    let closes = format!(
-        "FROM old LEFT JOIN new ON {} WHERE {changed} OR (new._assent_present IS NULL AND {})",
-        same_key(key, "old", "new"),
-        scd.invalidate_hard_deletes
-    );
+    let table = tables.table.sql();
+    let closes = history.closes(&same_key(key, "old", "new"));
     format!(
         "WITH new AS (
              SELECT DISTINCT ON ({parts}) *, true AS _assent_present, {version} AS _assent_version{keyed}
@@ -195,19 +127,9 @@ fn history(tables: &Tables, scd: &Scd, time: DateTime) -> String {
              GROUP BY {parts}),
          listed AS (INSERT INTO {} SELECT old._assent_place {closes})
          INSERT INTO {}
-         SELECT {} {closes}
-         UNION ALL
-         SELECT {} FROM new LEFT JOIN old ON {} LEFT JOIN closed ON {}
-         WHERE old._assent_place IS NULL OR {changed}",
+         {}",
         tables.list.sql(),
         tables.staging.sql(),
-        row("old", &format!("old.{from}"), &format!("CASE WHEN new._assent_present THEN coalesce({changed_at}, {now}) ELSE {now} END")),
-        row(
-            "new",
-            &format!("CASE WHEN old._assent_place IS NOT NULL THEN coalesce({changed_at}, {now}) WHEN closed.at IS NOT NULL THEN {back_at} ELSE {born_at} END"),
-            "NULL"
-        ),
-        same_key(key, "old", "new"),
-        same_key(key, "closed", "new"),
+        history.rows(&same_key(key, "old", "new"), &same_key(key, "closed", "new")),
     )
 }

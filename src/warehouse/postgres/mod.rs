@@ -1,7 +1,7 @@
 //! PostgreSQL as the warehouse.
 
 mod audit;
-mod bookkeeping;
+pub(super) mod bookkeeping;
 mod catalog;
 mod checkup;
 mod connect;
@@ -9,14 +9,13 @@ mod diff;
 mod drift;
 mod eject;
 mod error;
-mod fence;
+pub(super) mod fence;
 mod fittings;
 mod frames;
 mod handover;
 mod incumbent;
 mod janitor;
 mod merge;
-mod naming;
 mod neighbours;
 mod patch;
 mod policy;
@@ -25,9 +24,9 @@ mod query;
 mod readers;
 mod rebind;
 mod reconcile;
-mod session;
+mod removal;
+pub(super) mod session;
 mod show;
-mod slice;
 mod sqlmesh;
 mod stage;
 mod survey;
@@ -39,12 +38,12 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
+pub(super) use self::connect::migrate;
 pub use self::connect::{Identity, OLDEST_VERSION, Settings};
-pub use self::naming::Naming;
 use self::session::{Pool, Session};
 use super::{
-    Batch, Clearing, Loan, Login, Pending, Probe, Publication, Removal, Result, Rowset, Shown,
-    Slice, Staged, Turnover, Warehouse,
+    Batch, Clearing, Loan, Login, Naming, Pending, Probe, Publication, Removal, Result, Rowset,
+    Shown, Slice, Staged, Turnover, Warehouse, slice,
 };
 use crate::compiler::model::Fittings;
 use crate::compiler::name::{quote_identifier, quote_literal};
@@ -54,7 +53,6 @@ use crate::domain::checkup::{Ailment, Needs};
 use crate::domain::diff::{DiffRules, Row, RowCounts, RowDiff};
 use crate::domain::drift::DriftedView;
 use crate::domain::ejection::Departure;
-use crate::domain::environment::shortened;
 use crate::domain::id::{EnvironmentId, ProjectId, SnapshotId};
 use crate::domain::job::Fence;
 use crate::domain::listing::Location;
@@ -73,10 +71,6 @@ pub const ROLES_SQL: &str = include_str!("roles.sql");
 pub const VIEW_OWNER: &str = "assent_views";
 /// Opens a trial warehouse to those roles.
 pub const SANDBOX_SQL: &str = include_str!("sandbox.sql");
-
-/// How many rows a sample has, and how many characters of each value.
-const SAMPLE_ROWS: usize = 5;
-const SAMPLE_CHARACTERS: usize = 200;
 
 pub fn password_sql(role: &str, password: &str) -> String {
     format!("ALTER ROLE {} PASSWORD {};\n", quote_identifier(role), quote_literal(password))
@@ -201,16 +195,15 @@ impl Warehouse for Postgres {
     }
 
     fn snapshot_name(&self, model: &Name, id: SnapshotId) -> Name {
-        let readable = format!("{}__{}", model.schema, model.table);
-        Name::new(self.naming.data_schema(), shortened(&readable, &format!("__{}", id.0.simple())))
+        self.naming.snapshot(model, id)
     }
 
     fn staging_name(&self, fence: Fence, id: SnapshotId) -> Name {
-        Name::new(self.naming.stage_schema(), fence::table_name(fence, id))
+        self.naming.staging(fence, id)
     }
 
     fn aside_name(&self, fence: Fence, id: SnapshotId) -> Name {
-        Name::new(self.naming.data_schema(), fence::table_name(fence, id) + "_a")
+        self.naming.aside(fence, id)
     }
 
     async fn raise_fence(&self, fence: Fence) -> Result<()> {
@@ -330,11 +323,11 @@ impl Warehouse for Postgres {
     }
 
     fn condition(&self, slice: &Slice, columns: &[Column]) -> Result<String> {
-        slice::condition(slice, columns)
+        slice::condition(slice, columns, removal::instant)
     }
 
     fn overlay(&self, table: &Name, columns: &[Column], removal: &Removal, rows: &Name) -> String {
-        slice::overlay(table, columns, removal, rows)
+        removal::overlay(table, columns, removal, rows)
     }
 
     async fn clear(&self, fence: Fence, clearings: &[Clearing]) -> Result<()> {

@@ -1,7 +1,8 @@
 //! Publishing: what turns staged rows, or a query, into a snapshot.
 
+use super::removal::taken;
 use super::session::Session;
-use super::{Postgres, bookkeeping, catalog, fittings, slice, stage};
+use super::{Postgres, bookkeeping, catalog, fittings, stage};
 use crate::compiler::name::{DEFAULT_SCHEMA, quote_identifier};
 use crate::compiler::{Column, Name};
 use crate::domain::job::Fence;
@@ -25,7 +26,7 @@ pub async fn publish(mut session: Session, publication: Publication<'_>) -> Resu
         session
             .script(&format!(
                 "DELETE FROM {to} AS old WHERE {}; INSERT INTO {to} TABLE {from}",
-                slice::taken(removal)
+                taken(removal)
             ))
             .await?;
         if let Removal::Listed { file: Some(file), .. } = removal

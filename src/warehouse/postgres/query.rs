@@ -8,11 +8,7 @@ use crate::compiler::name::quote_identifier;
 use crate::compiler::{self, Column, Name};
 use crate::domain::diff::Row;
 use crate::domain::words;
-use crate::warehouse::{Error, Probe, Result, refusal};
-
-/// Far more than a test's fixture, and few enough to compare in memory.
-const MAX_ROWS: usize = 10_000;
-const MAX_CHARACTERS: usize = 4000;
+use crate::warehouse::{Error, MAX_CHARACTERS, MAX_ROWS, Probe, Result, refusal, too_many_rows};
 
 pub fn scratch_name(number: usize) -> Name {
     Name::new("pg_temp", format!("_assent_scratch_{number}"))
@@ -73,13 +69,7 @@ async fn fetch_few(session: &mut Session, sql: &str) -> Result<Vec<Row>> {
     session.begin("READ ONLY").await?;
     let rows: Vec<Row> = session.fetch(sql, &json!(null)).await?;
     session.roll_back().await?;
-    if rows.len() > MAX_ROWS {
-        return Err(Error::Refused(format!(
-            "it gives more than {}",
-            words::count(MAX_ROWS as u64, "row")
-        )));
-    }
-    Ok(rows)
+    if rows.len() > MAX_ROWS { Err(too_many_rows()) } else { Ok(rows) }
 }
 
 pub async fn type_named(mut session: Session, written: &str) -> Result<String> {

@@ -1,21 +1,17 @@
 //! Views through which an agent reads a version of a model while it is being evaluated.
 
 use serde_json::json;
-use uuid::Uuid;
 
 use super::session::Session;
-use super::{Naming, Postgres, fence, policy, publish, view};
+use super::{Naming, Postgres, policy, publish, view};
 use crate::compiler::Name;
 use crate::compiler::name::quote_identifier;
 use crate::domain::job::Fence;
-use crate::warehouse::{Result, Shown};
+use crate::warehouse::{Result, Shown, naming};
 
 pub async fn show(warehouse: &Postgres, fence: Fence, shown: Shown<'_>) -> Result<Name> {
     let Shown { model, rows, filters, reader } = shown;
-    let name = Name::new(
-        warehouse.naming.shown_schema(),
-        format!("{}{:.16}", fence::prefix(fence), Uuid::new_v4().simple().to_string()),
-    );
+    let name = warehouse.naming.shown(fence);
     let options = view::with_options(policy::options(None, false, !filters.is_empty()).as_deref());
     let query = policy::query(model, &rows.sql, &rows.columns, filters);
     let mut session = warehouse.begin_fenced(fence).await?;
@@ -42,7 +38,7 @@ pub async fn withdraw(session: &mut Session, naming: &Naming, fence: Fence) -> R
                WHERE relnamespace = ($1->>0)::regnamespace AND relkind = 'v' AND (relname ^@ ($1->>1) OR NOT EXISTS (
                    SELECT FROM fences WHERE replace(job::text, '-', '') = left(relname, 32) AND raised_at > now() - interval '1 day'))";
     for view in
-        session.fetch::<String>(sql, &json!([naming.shown_schema(), fence::prefix(fence)])).await?
+        session.fetch::<String>(sql, &json!([naming.shown_schema(), naming::prefix(fence)])).await?
     {
         let drop = format!(
             "SET LOCAL lock_timeout = '1s'; DROP VIEW IF EXISTS {}",

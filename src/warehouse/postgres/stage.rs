@@ -4,15 +4,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::catalog::{self, ATTRIBUTE, Attribute};
+use super::removal::instant;
 use super::session::{Pool, Session};
-use super::{Postgres, frames, merge, slice};
+use super::{Postgres, frames, merge};
 use crate::compiler::model::{Seed, SeedRow};
 use crate::compiler::name::quote_identifier;
 use crate::compiler::{Column, Name, Statement};
 use crate::domain::job::Fence;
 use crate::domain::words;
 use crate::failure;
-use crate::warehouse::{Batch, Error, Merge, Removal, Result, Rows, Shape, Staged};
+use crate::warehouse::{Batch, Error, Merge, Removal, Result, Rows, Shape, Staged, naming, slice};
 
 const SEED_ROWS_PER_STATEMENT: usize = 5000;
 
@@ -82,7 +83,7 @@ pub async fn discard(publisher: &mut Session, staging: &Name) -> Result<()> {
 }
 
 fn list_of(staging: &Name) -> Name {
-    Name::new(&staging.schema, format!("{}_l", staging.table))
+    naming::beside(staging, 'l')
 }
 
 async fn removal(
@@ -93,7 +94,7 @@ async fn removal(
     Ok(match &batch.merge {
         Merge::Replace => Removal::All,
         Merge::Append => Removal::Nothing,
-        Merge::Slice(slice) => Removal::Where(slice::condition(slice, columns)?),
+        Merge::Slice(slice) => Removal::Where(slice::condition(slice, columns, instant)?),
         Merge::Key { .. }
         | Merge::DeleteInsert { .. }
         | Merge::Partitions(_)
@@ -102,7 +103,7 @@ async fn removal(
                 Some(table) => Some(catalog::file_of(publisher, table).await?),
                 None => None,
             };
-            Removal::Listed { list: list_of(batch.staging), file }
+            Removal::Listed { list: list_of(batch.staging), place: "old.ctid".into(), file }
         }
     })
 }

@@ -4,6 +4,6 @@ mod crashes;
 mod hindrances;
 mod ledger;
 mod pauses;
-mod points;
+pub mod points;
 mod restore;
 mod soak;

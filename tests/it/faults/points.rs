@@ -14,13 +14,14 @@ impl Points {
         Self(tempfile::tempdir().unwrap())
     }
 
-    /// Every one that the source has.
+    /// Every one that the source has, but for the journal's, which only Trino has.
     pub fn all() -> BTreeSet<String> {
         let files = walkdir::WalkDir::new(repository().join("src")).into_iter();
         let texts = files.filter_map(|file| std::fs::read_to_string(file.unwrap().path()).ok());
         let source: String = texts.collect();
         let calls = source.split("failure::point(\"").skip(1);
-        calls.map(|rest| rest.split('"').next().unwrap().into()).collect()
+        let points = calls.map(|rest| rest.split('"').next().unwrap());
+        points.filter(|point| !point.starts_with("journal.")).map(String::from).collect()
     }
 
     /// Those that a process has come to, in order, from its log.

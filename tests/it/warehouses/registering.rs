@@ -49,8 +49,14 @@ fn one_is_checked_and_used_through_the_operators_settings_alone() {
     for (body, cause) in [
         (
             json!({"name": "x", "engine": "trino", "url": world.api.url, "catalog": "c", "user": "u"}),
-            "only engine",
+            "Trino refused the login of `u`",
         ),
+        (json!({"name": "x", "engine": "trino", "url": world.api.url}), "needs this"),
+        (
+            json!({"name": "x", "engine": "trino", "url": "https://u:hunter2@h", "catalog": "c", "user": "u"}),
+            "no user, password or parameters",
+        ),
+        (json!({"name": "x", "engine": "duckdb"}), "`postgres` or `trino`"),
         (
             json!({"name": "x", "engine": "postgres", "url": world.api.url}),
             "the server's own settings",
@@ -63,7 +69,7 @@ fn one_is_checked_and_used_through_the_operators_settings_alone() {
     let listed = world.ci().get("/v1/warehouses").expect(200);
     assert_eq!(pluck(&listed["items"], "name"), json!(["east-1", "default"]));
     let log = world.ci().get("/v1/log?action=register_warehouse").expect(200);
-    assert_eq!(log["items"].as_array().unwrap().len(), 11);
+    assert_eq!(log["items"].as_array().unwrap().len(), 12);
     let told = [listed.to_string(), log.to_string(), world.server.log()].concat();
     assert!(!told.contains("hunter2") && !told.contains("postgresql://"), "{told}");
 

@@ -7,12 +7,13 @@ use std::time::Duration;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use super::keys::Census;
-use super::profile::Profile;
-use super::summary::Summary;
+use super::keys::census;
+use super::profile::profile;
+use super::summary::summary;
 use super::{ON_ONE_SNAPSHOT, Sides};
 use crate::compiler::name::quote_literal;
 use crate::domain::diff::DiffRules;
+use crate::warehouse::diff::{Census, Profile, Summary};
 use crate::warehouse::postgres::session::{Pool, Session};
 use crate::warehouse::{Error, Result};
 
@@ -42,7 +43,7 @@ pub async fn start(
         Some(join(&mut second, &snapshot, sides, rules).await)
     };
     let first = async {
-        let census = Census::take(session, sides).await?;
+        let census = census(session, sides).await?;
         if !census.is_plain() || !is_joining.load(Ordering::Relaxed) {
             // That closes its connection, which stops a join that repeated keys would multiply.
             needless.cancel();
@@ -51,7 +52,7 @@ pub async fn start(
         // This is over before the join is, so more workers would only take cores from that.
         session.script("SET LOCAL max_parallel_workers_per_gather = 0").await?;
         let measures = Vec::from_iter(sides.fields.iter().filter(|field| field.is_measure()));
-        let after = Profile::of(session, sides, "a", &measures, &[]).await?;
+        let after = profile(session, sides, "a", &measures, &[]).await?;
         session.script("SET LOCAL max_parallel_workers_per_gather TO DEFAULT").await?;
         Ok((census, Some(after)))
     };
@@ -76,6 +77,6 @@ async fn join(
     let settings = "SET LOCAL work_mem = '4MB'; SET LOCAL lock_timeout = '1s'";
     let snapshot = format!("SET TRANSACTION SNAPSHOT {}", quote_literal(snapshot));
     session.begin(&format!("{ON_ONE_SNAPSHOT}; {snapshot}; {settings}")).await?;
-    let summary = Summary::of(session, sides, &Census::default(), rules).await?;
+    let summary = summary(session, sides, &Census::default(), rules).await?;
     session.roll_back().await.map(|()| summary)
 }

@@ -3,28 +3,17 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::field::Field;
-use super::summary::Cluster;
-use super::types::Family;
-use super::{Sides, each};
+use super::{Field, Sides};
 use crate::compiler::name::quote_literal;
 use crate::domain::diff::{ColumnProfile, Numbers, Segment};
 use crate::domain::words;
 use crate::warehouse::Result;
+use crate::warehouse::diff::{Cluster, Family, Profile, each};
 use crate::warehouse::postgres::session::Session;
 
 /// A parallel scan hands on its aggregates as one row, of at most 1,664 values. A column takes up
 /// to five, so a very wide table takes several scans.
 const COLUMNS_PER_SCAN: usize = 250;
-
-#[derive(Clone, Default)]
-pub struct Profile {
-    pub rows: u64,
-    /// One for each field.
-    pub columns: Vec<ColumnProfile>,
-    /// For each cluster, the rows of its segment.
-    pub segments: Vec<u64>,
-}
 
 #[derive(Deserialize)]
 struct Scan {
@@ -34,52 +23,50 @@ struct Scan {
     segments: Vec<u64>,
 }
 
-impl Profile {
-    /// `side` is `b` or `a`. Only the fields among `measures` are added up.
-    pub async fn of(
-        session: &mut Session,
-        sides: &Sides<'_>,
-        side: &str,
-        measures: &[&Field],
-        mut clusters: &[Cluster],
-    ) -> Result<Self> {
-        let column = |field: &Field| {
-            let is_wanted = measures.iter().any(|measure| measure.place == field.place);
-            let numbers = if is_wanted { numbers(field) } else { "NULL".into() };
-            format!("json_build_array(count({}), {numbers})", field.of("c"))
-        };
-        let size = |cluster: &Cluster| {
-            let condition = condition(&sides.fields[cluster.place], &cluster.segment);
-            format!("count(*) FILTER (WHERE {condition})")
-        };
-        let (mut profile, mut chunks) = (Self::default(), sides.fields.chunks(COLUMNS_PER_SCAN));
-        // Rows are counted even where there is no column.
-        for fields in [chunks.next().unwrap_or_default()].into_iter().chain(chunks) {
-            let sql = format!(
-                "{} SELECT json_build_object('rows', count(*), 'columns', ARRAY[{}]::json[],
+/// `side` is `b` or `a`. Only the fields among `measures` are added up.
+pub async fn profile(
+    session: &mut Session,
+    sides: &Sides<'_>,
+    side: &str,
+    measures: &[&Field],
+    mut clusters: &[Cluster],
+) -> Result<Profile> {
+    let column = |field: &Field| {
+        let is_wanted = measures.iter().any(|measure| measure.place == field.place);
+        let numbers = if is_wanted { numbers(field) } else { "NULL".into() };
+        format!("json_build_array(count({}), {numbers})", field.of("c"))
+    };
+    let size = |cluster: &Cluster| {
+        let condition = condition(&sides.fields[cluster.place], &cluster.segment);
+        format!("count(*) FILTER (WHERE {condition})")
+    };
+    let (mut profile, mut chunks) = (Profile::default(), sides.fields.chunks(COLUMNS_PER_SCAN));
+    // Rows are counted even where there is no column.
+    for fields in [chunks.next().unwrap_or_default()].into_iter().chain(chunks) {
+        let sql = format!(
+            "{} SELECT json_build_object('rows', count(*), 'columns', ARRAY[{}]::json[],
                                              'segments', ARRAY[{}]::bigint[]) FROM {side}",
-                sides.with(),
-                each(fields, column, ", "),
-                words::list(std::mem::take(&mut clusters).iter().map(size), ", ")
-            );
-            let Scan { rows, columns, segments } = session.fetch_one(&sql, &json!(null)).await?;
-            let columns = columns.into_iter();
-            profile.rows = rows;
-            profile.segments.extend(segments);
-            profile.columns.extend(
-                columns.map(|(values, numbers)| ColumnProfile::new(rows, rows - values, numbers)),
-            );
-        }
-        Ok(profile)
+            sides.with(),
+            each(fields, column, ", "),
+            words::list(std::mem::take(&mut clusters).iter().map(size), ", ")
+        );
+        let Scan { rows, columns, segments } = session.fetch_one(&sql, &json!(null)).await?;
+        let columns = columns.into_iter();
+        profile.rows = rows;
+        profile.segments.extend(segments);
+        profile.columns.extend(
+            columns.map(|(values, numbers)| ColumnProfile::new(rows, rows - values, numbers)),
+        );
     }
+    Ok(profile)
+}
 
-    /// As if only these had been added up.
-    pub fn of_only(mut self, measures: &[&Field]) -> Self {
-        for (place, column) in self.columns.iter_mut().enumerate() {
-            column.numbers.take_if(|_| measures.iter().all(|measure| measure.place != place));
-        }
-        self
+/// As if only these had been added up.
+pub fn of_only(mut profile: Profile, measures: &[&Field]) -> Profile {
+    for (place, column) in profile.columns.iter_mut().enumerate() {
+        column.numbers.take_if(|_| measures.iter().all(|measure| measure.place != place));
     }
+    profile
 }
 
 /// Nothing here may depend on the order of the rows. So floats are added as decimals, and an

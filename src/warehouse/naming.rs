@@ -1,13 +1,19 @@
-//! What a warehouse's variables, roles and schemas are called. They carry its name, so that
-//! several can share a server, or a database.
+//! What a warehouse's variables, roles, schemas and tables are called. They carry its name, so
+//! that several can share a server, or a database.
 
+use uuid::Uuid;
+
+use crate::compiler::Name;
 use crate::compiler::name::RESERVED_PREFIX;
+use crate::domain::environment::shortened;
+use crate::domain::id::SnapshotId;
+use crate::domain::job::Fence;
 use crate::domain::registration::{self, DEFAULT_WAREHOUSE};
 
 #[derive(Clone, Debug, Default)]
 pub struct Naming {
     /// The default warehouse has none.
-    key: Option<String>,
+    pub(super) key: Option<String>,
 }
 
 impl Naming {
@@ -57,14 +63,37 @@ impl Naming {
         format!("{RESERVED_PREFIX}{purpose}{suffix}")
     }
 
-    /// Creates the roles.
-    pub fn roles_sql(&self) -> String {
-        super::ROLES_SQL.replace("assent_", &self.role(""))
+    pub(super) fn snapshot(&self, model: &Name, id: SnapshotId) -> Name {
+        let readable = format!("{}__{}", model.schema, model.table);
+        Name::new(self.data_schema(), shortened(&readable, &format!("__{}", id.0.simple())))
     }
 
-    /// The mend for roles that are missing or will not do.
-    pub(super) fn how_to_create(&self) -> String {
-        let flag = String::from_iter(self.key.iter().map(|key| format!(" --for {key}")));
-        format!("`assent logins{flag}` prints the SQL that creates the roles.")
+    pub(super) fn staging(&self, fence: Fence, id: SnapshotId) -> Name {
+        Name::new(self.stage_schema(), attempts_table(fence, id))
     }
+
+    pub(super) fn aside(&self, fence: Fence, id: SnapshotId) -> Name {
+        Name::new(self.data_schema(), attempts_table(fence, id) + "_a")
+    }
+
+    /// Another each time.
+    pub(super) fn shown(&self, fence: Fence) -> Name {
+        let unique = Uuid::new_v4().simple().to_string();
+        Name::new(self.shown_schema(), format!("{}{unique:.16}", prefix(fence)))
+    }
+}
+
+/// The names of all that a job makes for itself start with this.
+pub fn prefix(fence: Fence) -> String {
+    format!("{}_", fence.job.0.simple())
+}
+
+/// The id is cut to leave room for a suffix; what is left is still far too long to collide.
+fn attempts_table(fence: Fence, id: SnapshotId) -> String {
+    format!("{}{}_{:.16}", prefix(fence), fence.attempt, id.0.simple().to_string())
+}
+
+/// A table that helps to fill a staging table, and goes with it.
+pub fn beside(staging: &Name, letter: char) -> Name {
+    Name::new(&staging.schema, format!("{}_{letter}", staging.table))
 }

@@ -1,13 +1,12 @@
-//! Which rows of a table fall in an interval, or are about to be replaced, as SQL.
+//! Which rows of a table fall in an interval, as SQL.
 
 use std::fmt::Write as _;
 
-use super::catalog::column_list;
+use super::{Error, Result, Slice};
+use crate::compiler::Column;
 use crate::compiler::name::{quote_identifier, quote_literal};
 use crate::compiler::schedule::IntervalUnit;
-use crate::compiler::{Column, Name};
-use crate::domain::{DateTime, words};
-use crate::warehouse::{Error, Removal, Result, Slice};
+use crate::domain::DateTime;
 
 /// PostgreSQL's spellings of the parts of a time, longest first, and strftime's.
 const PARTS: [(&str, &str); 10] = [
@@ -26,19 +25,20 @@ const MAX_LISTED_TIMES: usize = 100_000;
 
 /// Assent writes this condition itself, so the publisher may evaluate it. The same one decides
 /// what is deleted and what is inserted, and it names instants, not local times.
-pub fn condition(slice: &Slice, columns: &[Column]) -> Result<String> {
+/// `instant` writes one for a date or timestamp column of the given type.
+pub fn condition(
+    slice: &Slice,
+    columns: &[Column],
+    instant: fn(DateTime, &str) -> String,
+) -> Result<String> {
     let found = columns.iter().find(|column| column.name == slice.column);
     let found =
         found.ok_or_else(|| Error::Refused(format!("it has no time column `{}`", slice.column)))?;
     let (column, data_type) = (quote_identifier(&found.name), found.data_type.as_str());
     let (first, last) = (slice.interval.start, slice.interval.last());
     if data_type == "date" || data_type.starts_with("timestamp") {
-        let format = if data_type == "date" { "%F" } else { "%F %T%.6f+00" };
-        return Ok(format!(
-            "{column} BETWEEN '{}' AND '{}'",
-            first.format(format),
-            last.format(format)
-        ));
+        let [first, last] = [first, last].map(|time| instant(time, data_type));
+        return Ok(format!("{column} BETWEEN {first} AND {last}"));
     }
 
     let unknown = || {
@@ -48,7 +48,7 @@ pub fn condition(slice: &Slice, columns: &[Column]) -> Result<String> {
         ))
     };
     let format = strftime(&slice.format).ok_or_else(unknown)?;
-    let is_number = ["smallint", "integer", "bigint", "numeric", "real", "double"]
+    let is_number = ["smallint", "integer", "bigint", "numeric", "decimal", "real", "double"]
         .iter()
         .any(|n| data_type.starts_with(n));
     let spell = |time: DateTime| {
@@ -113,36 +113,6 @@ fn sorts_by_time(format: &str) -> bool {
     parts == "s" || parts == "Yj" || "YmdHMS6".starts_with(&parts.replace('y', "Y"))
 }
 
-/// The rows of `table` that `removal` takes, as the end of a statement that names it `old`.
-pub fn taken(removal: &Removal) -> String {
-    match removal {
-        Removal::Nothing => "false".into(),
-        Removal::All => "true".into(),
-        Removal::Where(condition) => format!("({condition})"),
-        Removal::Listed { list, .. } => format!("old.ctid IN (SELECT place FROM {})", list.sql()),
-    }
-}
-
-/// `table` as it would look with `rows` in place of what `removal` takes.
-pub fn overlay(table: &Name, columns: &[Column], removal: &Removal, rows: &Name) -> String {
-    let kept = match removal {
-        Removal::All => return rows.sql(),
-        Removal::Listed { list, .. } => {
-            format!("NOT EXISTS (SELECT FROM {} l WHERE l.place = old.ctid)", list.sql())
-        }
-        other => format!("{} IS NOT TRUE", taken(other)),
-    };
-    let columns = column_list(columns.iter().map(|column| &column.name));
-    let parts = [format!("{} AS old WHERE {kept}", table.sql()), rows.sql()];
-    format!(
-        "({})",
-        words::list(
-            parts.iter().map(|from| format!("SELECT {columns} FROM {from}")),
-            " UNION ALL "
-        )
-    )
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -153,11 +123,10 @@ mod tests {
         let [start, end] =
             ["2024-01-31T00:00:00Z", "2024-02-02T00:00:00Z"].map(|time| time.parse().unwrap());
         for (data_type, format, expected) in [
-            ("date", "YYYYMMDD", "BETWEEN '2024-01-31' AND '2024-02-01'"),
             (
-                "timestamp with time zone",
-                "",
-                "BETWEEN '2024-01-31 00:00:00.000000+00' AND '2024-02-01 23:59:59.999999+00'",
+                "date",
+                "YYYYMMDD",
+                "BETWEEN 2024-01-31 00:00:00 UTC AND 2024-02-01 23:59:59.999999 UTC",
             ),
             ("integer", "%Y-%m-%d", "BETWEEN 020240131 AND 020240201"),
             ("text", "yyyy-mm-dd HH24", "BETWEEN '2024-01-31 00' AND '2024-02-01 23'"),
@@ -175,7 +144,8 @@ mod tests {
                 interval: Interval { start, end },
             };
             let columns = [Column { name: "t".into(), data_type: data_type.into() }];
-            assert_eq!(condition(&slice, &columns).unwrap(), format!("\"t\" {expected}"));
+            let found = condition(&slice, &columns, |time, _| time.to_string());
+            assert_eq!(found.unwrap(), format!("\"t\" {expected}"));
         }
         assert_eq!(strftime("YYYY-Q"), None);
     }

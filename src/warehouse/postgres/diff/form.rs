@@ -4,8 +4,10 @@ use serde_json::json;
 
 use crate::compiler::Column;
 use crate::compiler::name::quote_identifier;
+use crate::domain::diff::FLOAT_TOLERANCE;
 use crate::domain::schema::type_parts;
 use crate::domain::words;
+use crate::warehouse::diff::{self, Family, Side};
 use crate::warehouse::postgres::session::Session;
 use crate::warehouse::{Result, Rowset};
 
@@ -22,28 +24,12 @@ const TEXTS: &[&str] = &["text", "character varying", "character"];
 /// Stands for every composite type.
 const RECORD: &str = "record";
 
-/// A type that can be sorted and hashed, and to which both versions can be brought without loss.
 #[derive(Clone, Copy)]
 pub struct Form {
     pub family: Family,
     /// Of the elements, in an array.
     base: &'static str,
     pub is_array: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Family {
-    Integer,
-    Decimal,
-    Float,
-    Instant,
-    /// Text, and what is compared as text: every type can be printed, even one with no equality.
-    /// So `1 mon` is not `30 days`, and two boxes of one area are not the same box.
-    Text,
-    Label,
-    /// As JSON, in which fields are equal without printing alike, such as `1.0` and `1.00`.
-    Record,
-    Opaque,
 }
 
 impl Form {
@@ -76,7 +62,42 @@ impl Form {
         Self { family, base, is_array: elements.is_some() }
     }
 
-    pub fn cast(self, value: &str) -> String {
+    /// A number, in a type whose arithmetic neither rounds nor overflows.
+    fn exact(&self, value: &str) -> String {
+        // Cast directly, a `real` would keep only six digits.
+        let widen = if self.family == Family::Float { "::float8" } else { "" };
+        format!("{value}{widen}::numeric")
+    }
+
+    fn scalars_are_apart(&self, tolerance: f64, old: &str, new: &str) -> String {
+        let (x, y) = (self.exact(old), self.exact(new));
+        let mut allowed = format!("{tolerance:e}");
+        if self.family == Family::Float {
+            allowed =
+                format!("greatest({allowed}, {FLOAT_TOLERANCE:e} * greatest(abs({x}), abs({y})))");
+        }
+        format!(
+            "CASE WHEN abs({x} - {y}) < 'Infinity' THEN abs({x} - {y}) > {allowed} ELSE true END"
+        )
+    }
+}
+
+impl diff::Form for Form {
+    const INLINED: &str = "NOT MATERIALIZED";
+
+    fn copies(count: &str) -> String {
+        format!("generate_series(1, {count})")
+    }
+
+    fn family(&self) -> Family {
+        self.family
+    }
+
+    fn is_nested(&self) -> bool {
+        self.is_array
+    }
+
+    fn cast(&self, _: Side, value: &str) -> String {
         let cast = format!("{value}::{}{}", self.base, if self.is_array { "[]" } else { "" });
         match self.family {
             Family::Record => format!("to_jsonb({value})"),
@@ -84,6 +105,29 @@ impl Form {
             Family::Text => format!("{cast} COLLATE \"C\""),
             _ => cast,
         }
+    }
+
+    fn matches(&self, left: &str, right: &str) -> String {
+        let same = format!("ARRAY[{left}] = ARRAY[{right}]");
+        // Inside another, a NULL array looks like an empty one.
+        if self.is_array {
+            format!("{same} AND ({left} IS NULL) = ({right} IS NULL)")
+        } else {
+            same
+        }
+    }
+
+    fn are_apart(&self, tolerance: f64, old: &str, new: &str) -> String {
+        if !self.is_array {
+            return self.scalars_are_apart(tolerance, old, new);
+        }
+        format!(
+            "CASE WHEN array_dims({old}) = array_dims({new})
+                  THEN EXISTS (SELECT FROM unnest({old}, {new}) AS pair (x, y)
+                               WHERE x IS DISTINCT FROM y AND {})
+                  ELSE true END",
+            self.scalars_are_apart(tolerance, "x", "y")
+        )
     }
 }
 
