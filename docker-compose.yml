@@ -1,5 +1,7 @@
 # The service, its state database and a warehouse. No secret has a default:
 #   docker/secrets >.env && docker compose up --detach --wait
+# `--profile trino` adds a Trino for trials, which asks for no credentials. To register it:
+#   assent warehouse add lake --engine trino --coordinator http://trino:8080 --catalog lake --user assent
 name: assent
 
 x-postgres: &postgres
@@ -10,6 +12,13 @@ x-postgres: &postgres
     test: [CMD, pg_isready, --host, 127.0.0.1]
     interval: 2s
     retries: 30
+
+x-trino: &trino
+  image: trinodb/trino:434
+  profiles: [trino]
+  restart: unless-stopped
+  mem_limit: 4g # the image sizes its heap by this
+  networks: [lake]
 
 services:
   assent:
@@ -31,7 +40,7 @@ services:
       ASSENT_PUBLISHER_URL: postgresql://assent_publisher:${PUBLISHER_PASSWORD:?}@warehouse/warehouse
       ASSENT_BUILDER_URL: postgresql://assent_builder:${BUILDER_PASSWORD:?}@warehouse/warehouse
       ASSENT_RUNNER_URL: postgresql://assent_runner:${RUNNER_PASSWORD:?}@warehouse/warehouse
-    networks: [state, warehouse]
+    networks: [state, warehouse, lake]
 
   state:
     <<: *postgres
@@ -61,10 +70,28 @@ services:
       - ./docker/passwords.sql:/docker-entrypoint-initdb.d/3-passwords.sql:ro
     networks: [warehouse]
 
+  trino:
+    <<: *trino
+    ports: ["127.0.0.1:7480:8080"]
+    volumes:
+      # A new volume takes the mode of the folder that it covers, and Trino's user may write in this one.
+      - lake:/var/tmp
+      - ./docker/trino/catalog:/etc/trino/catalog:ro
+      - ./docker/trino/coordinator.properties:/etc/trino/config.properties:ro
+
+  trino-worker:
+    <<: *trino
+    volumes:
+      - lake:/var/tmp
+      - ./docker/trino/catalog:/etc/trino/catalog:ro
+      - ./docker/trino/worker.properties:/etc/trino/config.properties:ro
+
 networks:
   state: {internal: true}
   warehouse: {}
+  lake: {}
 
 volumes:
   state: {}
   warehouse: {}
+  lake: {}

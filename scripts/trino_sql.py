@@ -26,7 +26,8 @@ def query(sql: str) -> tuple[list[str], list[list[Any]]]:
     }
     http = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     request = urllib.request.Request(f"{os.environ['TRINO_URL']}/v1/statement", sql.encode(), headers)
-    page, rows = json.load(http.open(request, timeout=120)), []
+    page = json.load(http.open(request, timeout=120))
+    rows: list[list[Any]] = []
     while "nextUri" in page:
         page = json.load(http.open(page["nextUri"], timeout=120))
         rows += page.get("data") or []
