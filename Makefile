@@ -1,4 +1,4 @@
-.PHONY: demo stop test trino-test lint openapi setup
+.PHONY: demo demo-trino stop test trino-test lint openapi setup
 
 # The tests spend much of their time waiting for servers. They share one PostgreSQL's connections.
 THREADS ?= 4
@@ -7,6 +7,11 @@ THREADS ?= 4
 demo: setup
 	cargo build --locked
 	@scripts/demo "$${CARGO_TARGET_DIR:-target}/debug/assent"
+
+# The same on a local Trino, which the first run fetches.
+demo-trino: setup
+	cargo build --locked
+	@scripts/demo --trino "$${CARGO_TARGET_DIR:-target}/debug/assent"
 
 stop:
 	@scripts/demo --stop

@@ -1,28 +1,25 @@
 """A small support agent: it answers a question with the best-scored article on its topic.
 
-Usage: agent.py PORT. It finds the warehouse through psql's own variables, such as PGHOST and PGUSER.
+Usage: agent.py PORT [COMMAND...]. The command takes a query and prints CSV. Without one it is psql,
+which finds the warehouse through its own variables, such as PGHOST and PGUSER.
 """
 
+import csv
+import io
 import json
 import subprocess
 import sys
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 ARTICLES = "support.articles"
-
-QUERY = """
-SELECT body FROM :articles
-WHERE to_tsvector('english', :'prompt') @@ plainto_tsquery('english', topic)
-ORDER BY score DESC, id LIMIT 1
-"""
+CLIENT = sys.argv[2:] or ["psql", "-X", "--csv", "-c"]
 
 
 def answer(prompt: str, articles: str) -> str:
-    variables = ["-v", "ON_ERROR_STOP=1", "-v", f"articles={articles}", "-v", f"prompt={prompt}"]
-    found = subprocess.run(
-        ["psql", "-XAt", *variables], input=QUERY, text=True, stdout=subprocess.PIPE, check=True
-    )
-    return found.stdout.strip() or "I could not find an article on that."
+    query = f"SELECT topic, body FROM {articles} ORDER BY score DESC, id"
+    rows = csv.DictReader(io.StringIO(subprocess.check_output([*CLIENT, query], text=True)))
+    found = (row["body"] for row in rows if row["topic"] in prompt.lower())
+    return next(found, "I could not find an article on that.")
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -11,7 +11,7 @@ FROM generate_series(1, 400) AS n;
 CREATE TABLE raw.orders AS
 SELECT n AS id,
        CASE WHEN n % 12 <> 0 THEN 1 + n * 7 % 400 END AS customer_id,
-       DATE '2024-01-01' + n % 91 AS ordered_on,
+       (DATE '2024-01-01' + n % 91 * INTERVAL '1 day')::date AS ordered_on,
        CASE WHEN n % 25 = 0 THEN 'refunded' ELSE 'paid' END AS status,
        500 + n * 7919 % 19500 AS total_cents
 FROM generate_series(1, 6000) AS n;

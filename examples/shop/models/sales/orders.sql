@@ -17,6 +17,6 @@ SELECT
   c.region,
   o.ordered_on,
   o.status,
-  (o.total_cents / 100.0)::numeric(10, 2) AS total -- In dollars, tax included.
+  (o.total_cents / 100.00)::numeric(10, 2) AS total -- In dollars, tax included.
 FROM raw.orders AS o
 LEFT JOIN staging.customers AS c ON c.id = o.customer_id
