@@ -14,8 +14,11 @@ def plan(stage: Stage) -> Any:
 
 
 def release(stage: Stage) -> None:
-    """Plans, has every owner approve, and promotes."""
-    report = plan(stage)
+    ship(stage, plan(stage))
+
+
+def ship(stage: Stage, report: Any) -> None:
+    """Has every owner approve, and promotes."""
     for approval in report["approvals"]:
         asked = next(it for it in report["requirements"] if it["product"] == approval["product"])
         accept = [f"--accept={finding}" for finding in asked["must_accept"]]
