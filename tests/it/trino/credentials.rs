@@ -72,7 +72,7 @@ fn wrong_credentials_are_refused_when_the_warehouse_is_registered() {
     let forged = jwt(b"a key that this Trino has never been told about");
     for (variable, secret) in [(PASSWORD, "not the password"), (TOKEN, &forged)] {
         let reason = refused(&[(CA_FILE, &TRINO.ca_file), (variable, secret)], secret);
-        assert_contains(reason, "credentials");
+        assert_contains(reason, "Trino refused the login of `assent`");
     }
 }
 
