@@ -11,7 +11,7 @@ use super::exit::Exit;
 use super::{Globals, files, print, python};
 use crate::compiler::python::Python;
 use crate::compiler::schedule::Moment;
-use crate::compiler::{Bundle, Catalog, Diagnostic, Diagnostics, Direction, Draft, Name};
+use crate::compiler::{Bundle, Catalog, Destination, Diagnostic, Diagnostics, Direction, Draft, Name};
 use crate::domain::code::Code;
 use crate::domain::due::Calendar;
 use crate::domain::lineage::{ColumnLineage, Diagram, ModelGraph, RenderedModel};
@@ -135,11 +135,17 @@ fn compile(folder: &Path) -> Result<Code> {
     Ok(finish(&bundle, draft, Catalog::default())?)
 }
 
+/// For the warehouse that the project's own connection names.
 pub fn load(folder: &Path) -> Result<(Bundle, Draft)> {
+    load_for(folder, None)
+}
+
+pub fn load_for(folder: &Path, destination: Option<Destination>) -> Result<(Bundle, Draft)> {
     let bundle = files::bundle(folder)?;
+    let destination = destination.unwrap_or_else(|| files::destination(folder, &bundle));
     let python =
         Python { interpreter: python::own()?.map(|it| it.interpreter()), ..Python::default() };
-    let draft = Draft::load_with(&bundle, python);
+    let draft = Draft::load_with(&bundle, python, destination);
     Ok((bundle, draft))
 }
 

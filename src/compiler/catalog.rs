@@ -5,14 +5,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Name;
 use super::python::Answers;
+use super::{Destination, Name};
 
 /// Sources and functions as they were when a project was compiled. A plan stores its catalog, so
 /// that compiling its bundle again gives the same result whatever the warehouse has become.
 /// Offline it is empty, and `external_models.yaml` and the built-in functions stand in.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Catalog {
+    #[serde(default, skip_serializing_if = "Destination::is_default")]
+    pub destination: Destination,
     pub relations: BTreeMap<Name, Vec<Column>>,
     /// The query of each source that is a view, and of the views under it. Tags pass through them.
     pub views: BTreeMap<Name, String>,

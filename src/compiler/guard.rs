@@ -1,10 +1,10 @@
 //! What must hold of any text before it is pasted into a larger statement.
 
 use super::Diagnostic;
-use super::lexer::{self, Token, TokenKind};
+use super::lexer::{Token, TokenKind};
 use super::name::RESERVED_PREFIX;
 use super::text::Text;
-use super::tokens::{self, closes, is_any, opens};
+use super::tokens::{self, closes, opens};
 
 /// Settings that Assent's sessions rely on.
 const PINNED_SETTINGS: &[&str] = &[
@@ -113,54 +113,6 @@ pub fn check_closed(text: &Text, tokens: &[Token]) -> Result<(), Diagnostic> {
     }
 }
 
-/// A type's name in one spelling, if `written` is a type's name and nothing more.
-pub fn data_type(written: &str) -> Result<String, String> {
-    #[rustfmt::skip]
-    const LATER_WORDS: &[&str] = &[
-        "array", "char", "character", "day", "hour", "minute", "month", "precision", "second",
-        "time", "to", "varying", "with", "without", "year", "zone",
-    ];
-    let invalid = || format!("`{written}` is not a type");
-    let tokens = lexer::significant(written);
-    let (name, mut rest) = tokens::dotted(&tokens).ok_or_else(invalid)?;
-    if name.len() > 2 || name[0].starts_with(RESERVED_PREFIX) {
-        return Err(invalid());
-    }
-    while let [first, after @ ..] = rest {
-        rest = match tokens::closing(rest, 0) {
-            Some(close) if is_modifier(&rest[..=close]) => &rest[close + 1..],
-            _ if is_any(first, LATER_WORDS) => after,
-            _ => return Err(invalid()),
-        };
-    }
-    let spelling = tokens::normalise(written);
-    Ok(postgres_type(&spelling).map_or(spelling, String::from))
-}
-
-/// PostgreSQL's name for a type that SQLMesh takes under another, in any dialect.
-pub fn postgres_type(name: &str) -> Option<&'static str> {
-    const NAMES: [(&str, &str); 8] = [
-        ("bigserial", "bigint"),
-        ("datetime", "timestamp"),
-        ("double", "double precision"),
-        ("serial", "int"),
-        ("smallserial", "smallint"),
-        ("string", "text"),
-        ("timestampntz", "timestamp"),
-        ("tinyint", "smallint"),
-    ];
-    NAMES.into_iter().find(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, name)| name)
-}
-
-/// `(10, 2)`, `(Point, 4326)` or `[]`.
-fn is_modifier(tokens: &[Token]) -> bool {
-    let [open, inner @ .., close] = tokens else { return false };
-    let is_plain = |token: &Token| {
-        matches!(token.kind, TokenKind::Number | TokenKind::Word) || matches!(token.text, "," | "-")
-    };
-    (open.text == "(") == (close.text == ")") && inner.iter().all(is_plain)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -182,18 +134,5 @@ mod tests {
         }
         let fine = "SELECT ';)', t._assent, set_config('work_mem', '1GB', true) FROM t";
         assert_eq!(check(&Text::of_file("m.sql", fine)), Ok(()));
-    }
-
-    #[test]
-    fn a_type_is_a_name_with_modifiers_and_nothing_else() {
-        assert_eq!(data_type("NUMERIC (10,2) []").unwrap(), "numeric(10, 2) []");
-        assert_eq!(
-            data_type("timestamp(3) WITH TIME ZONE").unwrap(),
-            "timestamp(3) with time zone"
-        );
-        assert_eq!(data_type("DOUBLE").unwrap(), "double precision");
-        for written in ["", "int, b int", "int default f()", "int)", "numeric((select 1))", "a'"] {
-            assert!(data_type(written).is_err(), "{written}");
-        }
     }
 }

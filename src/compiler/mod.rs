@@ -34,13 +34,13 @@ pub use analysis::{
     Problem, ProblemKind, Spared, Transformation, Version, compare, dot, mermaid, output_columns,
     reads_blindly, relations, retarget, select, token_digest, wants,
 };
-pub use bundle::{Bundle, decode, gather};
+pub use bundle::{Bundle, configured_destination, decode, gather};
 pub use catalog::{Catalog, Column, Function, Wants};
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use digest::Digest;
 pub use format::external::external_models_yaml;
 pub use format::{BotSettings, MergeMethod, SuffixTarget};
-pub use guard::{check_sql, data_type};
+pub use guard::check_sql;
 pub use metric::Metric;
 pub use model::{Kind, Model};
 pub use name::{ColumnName, Name};
@@ -49,7 +49,7 @@ pub use project::{
     Statement,
 };
 pub use schedule::Schedule;
-pub use target::Target;
+pub use target::{Destination, Target};
 pub use tokens::normalise;
 pub use unit_test::{Fixture, FixtureData, TestCase, UnitTest};
 pub use yaml::check_yaml;

@@ -118,6 +118,29 @@ impl Text {
         self.copy(other, other.span());
     }
 
+    /// With other text in these spans, of which an empty one inserts. One that overlaps an earlier
+    /// one is left out.
+    pub fn edited(&self, mut edits: Vec<(Span, String)>) -> Self {
+        edits.sort_by_key(|(span, _)| (span.start, span.end));
+        let (mut edited, mut copied) = (self.replaced(""), 0);
+        let is_word = |c: char| c.is_alphanumeric() || "_\"".contains(c);
+        for (span, text) in edits {
+            if span.start < copied {
+                continue;
+            }
+            edited.copy(self, copied..span.start);
+            // Two words must not fuse.
+            let gap = |left: &str, right: &str| {
+                if left.ends_with(is_word) && right.starts_with(is_word) { " " } else { "" }
+            };
+            let (before, after) = (gap(&edited.text, &text), gap(&text, &self.text[span.end..]));
+            copied = span.end;
+            edited.append(&self.generate(span, [before, &text, after].concat()));
+        }
+        edited.copy(self, copied..self.text.len());
+        edited
+    }
+
     /// Appends glue, such as a comma, that needs no origin of its own.
     pub fn push(&mut self, glue: &str) {
         self.text.push_str(glue);

@@ -1,5 +1,7 @@
 //! Small steps over tokens that headers, macros and statements all take.
 
+use std::ops::Range;
+
 use super::lexer::{self, Token, TokenKind};
 use super::name::show_identifier;
 
@@ -55,6 +57,24 @@ pub fn split_commas<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]> {
         .chain([tokens.len()])
         .map(|end| &tokens[std::mem::replace(&mut start, end + 1)..end]);
     items.filter(|item| !item.is_empty()).collect()
+}
+
+/// The tokens of the type in each `CAST(… AS type)` and `TRY_CAST(… AS type)`.
+pub fn cast_types(tokens: &[Token]) -> Vec<Range<usize>> {
+    // For each open bracket, whether it is a cast's, and where its type starts.
+    let mut open: Vec<(bool, Option<usize>)> = Vec::new();
+    let mut found = Vec::new();
+    for (at, token) in tokens.iter().enumerate() {
+        if opens(token) {
+            open.push((at > 0 && is_any(&tokens[at - 1], &["cast", "try_cast"]), None));
+        } else if closes(token) {
+            let start = open.pop().and_then(|(_, start)| start);
+            found.extend(start.map(|start| start..at).filter(|range| !range.is_empty()));
+        } else if let Some((true, start)) = open.last_mut().filter(|_| token.is_word("as")) {
+            *start = Some(at + 1);
+        }
+    }
+    found
 }
 
 /// The parts of the dotted name that `tokens` start with, and the tokens after it.

@@ -18,6 +18,7 @@ pub struct Code {
 impl Code {
     /// Compiles `draft`, which was loaded from `bundle`.
     pub fn compile(bundle: &Bundle, draft: Draft, catalog: Catalog) -> Result<Self, Diagnostics> {
+        let catalog = Catalog { destination: draft.destination().clone(), ..catalog };
         let project = draft.compile(&catalog);
         let governance = Governance::read(bundle, project.as_ref().ok());
         match (project, governance) {

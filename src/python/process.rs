@@ -25,8 +25,8 @@ macro_rules! package {
 }
 
 const PACKAGE: &[(&str, &str)] = package!(
-    "__init__" "__main__" "arguments" "cells" "channel" "dates" "facts" "faults" "frames" "header"
-    "macros" "mend" "registry" "relations" "settings" "shim" "translate"
+    "__init__" "__main__" "arguments" "cells" "channel" "dates" "facts" "faults" "for_postgres"
+    "for_trino" "frames" "header" "macros" "mend" "registry" "relations" "settings" "shim" "translate"
 );
 /// With a fixed hash seed, a macro that walks a set writes the same SQL each time.
 const VARIABLES: [(&str, &str); 8] = [

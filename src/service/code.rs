@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Error, Result, Service};
 use crate::compiler::python::{self, Python};
-use crate::compiler::{Bundle, Catalog, Diagnostics, Draft, Wants};
+use crate::compiler::{Bundle, Catalog, Destination, Diagnostics, Draft, Wants};
 use crate::domain::code::Code;
 use crate::domain::governance;
 use crate::domain::id::ProjectId;
@@ -16,6 +16,7 @@ use crate::domain::release::{Release, ReleaseNumber};
 use crate::python::Runtime;
 use crate::store::Db;
 use crate::turns::Turn;
+use crate::warehouse::Warehouse;
 
 impl Service {
     /// Compiles against the warehouse as it is now, unless a catalog is `given`. What Python said
@@ -28,6 +29,7 @@ impl Service {
         released: &Code,
     ) -> Result<(Arc<Bundle>, Arc<Code>)> {
         let python = self.python(given.as_ref().unwrap_or(&released.catalog));
+        let warehouse = self.warehouse(project).await?;
         let turn = self.allowances.compilations.take(project.id).await;
         let interpreter = python.interpreter.clone();
         let bundled = off_thread(turn, move || {
@@ -41,19 +43,19 @@ impl Service {
             && let Some(code) = self.compiled.get(
                 project.id,
                 digest,
-                &self.catalog_for(project, &given, &wants).await?,
+                &catalog_for(&*warehouse, &given, &wants).await?,
             )
         {
             return Ok((bundle, code));
         }
 
-        let shared = bundle.clone();
+        let (shared, destination) = (bundle.clone(), destination_of(&*warehouse));
         let loaded = off_thread(turn, move || {
-            let draft = Draft::load_with(&shared, python);
+            let draft = Draft::load_with(&shared, python, destination);
             (draft.wants(governance::wants(&shared)), draft)
         });
         let ((wants, draft), turn) = loaded.await?;
-        let (catalog, shared) = (self.catalog_for(project, &given, &wants).await?, bundle.clone());
+        let (catalog, shared) = (catalog_for(&*warehouse, &given, &wants).await?, bundle.clone());
         let code = match self.compiled.get(project.id, digest, &catalog) {
             Some(code) => code,
             None => {
@@ -63,18 +65,6 @@ impl Service {
         };
         self.compiled.note_wants(&code, wants);
         Ok((bundle, code))
-    }
-
-    async fn catalog_for(
-        &self,
-        of: &Project,
-        given: &Option<Catalog>,
-        wants: &Wants,
-    ) -> Result<Catalog> {
-        match given {
-            Some(catalog) => Ok(catalog.clone()),
-            None => Ok(self.warehouse(of).await?.catalog(wants).await?),
-        }
     }
 
     /// Compiles a stored plan's bundle against its stored catalog. Both sides of a comparison come
@@ -93,7 +83,8 @@ impl Service {
         // It is kept even if whoever asked has run out of patience.
         let code = off_thread(turn, move || {
             let bundle = Bundle::new(files)?;
-            let code = Code::compile(&bundle, Draft::load_with(&bundle, python), catalog)?;
+            let draft = Draft::load_with(&bundle, python, catalog.destination.clone());
+            let code = Code::compile(&bundle, draft, catalog)?;
             Ok(cache.put(project, digest, code))
         });
         code.await?.0
@@ -128,6 +119,22 @@ impl Service {
         let plan = released_plan(&mut self.store.read().await?, project, number).await?;
         self.code_of(project, &plan).await
     }
+}
+
+fn destination_of(warehouse: &dyn Warehouse) -> Destination {
+    Destination::new(warehouse.target(), Some(&warehouse.location().database))
+}
+
+async fn catalog_for(
+    warehouse: &dyn Warehouse,
+    given: &Option<Catalog>,
+    wants: &Wants,
+) -> Result<Catalog> {
+    let catalog = match given {
+        Some(catalog) => catalog.clone(),
+        None => warehouse.catalog(wants).await?,
+    };
+    Ok(Catalog { destination: destination_of(warehouse), ..catalog })
 }
 
 pub(super) async fn find_release(

@@ -13,7 +13,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::python;
 use crate::compiler::dbt::{IGNORE_FILE, PROFILES_FILE, PROJECT_FILE};
 use crate::compiler::python::{CONFIG_FILE, Files, Surroundings, settle_config};
-use crate::compiler::{self, Bundle, Diagnostics, limits};
+use crate::compiler::{self, Bundle, Destination, Diagnostics, limits};
 
 const CONFIGS: [&str; 6] =
     ["config.yaml", "config.yml", "sqlmesh.yaml", "sqlmesh.yml", CONFIG_FILE, PROJECT_FILE];
@@ -46,10 +46,20 @@ pub fn project_name(folder: &Path) -> Result<String> {
     Ok(name.trim_start_matches(['.', '-']).into())
 }
 
-fn gather(folder: &Path, paths: &[String]) -> Result<Bundle> {
-    let variables = std::env::vars_os()
+/// What the connection in the project's config, which no bundle holds, leads to.
+pub fn destination(folder: &Path, bundle: &Bundle) -> Destination {
+    let text = |path: &str| compiler::decode(path, &read(&folder.join(path)).ok()?).ok();
+    compiler::configured_destination(bundle, &text, &variables())
+}
+
+fn variables() -> BTreeMap<String, String> {
+    std::env::vars_os()
         .filter_map(|(key, value)| key.into_string().ok().zip(value.into_string().ok()))
-        .collect();
+        .collect()
+}
+
+fn gather(folder: &Path, paths: &[String]) -> Result<Bundle> {
+    let variables = variables();
     let settled = python_config(folder, &variables)?;
     let read = |path: &str| match settled.get(path) {
         Some(text) => Ok(text.clone().into_bytes()),

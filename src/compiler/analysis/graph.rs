@@ -66,7 +66,7 @@ impl Graph {
                     let (named, shape_of) = (mentions[name].keys(), |it: &Name| graph.shape_of(it));
                     let mut found = Vec::new();
                     let node =
-                        Node::new(&models[name], named, &shape_of, &catalog.functions, &mut found);
+                        Node::new(&models[name], named, &shape_of, catalog, &mut found);
                     let blame = |message| Diagnostic::in_file(&models[name].file, message);
                     budget.spend(limits::ANALYSIS_STEPS, node.steps, blame).ok()?;
                     budget.spend(limits::LINEAGE, node.size(), blame).ok()?;
@@ -148,7 +148,7 @@ impl Graph {
     }
 
     pub fn is_aggregate(&self, function: &str) -> bool {
-        functions::behaviour(None, function, &self.catalog.functions).aggregate
+        functions::behaviour(None, function, &self.catalog).aggregate
     }
 
     /// Covers the row-set and the columns in order, and all that those read upstream.
@@ -200,7 +200,9 @@ impl Graph {
         if let Some(node) = self.nodes.get(name) {
             return node.as_input(name);
         }
-        Shape::of_columns(name, self.source(name).map(|it| it.iter().map(|column| &*column.name)))
+        let columns = self.source(name);
+        Shape::of_columns(name, columns.map(|it| it.iter().map(|column| &*column.name)))
+            .typed(columns.unwrap_or_default())
     }
 
     fn part_fingerprint(&self, model: &Name, part: &Part) -> Option<Digest> {

@@ -46,8 +46,8 @@ impl Graph {
         let model = Model { query: Some(query.into()), ..Model::new(name, "", Kind::View) };
         let (named, mut problems) = (named_by(&model), Vec::new());
         let node = stacker::grow(AMPLE_STACK, || {
-            let (shape_of, functions) = (|it: &Name| self.shape_of(it), &self.catalog.functions);
-            Node::new(&model, named.keys(), &shape_of, functions, &mut problems)
+            let (shape_of, catalog) = (|it: &Name| self.shape_of(it), &self.catalog);
+            Node::new(&model, named.keys(), &shape_of, catalog, &mut problems)
         });
         problems
             .retain(|it| it.severity == Severity::Error && it.kind != ProblemKind::DuplicateColumn);

@@ -20,6 +20,7 @@ mod syntax;
 mod table;
 #[cfg(test)]
 mod tests;
+mod times;
 mod tokens;
 mod trace;
 
@@ -28,6 +29,7 @@ pub use diagram::{dot, mermaid};
 pub use graph::Graph;
 pub use lineage::{ANY_COLUMN, ColumnEdge, Direction};
 pub use problem::{Problem, ProblemKind};
+pub(super) use references::catalogs;
 pub use references::{reads_blindly, relations, wants};
 pub(super) use resolve::columns_within;
 pub use resolve::output_columns;

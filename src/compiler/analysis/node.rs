@@ -11,7 +11,7 @@ use super::tokens;
 use super::trace::{Drift, Field, Part, Read, Shape, Trace, Tracer, Transformation};
 use crate::compiler::lexer::{self, Token};
 use crate::compiler::model::Seed;
-use crate::compiler::{Digest, Function, Kind, Model, Name, Severity};
+use crate::compiler::{Catalog, Digest, Kind, Model, Name, Severity};
 
 #[derive(Clone, Debug)]
 pub(super) struct Node {
@@ -49,7 +49,7 @@ impl Node {
         model: &Model,
         named: impl Iterator<Item = &'a Name>,
         shape_of: &dyn Fn(&Name) -> Shape,
-        functions: &BTreeMap<String, Function>,
+        catalog: &Catalog,
         problems: &mut Vec<Problem>,
     ) -> Self {
         let input = |name: &Name| {
@@ -64,10 +64,10 @@ impl Node {
         let resolved = match &model.kind {
             Kind::Seed(seed) => Ok(seed_resolution(seed)),
             _ if model.program.is_some() => Ok(opaque(text, &inputs)),
-            _ => resolve(&tokens, &inputs, functions, &mut steps),
+            _ => resolve(&tokens, &inputs, catalog, &mut steps),
         };
         let mut unanalysed = model.program.as_ref().map(|_| "it is written in Python".into());
-        let Resolution { shape, whole, named, mut faults } = resolved.unwrap_or_else(|unread| {
+        let Resolution { shape, whole, named, mut faults, .. } = resolved.unwrap_or_else(|unread| {
             let (Unread::Broken(fault) | Unread::Unsupported(fault)) = &unread;
             unanalysed = Some(fault.message.clone());
             problems.push(unread_problem(unread, &model.name));
@@ -108,7 +108,12 @@ impl Node {
     /// The model as its children see it. A table holds still; a view drifts for whoever reads it.
     pub fn as_input(&self, name: &Name) -> Shape {
         let drift = |trace: &Trace| if self.has_table { Drift::None } else { trace.drift };
-        Shape::of_relation(name, self.shape.parts().map(|(part, trace)| (part, drift(trace))))
+        let parts = self.shape.parts().map(|(part, trace)| (part, drift(trace)));
+        let mut shape = Shape::of_relation(name, parts);
+        for (field, own) in shape.fields.iter_mut().zip(&self.shape.fields) {
+            field.trace.time = own.trace.time;
+        }
+        shape
     }
 
     /// The parts that building the table anew can change, though neither code nor inputs did.
@@ -164,7 +169,7 @@ fn opaque(text: Digest, inputs: &BTreeMap<&Name, Shape>) -> Resolution {
     let trace = everything(Transformation::Transformation);
     let rows = everything(Transformation::Filter);
     let shape = Shape { fields: vec![Field { name: None, trace }], rows };
-    Resolution { shape, whole: text, named: Vec::new(), faults: Vec::new() }
+    Resolution { shape, whole: text, named: Vec::new(), faults: Vec::new(), time_strings: Vec::new() }
 }
 
 /// Row `n` of one column meets row `n` of every other, so each column can stand for itself.
@@ -181,7 +186,7 @@ fn seed_resolution(seed: &Seed) -> Resolution {
         fields.push(Field { name: Some(column.name.as_str().into()), trace });
     }
     let shape = Shape { fields, rows: Tracer::new("seed").mix(seed.rows.len()).finish() };
-    Resolution { shape, whole: whole.digest(), named: Vec::new(), faults: Vec::new() }
+    Resolution { shape, whole: whole.digest(), named: Vec::new(), faults: Vec::new(), time_strings: Vec::new() }
 }
 
 fn unused(mut named: Vec<Read>, shape: &Shape) -> Vec<Read> {

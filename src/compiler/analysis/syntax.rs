@@ -3,8 +3,11 @@
 //! The parser is fed this crate's tokens, so strings, comments and operators end where PostgreSQL
 //! ends them, and words arrive already folded.
 
+use std::any::TypeId;
+use std::collections::HashMap;
+
 use sqlparser::ast::{Ident, Query};
-use sqlparser::dialect::PostgreSqlDialect;
+use sqlparser::dialect::{Dialect, GenericDialect, PostgreSqlDialect};
 use sqlparser::keywords::Keyword;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{self, Location, Token as Parsed, TokenWithSpan, Word};
@@ -14,7 +17,8 @@ use super::problem::{Fault, ProblemKind};
 use super::tokens::{is_glued, is_label};
 use crate::compiler::lexer::{Span, Token, TokenKind};
 use crate::compiler::name::cut;
-use crate::compiler::tokens::is_any;
+use crate::compiler::target::Grammar;
+use crate::compiler::tokens::{cast_types, is_any};
 
 /// A longer query is not parsed: its tree would take hundreds of megabytes.
 const MAX_TOKENS: usize = 100_000;
@@ -40,6 +44,7 @@ impl Unread {
 /// Parses the query and lends its tree to `read`, on a stack that is deep enough for it.
 pub(super) fn with_tree<T>(
     tokens: &[Token],
+    grammar: &Grammar,
     read: impl FnOnce(&mut Query) -> Result<T, Unread>,
 ) -> Result<T, Unread> {
     outline::check(tokens).map_err(Unread::Broken)?;
@@ -55,7 +60,7 @@ pub(super) fn with_tree<T>(
     stacker::maybe_grow(stack, stack, || {
         // The parser makes and drops an error for nearly every name. On line 0 these name no place,
         // which is cheaper, so places are asked for only once the query has failed.
-        let parsed = parse(tokens, 0).or_else(|_| parse(tokens, 1));
+        let parsed = parse(tokens, grammar, 0).or_else(|_| parse(tokens, grammar, 1));
         let mut query = parsed.map_err(Unread::Unsupported)?;
         if let Some(token) = dropped(tokens, &query) {
             return Err(Unread::Unsupported(unreadable(Some(token))));
@@ -74,10 +79,49 @@ pub(super) fn name_of(ident: &Ident) -> &str {
     &ident.value
 }
 
-fn parse(tokens: &[Token], line: u64) -> Result<Box<Query>, Fault> {
-    let mut parser = Parser::new(&PostgreSqlDialect {})
+/// Standard SQL with lambdas. Being given tokens, it is never asked about characters.
+#[derive(Debug)]
+struct WithLambdas;
+
+impl Dialect for WithLambdas {
+    fn dialect(&self) -> TypeId {
+        TypeId::of::<GenericDialect>()
+    }
+
+    fn is_identifier_start(&self, character: char) -> bool {
+        GenericDialect.is_identifier_start(character)
+    }
+
+    fn is_identifier_part(&self, character: char) -> bool {
+        GenericDialect.is_identifier_part(character)
+    }
+
+    fn supports_lambda_functions(&self) -> bool {
+        true
+    }
+
+    fn supports_lambda_keyword_syntax(&self) -> bool {
+        false
+    }
+
+    fn supports_filter_during_aggregation(&self) -> bool {
+        true
+    }
+
+    fn supports_group_by_expr(&self) -> bool {
+        true
+    }
+
+    fn supports_comma_separated_trim(&self) -> bool {
+        true
+    }
+}
+
+fn parse(tokens: &[Token], grammar: &Grammar, line: u64) -> Result<Box<Query>, Fault> {
+    let dialect: &dyn Dialect = if grammar.lambdas { &WithLambdas } else { &PostgreSqlDialect {} };
+    let mut parser = Parser::new(dialect)
         .with_recursion_limit(MAX_NESTING)
-        .with_tokens_with_locations(translate(tokens, line)?);
+        .with_tokens_with_locations(translate(tokens, grammar, line)?);
     let parsed = parser.parse_query();
     let stop = parser.peek_token_ref();
     let offset = match parsed {
@@ -100,14 +144,25 @@ fn unreadable(token: Option<&Token>) -> Fault {
 }
 
 /// The parser's tokens. All are on one `line`, with byte offsets for columns.
-fn translate(tokens: &[Token], line: u64) -> Result<Vec<TokenWithSpan>, Fault> {
+fn translate(tokens: &[Token], grammar: &Grammar, line: u64) -> Result<Vec<TokenWithSpan>, Fault> {
     let mut translated = Vec::with_capacity(tokens.len());
+    let types = grammar.row_fields.then(|| cast_types(tokens)).into_iter().flatten();
+    let nested = types.filter(|it| is_any(&tokens[it.start], &["array", "map", "row"]));
+    let nested: HashMap<_, _> = nested.map(|it| (it.start, &tokens[it])).collect();
     let mut at = 0;
     while let Some(token) = tokens.get(at) {
         let location = |offset: usize| Location::new(line, offset as u64);
         let span = tokenizer::Span::new(location(token.start), location(token.span().end));
         let mut push = |parsed| translated.push(TokenWithSpan::new(parsed, span));
         match token.kind {
+            // The parser reads few of these types, so it gets each as one name.
+            _ if let Some(data_type) = nested.get(&at) => {
+                let words = Vec::from_iter(data_type.iter().map(|token| token.text));
+                push(Parsed::make_word(&words.join(" "), Some('"')));
+                at += data_type.len() - 1;
+            }
+            TokenKind::Symbol if grammar.lambdas && token.text == "->" => push(Parsed::Arrow),
+            TokenKind::Symbol if grammar.lambdas && token.text == "||" => push(Parsed::StringConcat),
             _ if is_glued(tokens, at) => {
                 at += if token.is_word("u") { 2 } else { 1 };
                 if tokens[at].kind != TokenKind::String {

@@ -9,6 +9,7 @@ use super::trace::{Drift, Field, Shape, Trace, Tracer, Transformation};
 use crate::compiler::diagnostic::MAX_FAULTS;
 use crate::compiler::incremental::Strategy;
 use crate::compiler::name::show_identifier;
+use crate::compiler::target::TimeType;
 use crate::compiler::{Kind, Model, Name};
 
 /// The data property that is accounted for column by column, and so stays out of the row-set.
@@ -30,10 +31,14 @@ pub(super) fn fit(
                 .mix(name)
                 .add_fields(&fields, Transformation::Conditional)
                 .finish();
-            fields.push(Field { name: Some(name.into()), trace });
+            let time = match model.kind.strategy() {
+                Some(Strategy::Scd(scd)) => TimeType::of(&scd.time_type),
+                _ => None,
+            };
+            fields.push(Field { name: Some(name.into()), trace: Trace { time, ..trace } });
         }
     }
-    Shape { rows: row_set(model, &query.rows, &fields, shape_of), fields }
+    Shape { rows: row_set(model, &query.rows, &fields, shape_of), fields }.typed(&model.declared_columns)
 }
 
 /// A model as its own query sees it.
@@ -41,7 +46,7 @@ pub(super) fn own_shape(model: &Model) -> Shape {
     let declared: Vec<_> = model.declared_columns.iter().map(|column| &*column.name).collect();
     let added = added_columns(model).into_iter().filter(|name| !declared.contains(name));
     let columns = declared.iter().copied().chain(added);
-    Shape::of_columns(&model.name, (!declared.is_empty()).then_some(columns))
+    Shape::of_columns(&model.name, (!declared.is_empty()).then_some(columns)).typed(&model.declared_columns)
 }
 
 fn added_columns(model: &Model) -> Vec<&str> {
@@ -78,7 +83,7 @@ fn declared(model: &Model, fields: &[Field]) -> Vec<Field> {
     let columns = Columns::new(fields);
     let declared = model.declared_columns.iter().map(|column| Field {
         name: Some(column.name.as_str().into()),
-        trace: columns.get(&column.name).tagged(token_digest(&column.data_type)),
+        trace: Trace { time: None, ..columns.get(&column.name).tagged(token_digest(&column.data_type)) },
     });
     declared.collect()
 }

@@ -1,12 +1,14 @@
 //! What a query is reduced to: for each column and for its rows, a digest and what it reads.
 
+use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::compiler::{Digest, Name};
+use crate::compiler::target::TimeType;
+use crate::compiler::{Column, Digest, Name};
 
 /// The meaning of one column, or of which rows exist, within one model.
 #[derive(Clone, Debug)]
@@ -16,6 +18,8 @@ pub(super) struct Trace {
     /// Sorted, without repeats.
     pub reads: Arc<[Read]>,
     pub drift: Drift,
+    /// Its type, where that is sure to be one of these.
+    pub time: Option<TimeType>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -111,7 +115,7 @@ impl Shape {
         let leaf = |part: Part, drift| {
             let digest = Tracer::new("relation").mix(name).mix(&part).digest();
             let read = Read { relation: relation.clone(), part, how: Transformation::Identity };
-            Trace { digest, reads: Arc::new([read]), drift }
+            Trace { digest, reads: Arc::new([read]), drift, time: None }
         };
         let mut shape = Self { fields: Vec::new(), rows: leaf(Part::Rows, Drift::None) };
         for (part, drift) in parts {
@@ -135,6 +139,17 @@ impl Shape {
             None => vec![Part::Rest],
         };
         Self::of_relation(name, parts.into_iter().map(|part| (part, Drift::None)))
+    }
+
+    /// Takes the types of `columns` for those of its fields with the same names.
+    pub fn typed(mut self, columns: &[Column]) -> Self {
+        let times = columns.iter().filter_map(|it| Some((&*it.name, TimeType::of(&it.data_type)?)));
+        let times: HashMap<_, _> = times.collect();
+        for field in &mut self.fields {
+            let declared = field.name.as_deref().and_then(|name| times.get(name));
+            field.trace.time = declared.copied().or(field.trace.time);
+        }
+        self
     }
 
     pub fn parts(&self) -> impl Iterator<Item = (Part, &Trace)> {
@@ -236,7 +251,7 @@ impl Tracer {
     pub fn finish(&mut self) -> Trace {
         self.reads.sort();
         self.reads.dedup();
-        Trace { digest: self.digest(), reads: self.reads.drain(..).collect(), drift: self.drift }
+        Trace { digest: self.digest(), reads: self.reads.drain(..).collect(), drift: self.drift, time: None }
     }
 }
 

@@ -1,10 +1,10 @@
 //! The audits that every project has.
 
-use crate::compiler::Diagnostic;
 use crate::compiler::macros::Arguments;
 use crate::compiler::name::quote_identifier;
 use crate::compiler::text::Text;
 use crate::compiler::tokens::listed;
+use crate::compiler::{Diagnostic, Target};
 
 #[derive(Debug)]
 pub struct BuiltIn {
@@ -24,10 +24,10 @@ const RANGE: &[&str] = &["column", "min_v", "max_v", "inclusive"];
 const PATTERNS: &[&str] = &["column", "patterns"];
 const THRESHOLD: &[&str] = &["column", "threshold"];
 
-const UUID: &str = "^[0-9a-f]{8}-[0-9a-f]{4}-[1-5][0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$";
-const EMAIL: &str = "^[a-z0-9_.+-]+@[a-z0-9-]+[.][a-z0-9.-]+$";
-const URL: &str = "^(https?|ftp)://[^[:space:]/$.?#][^[:space:]]+$";
-const HTTP_METHOD: &str = "^(GET|HEAD|POST|PUT|PATCH|DELETE|CONNECT|OPTIONS|TRACE)$";
+const UUID: &str = "[0-9a-f]{8}-[0-9a-f]{4}-[1-5][0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}";
+const EMAIL: &str = "[a-z0-9_.+-]+@[a-z0-9-]+[.][a-z0-9.-]+";
+const URL: &str = "(https?|ftp)://[^[:space:]/$.?#][^[:space:]]+";
+const HTTP_METHOD: &str = "(GET|HEAD|POST|PUT|PATCH|DELETE|CONNECT|OPTIONS|TRACE)";
 
 const fn audit(
     name: &'static str,
@@ -88,19 +88,17 @@ pub const ALL: &[BuiltIn] = &[
         exclusive_ranges,
     ),
     audit("match_regex_pattern_list", PATTERNS, |call| {
-        call.rows(format!("NOT ({})", call.matches("~")?))
+        call.rows(format!("NOT ({})", call.matches(Target::matches_any)?))
     }),
-    audit("not_match_regex_pattern_list", PATTERNS, |call| call.rows(call.matches("~")?)),
+    audit("not_match_regex_pattern_list", PATTERNS, |call| call.rows(call.matches(Target::matches_any)?)),
     audit("match_like_pattern_list", PATTERNS, |call| {
-        call.rows(format!("NOT ({})", call.matches("LIKE")?))
+        call.rows(format!("NOT ({})", call.matches(Target::is_like_any)?))
     }),
-    audit("not_match_like_pattern_list", PATTERNS, |call| call.rows(call.matches("LIKE")?)),
-    audit("valid_uuid", COLUMN, |call| call.rows(format!("{} !~* '{UUID}'", call.text()?))),
-    audit("valid_email", COLUMN, |call| call.rows(format!("{} !~* '{EMAIL}'", call.text()?))),
-    audit("valid_url", COLUMN, |call| call.rows(format!("{} !~ '{URL}'", call.text()?))),
-    audit("valid_http_method", COLUMN, |call| {
-        call.rows(format!("{} !~ '{HTTP_METHOD}'", call.text()?))
-    }),
+    audit("not_match_like_pattern_list", PATTERNS, |call| call.rows(call.matches(Target::is_like_any)?)),
+    audit("valid_uuid", COLUMN, |call| call.lacking_form(UUID, true)),
+    audit("valid_email", COLUMN, |call| call.lacking_form(EMAIL, true)),
+    audit("valid_url", COLUMN, |call| call.lacking_form(URL, false)),
+    audit("valid_http_method", COLUMN, |call| call.lacking_form(HTTP_METHOD, false)),
     audit("z_score", THRESHOLD, z_score),
     audit("kl_divergence", &["source_column", "target_column", "threshold"], kl_divergence),
     audit("chi_square", &["column_a", "column_b", "critical_value", "dependent"], chi_square),
@@ -120,14 +118,15 @@ impl BuiltIn {
     }
 
     /// The query for the failing rows of `model`.
-    pub fn sql(&self, arguments: &Arguments, model: &str) -> Sql {
-        (self.query)(&Call { arguments, model })
+    pub fn sql(&self, arguments: &Arguments, model: &str, target: Target) -> Sql {
+        (self.query)(&Call { arguments, model, target })
     }
 }
 
 struct Call<'a> {
     arguments: &'a Arguments,
     model: &'a str,
+    target: Target,
 }
 
 impl Call<'_> {
@@ -179,9 +178,18 @@ impl Call<'_> {
         Ok(values.join(", "))
     }
 
-    fn matches(&self, operator: &str) -> Sql {
-        let patterns = self.join("patterns", ", ", str::to_owned)?;
-        Ok(format!("{} {operator} ANY (ARRAY[{patterns}])", self.text()?))
+    fn matches(&self, test: fn(Target, &str, &[&str]) -> String) -> Sql {
+        let patterns = self.list("patterns")?;
+        Ok(test(self.target, &self.text()?, &Vec::from_iter(patterns.iter().map(Text::as_str))))
+    }
+
+    fn lacking_form(&self, form: &str, any_case: bool) -> Sql {
+        self.rows(self.target.lacks_form(&self.text()?, form, any_case))
+    }
+
+    /// The column, as its statistics need it.
+    fn number(&self) -> Sql {
+        Ok(self.target.fractional(&self.get("column")?))
     }
 
     /// `FROM` and `WHERE` for the rows that are audited.
@@ -218,7 +226,7 @@ impl Call<'_> {
     }
 
     fn statistic_outside(&self, function: &str, name: &str) -> Sql {
-        let statistic = format!("{function}{}", self.get("column")?);
+        let statistic = format!("{function}{}", self.number()?);
         Ok(self.summary(&format!("{statistic} AS {name}"), &self.outside(&statistic)?))
     }
 }
@@ -256,12 +264,12 @@ fn exclusive_ranges(call: &Call) -> Sql {
     let computed = format!(
         "{lower} <= {upper} AS _is_range, {upper} > LEAD({lower}) OVER (ORDER BY {lower}, {upper}) AS _overlaps"
     );
-    Ok(call.windowed(&computed, "_is_range IS NOT TRUE OR _overlaps"))
+    Ok(call.windowed(&computed, "_is_range IS DISTINCT FROM TRUE OR _overlaps"))
 }
 
 /// `condition` narrows the rows that the mean and the deviation are taken from, not those judged.
 fn z_score(call: &Call) -> Sql {
-    let (column, threshold, source) = (call.get("column")?, call.get("threshold")?, call.source());
+    let (column, threshold, source) = (call.number()?, call.get("threshold")?, call.source());
     Ok(format!(
         "SELECT * FROM {} WHERE ABS({column} - (SELECT AVG{column} {source})) \
          / NULLIF((SELECT STDDEV_SAMP{column} {source}), 0) > {threshold}",
@@ -273,13 +281,14 @@ fn z_score(call: &Call) -> Sql {
 fn kl_divergence(call: &Call) -> Sql {
     let shares = |name| {
         let column = call.get(name)?;
-        let share = "CAST(COUNT(*) / SUM(COUNT(*)) OVER () AS DOUBLE PRECISION)";
+        let count = call.target.fractional("COUNT(*)");
+        let share = format!("CAST({count} / SUM(COUNT(*)) OVER () AS DOUBLE PRECISION)");
         Sql::Ok(format!(
             "SELECT {column} AS value, {share} AS share {} AND {column} IS NOT NULL GROUP BY 1",
             call.source()
         ))
     };
-    let divergence = "SUM(COALESCE(p.share * LN(p.share / q.share), 'Infinity'))";
+    let divergence = "SUM(COALESCE(p.share * LN(p.share / q.share), CAST('Infinity' AS DOUBLE PRECISION)))";
     Ok(format!(
         "SELECT {divergence} AS kl_divergence FROM ({}) AS p LEFT JOIN ({}) AS q USING (value) HAVING {divergence} > {}",
         shares("source_column")?,
@@ -296,7 +305,10 @@ fn chi_square(call: &Call) -> Sql {
         "SELECT {a} AS a, {b} AS b, COUNT(*) AS observed {} AND {a} IS NOT NULL AND {b} IS NOT NULL GROUP BY 1, 2",
         call.source()
     );
-    let expected = "SUM(observed) OVER (PARTITION BY a) * SUM(observed) OVER (PARTITION BY b) / SUM(observed) OVER ()";
+    let expected = format!(
+        "{} * SUM(observed) OVER (PARTITION BY b) / SUM(observed) OVER ()",
+        call.target.fractional("SUM(observed) OVER (PARTITION BY a)")
+    );
     let statistic = "SUM(POWER(observed - expected, 2) / expected)";
     Ok(format!(
         "SELECT {statistic} AS chi_square FROM (SELECT observed, {expected} AS expected FROM ({pairs}) AS pairs) AS cells \

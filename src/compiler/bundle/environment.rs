@@ -73,7 +73,7 @@ fn mask(text: &str) -> String {
     masked + &text[end..]
 }
 
-fn render(source: &Text, variables: &BTreeMap<String, String>) -> Result<String, Diagnostic> {
+pub fn render(source: &Text, variables: &BTreeMap<String, String>) -> Result<String, Diagnostic> {
     if jinja::tags(source.as_str()).next().is_none() {
         return Ok(source.as_str().to_owned());
     }
@@ -101,7 +101,7 @@ fn render(source: &Text, variables: &BTreeMap<String, String>) -> Result<String,
 }
 
 /// Further YAML documents, one for each `SQLMESH__A__B` variable.
-fn overrides(variables: &BTreeMap<String, String>) -> String {
+pub fn overrides(variables: &BTreeMap<String, String>) -> String {
     let document = |(name, value): (&String, &String)| {
         let path = name.to_lowercase();
         let keys: Vec<_> = path.strip_prefix("sqlmesh__")?.split("__").collect();

@@ -1,11 +1,13 @@
 //! A project's files, in the one form in which they are stored and compiled.
 
+mod connection;
 mod environment;
 mod gather;
 mod secrets;
 
 use std::collections::BTreeMap;
 
+pub use connection::configured_destination;
 pub use environment::dotenv;
 pub use gather::{decode, gather};
 

@@ -31,7 +31,7 @@ pub use compiled::{Compilation, Errand};
 pub use gather::{gather, settle};
 pub use layout::{IGNORE_FILE, PROJECT_FILE, name};
 pub use outside::Exposure;
-pub use target::PROFILES_FILE;
+pub use target::{PROFILES_FILE, TARGET_FILE};
 pub use template::{Template, either, increment};
 
 use self::index::Index;

@@ -165,6 +165,11 @@ impl<'a> Reading<'a> {
     }
 
     pub fn check_database(&self, Setting { value, at }: &Setting) {
+        let named = value.text().filter(|name| *name != self.engine.target.database);
+        let destination = &self.reader.globals.destination;
+        if let Some(Err(error)) = named.map(|name| destination.check_catalog(&name, at)) {
+            return self.report.add(error);
+        }
         if value.text().is_some_and(|name| !name.eq_ignore_ascii_case(&self.engine.target.database))
         {
             self.report

@@ -14,7 +14,7 @@ use crate::compiler::format::csv::Dialect;
 use crate::compiler::format::seed::{self, Values};
 use crate::compiler::format::spelling;
 use crate::compiler::model::Seed;
-use crate::compiler::{Column, Diagnostic, guard};
+use crate::compiler::{Column, Diagnostic};
 
 /// A type, and the text that PostgreSQL is given for a value that is one of it.
 type Guess = (&'static str, fn(&str) -> Option<String>);
@@ -40,7 +40,8 @@ pub fn read(reading: &Reading, node: &Node) -> Result<Seed, Diagnostic> {
     let options = BTreeMap::from_iter(delimiter.map(|it| ("delimiter".into(), literal(&it))));
     let table = Dialect::new(&options)?.read(file, reading.reader.budget())?;
     let (adapter, quoted) = (reading.engine.target.adapter, settings.flag("quote_columns")?);
-    let names: Vec<_> = table.header.iter().map(|name| adapter.fold(name, quoted)).collect();
+    let name = |written: &String| reading.reader.target().fold(&adapter.fold(written, quoted));
+    let names: Vec<_> = table.header.iter().map(name).collect();
     seed::check_names(&names).map_err(|message| Diagnostic::in_file(file.path(), message))?;
 
     let declared = settings.get("column_types");
@@ -60,7 +61,7 @@ pub fn read(reading: &Reading, node: &Node) -> Result<Seed, Diagnostic> {
         let given = declared.as_ref().and_then(|types| types.get(written));
         let (data_type, values): (_, Vec<_>) = match &given {
             Some(given) => (
-                guard::data_type(&given.text()?).map_err(|fault| given.at.error(fault))?,
+                reading.reader.target().data_type(&given.text()?).map_err(|fault| given.at.error(fault))?,
                 as_written(),
             ),
             None => {
@@ -85,7 +86,7 @@ pub fn read(reading: &Reading, node: &Node) -> Result<Seed, Diagnostic> {
             values,
         });
     }
-    let seed = seed::assemble(file.path(), &table, columns, reading.report)?;
+    let seed = seed::assemble(file.path(), &table, columns, reading.reader)?;
     // Types that are set for a folder of seeds need not all apply to each.
     if let Some((name, types)) = unused
         .first()

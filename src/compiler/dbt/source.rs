@@ -40,7 +40,7 @@ pub fn read<'a>(reading: &'a Reading, documents: &'a [Document]) -> Vec<Source<'
                 renamed.and_then(|it| it.text("identifier")).or(entry.text("identifier"));
             let fold = |name: &str, part: &str| {
                 let quoted = [entry, source].iter().find_map(|it| it.child("quoting")?.flag(part));
-                adapter.fold(name, quoted)
+                reading.reader.target().fold(&adapter.fold(name, quoted))
             };
             let relation = Name::new(
                 fold(schema.as_deref().unwrap_or(name), "schema"),

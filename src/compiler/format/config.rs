@@ -105,7 +105,7 @@ impl Config {
 
     /// The default one. A fault in it is reported by the headers that take it.
     pub fn dialect(&self) -> Option<Dialect> {
-        Dialect::read(self.defaults.get("dialect")?).ok()?
+        Dialect::read(self.defaults.get("dialect")?, self.globals.destination.target).ok()?
     }
 
     pub fn ignores(&self, path: &str) -> bool {
@@ -195,7 +195,7 @@ impl Config {
 fn suffix_target(node: &Node, file: &Text) -> Result<SuffixTarget, Diagnostic> {
     let target = node.sql(file)?;
     if target.as_str().eq_ignore_ascii_case("catalog") {
-        let message = "an environment cannot have a catalog of its own on PostgreSQL";
+        let message = "an environment cannot have a catalog of its own";
         return Err(target.error(message).hint("use `schema` or `table`"));
     }
     target.choice(&[("schema", SuffixTarget::Schema), ("table", SuffixTarget::Table)])

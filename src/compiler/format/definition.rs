@@ -9,14 +9,14 @@ use super::header::Header;
 use super::kind::{self, Written};
 use super::python::{self, Program};
 use super::script::{Body, Piece, Script};
-use super::{Reader, comments, properties, seed, timing};
+use super::{Reader, comments, partitions, properties, seed, timing};
 use crate::compiler::audit::Custom;
 use crate::compiler::macros::{Dialect, Expander, Locals, Value, Variables};
 use crate::compiler::model::Seed;
 use crate::compiler::name::{MAX_IDENTIFIER_BYTES, RESERVED_PREFIX};
 use crate::compiler::python::Part;
 use crate::compiler::text::{Report, Text};
-use crate::compiler::{Column, Diagnostic, Kind, Model, Name, guard, limits, tokens};
+use crate::compiler::{Column, Destination, Diagnostic, Kind, Model, Name, Target, limits, tokens};
 
 #[rustfmt::skip]
 const KEYS: &[&str] = &[
@@ -59,6 +59,8 @@ pub struct Definition {
     /// Where its grain and its kind are written, for errors about the columns they name.
     pub grain_at: Option<Text>,
     pub kind_at: Option<Text>,
+    /// The columns that `partitioned_by` names, each with its place.
+    pub partition_columns: Vec<(String, Text)>,
 }
 
 /// The models that `file` defines. One with faults is still given where its name is known, so
@@ -153,7 +155,7 @@ fn define<'r>(
         .get("gateway", |name| Expander::new(globals, &locals, &|_| None).expand(name)?.keyword());
     locals.dialect = header
         .get("dialect", |name| {
-            Dialect::read(&Expander::new(globals, &locals, &|_| None).expand(name)?)
+            Dialect::read(&Expander::new(globals, &locals, &|_| None).expand(name)?, reader.target())
         })
         .flatten();
     let mut expander = Expander::new(globals, &locals, &|_| None);
@@ -170,7 +172,7 @@ fn define<'r>(
     let name = if config.infer_names && !has_name {
         header.report.keep(inferred_name(&at))
     } else {
-        header.require("name", |value| check_name(value.name()?, value))
+        header.require("name", |value| check_name(globals.destination.name(value)?, value))
     };
     if let Some(name) = name.as_ref().filter(|_| has_name && !at.as_str().contains('.')) {
         header
@@ -196,23 +198,27 @@ fn define<'r>(
         data_file: None,
         grain_at: header.values.get("grain").or(header.values.get("grains")).cloned(),
         kind_at: header.values.get("kind").cloned(),
+        partition_columns: Vec::new(),
     };
-    describe(&mut definition.model, &header, file);
+    describe(&mut definition.model, &header, file, &globals.destination);
+    let by_time = !matches!(written, Some(Written::Unpartitioned(_)));
     match written {
         Some(written) => definition.take_kind(reader, written, program),
         // Without its kind there is no telling what its query may use.
         None => definition.body = Body::default(),
     }
+    definition.partition_columns =
+        partitions::fit(&mut definition.model, &header, reader.target(), by_time);
     properties::record(&mut definition.model, &header);
     Some(definition)
 }
 
 impl Definition {
     fn take_kind(&mut self, reader: &Reader, written: Written, program: Option<Program>) {
-        let needs_query = matches!(&written, Written::Kind(kind) if !matches!(kind, Kind::Seed(_)));
+        let needs_query = !matches!(written, Written::Kind(Kind::Seed(_)) | Written::Seed(_) | Written::External);
         match written {
             Written::Kind(Kind::Seed(seed)) => self.take_seed(seed),
-            Written::Kind(kind) => self.model.kind = kind,
+            Written::Kind(kind) | Written::Unpartitioned(kind) => self.model.kind = kind,
             Written::External => self.is_external = true,
             Written::Seed(options) => self.read_seed(reader, &options),
         }
@@ -290,7 +296,8 @@ fn check_name(name: Name, at: &Text) -> Result<Name, Diagnostic> {
     Err(at.error(fault))
 }
 
-fn describe(model: &mut Model, header: &Header, file: &Text) {
+fn describe(model: &mut Model, header: &Header, file: &Text, destination: &Destination) {
+    let target = destination.target;
     model.schedule = timing::schedule(header);
     model.owner = header.get("owner", Text::string).filter(|owner| !owner.is_empty());
     model.tags = header.each("tags", Text::string).into_iter().collect();
@@ -298,15 +305,15 @@ fn describe(model: &mut Model, header: &Header, file: &Text) {
     model.grains.retain(|grain| !grain.is_empty());
     model.references = header.each("references", key);
     model.declared_columns =
-        header.get("columns", |list| columns(list, header.report)).unwrap_or_default();
-    model.depends_on = header.each("depends_on", Text::name).into_iter().collect();
+        header.get("columns", |list| columns(list, target, header.report)).unwrap_or_default();
+    model.depends_on = header.each("depends_on", |name| destination.name(name)).into_iter().collect();
 
     let fittings = &mut model.fittings;
     fittings.description =
         header.get("description", Text::string).or_else(|| comments::description(file.as_str()));
     fittings.readers = header.get("grants", readers).unwrap_or_default();
     for (column, text) in header.get("column_descriptions", Text::pairs).unwrap_or_default() {
-        let column = header.report.keep(column.identifier());
+        let column = header.report.keep(column.identifier()).map(|name| target.fold(&name));
         fittings.column_descriptions.extend(column.zip(header.report.keep(text.string())));
     }
     let layers = ["virtual", "physical", "all"].map(|layer| (layer, ()));
@@ -322,7 +329,7 @@ fn key(value: &Text) -> Result<Vec<String>, Diagnostic> {
     unaliased(value).list().iter().map(|column| unaliased(column).identifier()).collect()
 }
 
-fn columns(value: &Text, report: &Report) -> Result<Vec<Column>, Diagnostic> {
+fn columns(value: &Text, target: Target, report: &Report) -> Result<Vec<Column>, Diagnostic> {
     const CONSTRAINTS: &[&str] =
         &["check", "default", "not", "null", "primary", "references", "unique"];
     value.within(limits::COLUMNS, value.list().len())?;
@@ -344,7 +351,7 @@ fn columns(value: &Text, report: &Report) -> Result<Vec<Column>, Diagnostic> {
         if !names.insert(name.clone()) {
             return Err(item.error(format!("`{name}` is declared twice")));
         }
-        let data_type = guard::data_type(written.as_str()).map_err(|fault| written.error(fault))?;
+        let data_type = target.data_type(written.as_str()).map_err(|fault| written.error(fault))?;
         Ok(Column { name, data_type })
     };
     value.list().iter().map(column).collect()

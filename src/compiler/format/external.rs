@@ -8,7 +8,7 @@ use super::{Reader, Role};
 use crate::compiler::name::{quote_literal, show_identifier};
 use crate::compiler::text::{Report, Text};
 use crate::compiler::yaml::{self, Node, Yaml};
-use crate::compiler::{Column, Diagnostic, Name};
+use crate::compiler::{Column, Destination, Diagnostic, Name};
 
 #[rustfmt::skip]
 const KEYS: &[&str] = &[
@@ -37,7 +37,7 @@ pub fn read(reader: &Reader) -> BTreeMap<Name, External> {
                 .is_none_or(|name| name.eq_ignore_ascii_case(&globals.default_gateway))
             {
                 found.extend(
-                    report.keep(external(node, &file, report)).map(|it| (gateway.is_some(), it)),
+                    report.keep(external(node, &file, &globals.destination, report)).map(|it| (gateway.is_some(), it)),
                 );
             }
         }
@@ -47,22 +47,22 @@ pub fn read(reader: &Reader) -> BTreeMap<Name, External> {
     found.into_iter().map(|(_, external)| external).collect()
 }
 
-fn external(node: &Node, file: &Text, report: &Report) -> Result<(Name, External), Diagnostic> {
+fn external(node: &Node, file: &Text, destination: &Destination, report: &Report) -> Result<(Name, External), Diagnostic> {
     node.unknown_keys(file, KEYS).into_iter().for_each(|unknown| report.add(unknown.warning()));
     let mut columns = Vec::new();
     for entry in node.get("columns").map_or(Ok(&[][..]), |columns| columns.entries(file))? {
         let data_type = entry.node.text(file).unwrap_or_else(|_| "unknown".into()).to_lowercase();
-        columns.push(Column { name: column_name(&entry.key), data_type });
+        columns.push(Column { name: destination.target.fold(&column_name(&entry.key)), data_type });
     }
     let audits = node.get("audits").map_or(&[][..], Node::list).iter().map(|it| audit(it, file));
     let owner = node.get("owner").map(|owner| owner.text(file)).transpose()?;
-    Ok((name(node, file)?, External { columns, owner, audits: audits.collect::<Result<_, _>>()? }))
+    Ok((name(node, file, destination)?, External { columns, owner, audits: audits.collect::<Result<_, _>>()? }))
 }
 
-fn name(node: &Node, file: &Text) -> Result<Name, Diagnostic> {
+fn name(node: &Node, file: &Text, destination: &Destination) -> Result<Name, Diagnostic> {
     let name =
         node.get("name").ok_or_else(|| node.error(file, "an external model needs a `name`"))?;
-    name.sql(file)?.name()
+    destination.name(&name.sql(file)?)
 }
 
 /// A key is read as SQL would read it, where it is one name.
@@ -116,7 +116,7 @@ pub fn external_models_yaml(
     let root = yaml::parse(&file).ok();
     let (mut described, mut kept) = (BTreeMap::new(), Vec::new());
     for node in root.iter().flat_map(Node::list) {
-        match name(node, &file) {
+        match name(node, &file, &Destination::default()) {
             Ok(name) if relations.contains_key(&name) && node.get("gateway").is_none() => {
                 described.insert(name, node);
             }

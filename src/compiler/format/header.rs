@@ -102,16 +102,17 @@ impl<'r> Header<'r> {
     /// Its `dialect`, or else the config's.
     pub fn dialect(&self, config: &Config) -> Option<Dialect> {
         let Some(value) = self.values.get("dialect") else { return config.dialect() };
-        self.report.keep(Dialect::read(value)).flatten()
+        self.report.keep(Dialect::read(value, config.globals.destination.target)).flatten()
     }
 
     /// Translates the values of those keys that hold SQL. Their macros must be expanded.
     pub fn translate(&mut self, expander: &mut Expander, keys: &[(&'static str, Part)]) {
-        if !expander.is_foreign() {
-            return;
-        }
         for (key, part) in keys {
             let Some(value) = self.values.get_mut(key) else { continue };
+            if !expander.is_foreign() {
+                *value = self.report.keep(expander.translate(*part, value)).unwrap_or(value.clone());
+                continue;
+            }
             let items = match part {
                 Part::Relation => value.list(),
                 Part::Clauses | Part::Columns => vec![unwrapped(value)],

@@ -1,14 +1,14 @@
 //! Reads `kind NAME (option value, …)`.
 
 use super::header::{Header, expression};
-use super::{Reader, timing};
+use super::{Reader, partitions, timing};
 use crate::compiler::incremental::{
     AutoRestatement, Detection, Incremental, OnChange, Scd, Strategy,
 };
 use crate::compiler::macros::Expander;
 use crate::compiler::python::Part;
 use crate::compiler::text::Text;
-use crate::compiler::{Diagnostic, Kind, guard, tokens};
+use crate::compiler::{Diagnostic, Kind, Target, tokens};
 
 #[rustfmt::skip]
 const INCREMENTAL: &[&str] = &[
@@ -57,6 +57,8 @@ const ON_CHANGE: [(&str, OnChange); 4] = [
 /// A kind as it is written. A seed's file is still to be read.
 pub enum Written<'r> {
     Kind(Kind),
+    /// With `partition_by_time_column false`.
+    Unpartitioned(Kind),
     Seed(Header<'r>),
     External,
 }
@@ -88,7 +90,11 @@ pub fn read<'r>(
         "SEED" => Written::Seed(options),
         _ => {
             let strategy = strategy(name, &options, model, reader)?;
-            Written::Kind(Kind::Incremental(Box::new(incremental(strategy, &options))))
+            let kind = Kind::Incremental(Box::new(incremental(strategy, &options)));
+            match options.flag("partition_by_time_column", true) {
+                true => Written::Kind(kind),
+                false => Written::Unpartitioned(kind),
+            }
         }
     })
 }
@@ -109,13 +115,16 @@ fn find(name: &Text) -> Result<(&'static str, &'static [&'static [&'static str]]
 }
 
 fn strategy(name: &str, options: &Header, model: &Header, reader: &Reader) -> Option<Strategy> {
-    let partitions = || model.require("partitioned_by", expressions);
+    let target = reader.target();
+    let values = |list: &Text| partitions::values(list, target)?.map_or_else(|| expressions(list), Ok);
     Some(match name {
         "INCREMENTAL_BY_TIME_RANGE" => {
-            options.flag("partition_by_time_column", true);
             let (column, format) =
                 options.require("time_column", |value| match value.list().as_slice() {
                     [column] => Ok((column.identifier()?, None)),
+                    [_, format] if format.as_str().starts_with('"') && target.ignores_case() => {
+                        Err(format.expected("a format in single quotes"))
+                    }
                     [column, format] => Ok((column.identifier()?, Some(format.string()?))),
                     _ => Err(value.expected("a column, or `(column, 'format')`")),
                 })?;
@@ -128,18 +137,19 @@ fn strategy(name: &str, options: &Header, model: &Header, reader: &Reader) -> Op
             key: options.require("unique_key", expressions)?,
             kept: Vec::new(),
         },
-        "INCREMENTAL_BY_PARTITION" => Strategy::Partition { by: partitions()? },
+        "INCREMENTAL_BY_PARTITION" => Strategy::Partition { by: model.require("partitioned_by", values)? },
         "INCREMENTAL_UNMANAGED" if options.flag("insert_overwrite", false) => Strategy::Unmanaged {
-            overwrite: Some(model.get("partitioned_by", expressions).unwrap_or_default()),
+            overwrite: Some(model.get("partitioned_by", values).unwrap_or_default()),
         },
         "INCREMENTAL_UNMANAGED" => Strategy::Unmanaged { overwrite: None },
-        _ => Strategy::Scd(scd(options, name == "SCD_TYPE_2_BY_COLUMN")?),
+        _ => Strategy::Scd(scd(options, target, name == "SCD_TYPE_2_BY_COLUMN")?),
     })
 }
 
-fn scd(options: &Header, by_column: bool) -> Option<Scd> {
+fn scd(options: &Header, target: Target, by_column: bool) -> Option<Scd> {
     let key = options.require("unique_key", expressions);
-    let updated_at = options.get("updated_at_name", Text::identifier);
+    let name = |key| options.get(key, Text::identifier).map(|name| target.fold(&name));
+    let updated_at = name("updated_at_name");
     let detection = if by_column {
         let columns = options.require("columns", expressions)?;
         Detection::ByColumn {
@@ -156,15 +166,15 @@ fn scd(options: &Header, by_column: bool) -> Option<Scd> {
     };
     let time_type = options.get("time_data_type", |value| {
         let written = value.string().unwrap_or_else(|_| value.as_str().to_owned());
-        guard::data_type(&written).map_err(|message| value.error(message))
+        target.data_type(&written).map_err(|message| value.error(message))
     });
     Some(Scd {
         key: key?,
         detection,
-        valid_from: options.get("valid_from_name", Text::identifier).unwrap_or("valid_from".into()),
-        valid_to: options.get("valid_to_name", Text::identifier).unwrap_or("valid_to".into()),
+        valid_from: name("valid_from_name").unwrap_or("valid_from".into()),
+        valid_to: name("valid_to_name").unwrap_or("valid_to".into()),
         invalidate_hard_deletes: options.flag("invalidate_hard_deletes", false),
-        time_type: time_type.unwrap_or("timestamp".into()),
+        time_type: time_type.or_else(|| target.data_type("timestamp").ok())?,
     })
 }
 

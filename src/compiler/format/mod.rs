@@ -8,6 +8,7 @@ pub mod definition;
 pub mod external;
 pub mod header;
 mod kind;
+mod partitions;
 pub mod projection;
 mod properties;
 pub mod python;
@@ -30,7 +31,7 @@ use super::macros::Globals;
 use super::macros::jinja::Library;
 use super::python::{Oracle, Python};
 use super::text::{Report, Text};
-use super::{Bundle, Diagnostic, unit_test};
+use super::{Bundle, Diagnostic, Target, unit_test};
 
 /// What a file is for, going by its path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,6 +99,10 @@ impl Reader<'_> {
         &self.globals.budget
     }
 
+    pub fn target(&self) -> Target {
+        self.globals.destination.target
+    }
+
     /// Accounts for `bytes` that `at` causes to be read again, as each blueprint does its file.
     pub fn repeat(&self, bytes: usize, at: &Text) -> Result<(), Diagnostic> {
         self.budget().spend(limits::REPEATED_BYTES, bytes, |message| at.error(message))
@@ -114,7 +119,7 @@ pub fn globals(bundle: &Bundle, config: &Config, python: Python, report: &Report
     let mut globals = config.globals.clone();
     globals.jinja = Library::new(files(bundle, config, Role::JinjaMacros), report);
     globals.budget = Budget::new(bundle.bytes());
-    globals.python = Arc::new(Oracle::new(bundle, python));
+    globals.python = Arc::new(Oracle::new(bundle, python, globals.destination.target));
     globals
 }
 

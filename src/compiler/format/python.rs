@@ -5,7 +5,7 @@ use serde_json::json;
 use super::Reader;
 use super::definition::{self, Definition};
 use super::script::{self, Body, Piece, Script};
-use crate::compiler::macros::{Dialect, Expander};
+use crate::compiler::macros::Expander;
 use crate::compiler::python::{Answer, Declared, Decorator, Function, Question};
 use crate::compiler::text::Text;
 use crate::compiler::{Diagnostic, Kind, analysis};
@@ -52,7 +52,7 @@ fn import(
     what: &str,
 ) -> Result<Vec<Declared>, Diagnostic> {
     let (oracle, dialect) = (&reader.globals.python, reader.config.dialect());
-    let dialect = dialect.as_ref().map_or(Dialect::NATIVE, |dialect| &dialect.name);
+    let dialect = dialect.as_ref().map_or(reader.target().dialect(), |dialect| &dialect.name);
     let question = Question::Models { file: file.path() };
     match oracle.ask(&question, dialect, vec![], (at, what), |_| Ok(json!(null)))? {
         Answer::Models(declared) => Ok(declared),

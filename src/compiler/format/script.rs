@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::compiler::dbt::Template;
 use crate::compiler::lexer::{self, Token, TokenKind};
-use crate::compiler::macros::{Expander, tidy};
+use crate::compiler::macros::Expander;
 use crate::compiler::python::Part;
 use crate::compiler::text::Text;
 use crate::compiler::tokens::{self, is_any};
@@ -158,7 +158,7 @@ impl Piece {
             // A Python macro may give several statements.
             let all = if expander.seen.python { statements_of(&expanded)? } else { vec![expanded] };
             for statement in all {
-                let statement = if expander.is_foreign() { statement } else { checked(statement)? };
+                let statement = if expander.is_foreign() { statement } else { expander.checked(statement)? };
                 statements.extend((!statement.is_blank()).then_some(statement));
             }
         }
@@ -191,14 +191,6 @@ impl Piece {
             Some([name, value]) => Ok((name.keyword()?, value.clone())),
             _ => Err(self.text.error("expected `@DEF(name, value);`")),
         }
-    }
-}
-
-fn checked(statement: Text) -> Result<Text, Diagnostic> {
-    let tokens = statement.tokens();
-    match tidy(&statement, &tokens) {
-        Some(tidied) => guard::check(&tidied).map(|()| tidied),
-        None => guard::check_tokens(&statement, &tokens).map(|()| statement),
     }
 }
 

@@ -11,8 +11,8 @@ use super::spelling::{self, Doubt};
 use crate::compiler::bundle::resolve_path;
 use crate::compiler::model::{Seed, SeedRow};
 use crate::compiler::name::MAX_IDENTIFIER_BYTES;
-use crate::compiler::text::{Report, Text};
-use crate::compiler::{Column, Diagnostic, tokens};
+use crate::compiler::text::Text;
+use crate::compiler::{Column, Diagnostic, Target, tokens};
 
 /// They mean NULL in a column of any type but text, where `NA` may well be Namibia.
 const MISSING: &[&str] = &["#n/a", "<na>", "n/a", "na", "nan", "none", "null"];
@@ -43,7 +43,7 @@ impl Source {
         };
         let file = Text::of_file(&self.file, text);
         let table = Dialect::new(&self.settings)?.read(&file, reader.budget())?;
-        let names = names(&table, declared).map_err(|it| Diagnostic::in_file(&self.file, it))?;
+        let names = names(&table, declared, reader.target()).map_err(|it| Diagnostic::in_file(&self.file, it))?;
         if let Some(Column { name, .. }) =
             declared.iter().find(|column| !names.contains(&column.name))
         {
@@ -63,14 +63,20 @@ impl Source {
             let cells = || table.rows.iter().map(|(_, cells)| cells[at].as_str());
             let data_type = match position(&at) {
                 Some(declaration) => declared[declaration].data_type.clone(),
-                None => infer(cells().filter_map(|cell| nulls.typed(cell))).to_owned(),
+                None => {
+                    let typed = || cells().filter_map(|cell| nulls.typed(cell));
+                    match infer(typed()) {
+                        "numeric" => reader.target().exact_type(typed()),
+                        data_type => data_type.to_owned(),
+                    }
+                }
             };
             let values =
                 cells().map(|cell| nulls.value(cell, &data_type).map(String::from)).collect();
             let column = Column { name: names[at].clone(), data_type };
             columns.push(Values { column, is_declared: position(&at).is_some(), values });
         }
-        assemble(&self.file, &table, columns, reader.report)
+        assemble(&self.file, &table, columns, reader)
     }
 
     fn nulls(&self, column: &str) -> Result<Nulls, Diagnostic> {
@@ -115,7 +121,7 @@ pub fn assemble(
     file: &str,
     table: &Table,
     columns: Vec<Values>,
-    report: &Report,
+    reader: &Reader,
 ) -> Result<Seed, Diagnostic> {
     let at = |row: usize, message| Diagnostic {
         line: table.rows[row].0,
@@ -130,12 +136,16 @@ pub fn assemble(
         Seed { file: file.into(), columns: Vec::new(), rows: table.rows.iter().map(row).collect() };
     for column in columns {
         let lost = column.lost_numbers();
-        let Values { column, mut values, .. } = column;
+        let Values { mut column, mut values, is_declared } = column;
+        if !is_declared {
+            let guessed = reader.target().data_type(&column.data_type);
+            column.data_type = guessed.map_err(|message| Diagnostic::in_file(file, message))?;
+        }
         // A warning goes into the packet, so it shows no value.
         if let Some(row) = lost {
             let message =
                 format!("`{}` is text, because its numbers are written with commas", column.name);
-            report.add(at(row, message).hint("declare its type, as a number or as text").warning());
+            reader.report.add(at(row, message).hint("declare its type, as a number or as text").warning());
         }
         spelling::respell(&mut values, &column.data_type, has_commas).map_err(
             |Doubt { row, message, hint }| {
@@ -163,12 +173,12 @@ pub fn encoding(value: &Text) -> Result<&'static Encoding, Diagnostic> {
 }
 
 /// The header's names: as `declared` spells them, or else as SQL would read them.
-fn names(table: &Table, declared: &[Column]) -> Result<Vec<String>, String> {
+fn names(table: &Table, declared: &[Column], target: Target) -> Result<Vec<String>, String> {
     let name = |written: &String| {
         let declared = || declared.iter().map(|column| &column.name);
         let known = declared().find(|name| *name == written);
         let known = known.or_else(|| declared().find(|name| name.eq_ignore_ascii_case(written)));
-        known.cloned().unwrap_or_else(|| column_name(written))
+        known.cloned().unwrap_or_else(|| target.fold(&column_name(written)))
     };
     let names: Vec<_> = table.header.iter().map(name).collect();
     check_names(&names).map(|()| names)

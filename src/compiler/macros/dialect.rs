@@ -5,17 +5,17 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::time::{self, Times};
-use super::{Call, Expander, tidy};
+use super::{Call, Expander};
 use crate::compiler::lexer::{self, TokenKind};
 use crate::compiler::name::quote_identifier;
 use crate::compiler::python::{Answer, Part, Question, Sql};
 use crate::compiler::text::Text;
-use crate::compiler::{Diagnostic, guard};
+use crate::compiler::{Diagnostic, Target};
 
 /// They take `"a"` for text.
 const WITH_BACKTICKS: [&str; 9] =
     ["bigquery", "databricks", "doris", "drill", "hive", "mysql", "spark", "spark2", "starrocks"];
-/// These macros write what only PostgreSQL reads rightly. They pass through the translation as calls.
+/// These macros write what only the warehouse reads rightly. They pass through the translation as calls.
 const DEFERRED: [&str; 3] = ["date_spine", "generate_surrogate_key", "safe_div"];
 /// Stands for `@` meanwhile.
 const SIGIL: &str = "_at_assent_";
@@ -29,11 +29,12 @@ pub struct Dialect {
 }
 
 impl Dialect {
-    pub const NATIVE: &str = "postgres";
-
-    pub fn read(value: &Text) -> Result<Option<Self>, Diagnostic> {
+    pub fn read(value: &Text, target: Target) -> Result<Option<Self>, Diagnostic> {
         let dialect = Self { name: value.keyword()?, at: value.clone() };
-        Ok((!["", Self::NATIVE, "postgresql"].contains(&dialect.family())).then_some(dialect))
+        let is_native = dialect.family().is_empty() || target.speaks(dialect.family());
+        // sqlglot knows it by one name only.
+        let name = dialect.name.replacen("postgresql", "postgres", 1);
+        Ok((!is_native).then_some(Self { name, ..dialect }))
     }
 
     fn family(&self) -> &str {
@@ -52,7 +53,7 @@ impl<'a> Expander<'a> {
     }
 
     pub(super) fn dialect_name(&self) -> &'a str {
-        self.dialect().map_or(Dialect::NATIVE, |dialect| &dialect.name)
+        self.dialect().map_or(self.target().dialect(), |dialect| &dialect.name)
     }
 
     pub(super) fn quote(&self, name: &str) -> String {
@@ -107,13 +108,13 @@ impl<'a> Expander<'a> {
         }
     }
 
-    /// Of text whose macros are expanded.
+    /// Text whose macros are expanded, in the SQL of the warehouse.
     pub fn translate(&mut self, part: Part, text: &Text) -> Result<Text, Diagnostic> {
         static HIDDEN: LazyLock<Option<Regex>> = LazyLock::new(|| {
             Regex::new(&format!(r"(?i)SELECT\s+{SIGIL}(date_spine)|{SIGIL}")).ok()
         });
         let Some(dialect) = self.dialect().filter(|_| !is_universal(part, text)) else {
-            return Ok(text.clone());
+            return self.target().respell(text);
         };
         let hide = |token: lexer::Token| match token.kind {
             TokenKind::Macro => token.text.replacen('@', SIGIL, 1),
@@ -150,8 +151,7 @@ impl<'a> Expander<'a> {
             self.is_translated = false;
             translated = expanded?;
         }
-        let translated = tidy(&translated, &translated.tokens()).unwrap_or(translated);
-        guard::check(&translated).map(|()| translated)
+        self.checked(translated)
     }
 }
 

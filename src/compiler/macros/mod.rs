@@ -19,12 +19,11 @@ use std::ops::Range;
 pub use arguments::Arguments;
 pub use dialect::Dialect;
 pub use scope::{Globals, Locals, Runtime, Stage, Value, Variables};
-pub use tidy::tidy;
 
 use super::lexer::{Token, TokenKind};
 use super::python::Decorator;
 use super::text::Text;
-use super::{Diagnostic, Name, limits, tokens};
+use super::{Diagnostic, Name, Target, limits, tokens};
 
 /// Every text that is expanded costs its length, and this much more.
 const STEP_BYTES: usize = 64;
@@ -122,6 +121,15 @@ impl<'a> Expander<'a> {
 
     pub fn budget(&self) -> &'a limits::Budget {
         &self.globals.budget
+    }
+
+    pub fn target(&self) -> Target {
+        self.globals.destination.target
+    }
+
+    /// A statement in the warehouse's dialect, mended and fit to be pasted into a larger one.
+    pub fn checked(&self, statement: Text) -> Result<Text, Diagnostic> {
+        tidy::checked(statement, &self.globals.destination)
     }
 
     fn spend(&mut self, text: &Text) -> Result<(), Diagnostic> {

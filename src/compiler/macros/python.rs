@@ -113,6 +113,7 @@ impl Expander<'_> {
             self.locals.blueprint.iter().map(|(name, it)| (name.clone(), it.for_python()));
         order["file"] = file.into();
         order["dialect"] = self.dialect_name().into();
+        self.globals.python.address(&mut order);
         order["gateway"] = json!(code.contains("gateway").then(|| self.gateway()));
         order["variables"] = variables.into();
         order["blueprint"] = Json::Object(blueprint.collect());

@@ -11,7 +11,7 @@ use crate::compiler::name::quote_literal;
 use crate::compiler::python::Oracle;
 use crate::compiler::text::Text;
 use crate::compiler::yaml::{Node, Yaml};
-use crate::compiler::{Digest, Name};
+use crate::compiler::{Destination, Digest, Name};
 
 /// By name, in lower case.
 pub type Variables = BTreeMap<String, Value>;
@@ -31,6 +31,7 @@ pub enum Value {
 /// What every file of a project shares.
 #[derive(Clone, Debug, Default)]
 pub struct Globals {
+    pub destination: Destination,
     pub variables: Variables,
     pub default_gateway: String,
     pub gateways: BTreeMap<String, Variables>,

@@ -56,7 +56,7 @@ impl Expander<'_> {
         relation: &Text,
         call: &Call,
     ) -> Result<Option<Vec<String>>, Diagnostic> {
-        let name = relation.name()?;
+        let name = self.globals.destination.name(relation)?;
         let columns = (self.columns)(&name);
         self.charge(columns.iter().flatten().map(String::len).sum(), relation)?;
         if columns.is_none() {
@@ -96,7 +96,8 @@ fn star(expander: &mut Expander, call: &Call) -> Result<String, Diagnostic> {
     let excluded = arguments.get("exclude").or(arguments.get("except_")).map(Text::list);
     let excluded = excluded.unwrap_or_default().into_iter().map(|column| {
         let tokens = column.tokens();
-        column.covering(&tokens[tokens.len() - 1..]).identifier()
+        let name = column.covering(&tokens[tokens.len() - 1..]).identifier();
+        name.map(|name| expander.target().fold(&name))
     });
     let excluded = excluded.collect::<Result<BTreeSet<_>, _>>()?;
     let rename = Rename::new(&arguments, "quote_identifiers")?;
@@ -133,7 +134,7 @@ impl Rename {
     }
 }
 
-fn surrogate_key(_: &mut Expander, call: &Call) -> Result<String, Diagnostic> {
+fn surrogate_key(expander: &mut Expander, call: &Call) -> Result<String, Diagnostic> {
     let (named, fields): (Vec<_>, Vec<_>) =
         call.items().into_iter().partition(|item| item.pair(&[":="]).is_some());
     if fields.is_empty() {
@@ -144,10 +145,10 @@ fn surrogate_key(_: &mut Expander, call: &Call) -> Result<String, Diagnostic> {
     let text = joined(&fields, " || '|' || ", |field| {
         format!("COALESCE(CAST({field} AS TEXT), '_sqlmesh_surrogate_key_null_')")
     });
-    Ok(match arguments.read("hash_function", |hash| hash.choice(&hashes))? {
-        None | Some("md5") => format!("MD5({text})"),
-        Some(hash) => format!("ENCODE({hash}(CONVERT_TO({text}, 'UTF8')), 'hex')"),
-    })
+    let function = arguments.read("hash_function", |hash| hash.choice(&hashes))?.unwrap_or("md5");
+    let target = expander.target();
+    let hash = target.hash(function, &text);
+    hash.ok_or_else(|| call.site.error(format!("{target} has no function `{function}`")))
 }
 
 fn safe_sum(_: &mut Expander, call: &Call) -> Result<String, Diagnostic> {
@@ -294,25 +295,13 @@ fn deduplicate(expander: &mut Expander, call: &Call) -> Result<String, Diagnosti
     Ok(format!("SELECT * FROM (SELECT *, {rank} AS _w FROM {relation}) AS _t WHERE _w = 1"))
 }
 
-fn date_spine(_: &mut Expander, call: &Call) -> Result<String, Diagnostic> {
+fn date_spine(expander: &mut Expander, call: &Call) -> Result<String, Diagnostic> {
     let arguments = call.bind(&["datepart", "start_date", "end_date"])?;
-    let part = arguments.required("datepart")?;
-    let step = part.choice(&[
-        ("day", "1 day"),
-        ("week", "1 week"),
-        ("month", "1 month"),
-        ("quarter", "3 months"),
-        ("year", "1 year"),
-    ])?;
+    let parts = ["day", "week", "month", "quarter", "year"].map(|part| (part, part));
+    let part = arguments.required("datepart")?.choice(&parts)?;
     let bound =
         |name| arguments.required(name).map(|day| format!("CAST({} AS DATE)", day.as_str()));
-    let series = format!(
-        "GENERATE_SERIES({}, {}, INTERVAL '{step}')",
-        bound("start_date")?,
-        bound("end_date")?
-    );
-    let part = part.keyword()?;
-    Ok(format!("SELECT CAST(_t.value AS DATE) AS date_{part} FROM {series} AS _t(value)"))
+    Ok(expander.target().date_spine(part, &bound("start_date")?, &bound("end_date")?))
 }
 
 fn resolve_template(expander: &mut Expander, call: &Call) -> Result<String, Diagnostic> {

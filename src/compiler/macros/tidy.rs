@@ -1,9 +1,9 @@
-//! Mends the small things that SQLMesh lets pass and PostgreSQL does not, once the macros have run.
+//! Mends the small things that SQLMesh lets pass and a warehouse does not, once the macros have run.
 
-use crate::compiler::guard::postgres_type;
 use crate::compiler::lexer::{Token, TokenKind};
 use crate::compiler::text::Text;
 use crate::compiler::tokens::{self, closes, is_any, opens};
+use crate::compiler::{Destination, Diagnostic, guard};
 
 /// Reserved words, which neither a list item nor an alias can start with.
 #[rustfmt::skip]
@@ -21,16 +21,26 @@ const BEFORE_A_VALUE: &[&str] = &["and", "else", "or", "select", "then", "when",
 #[derive(Clone, Copy, Default)]
 struct Level {
     is_array: bool,
-    is_cast: bool,
     /// A query in `FROM`, which needs an alias.
     is_table: bool,
     /// A `FROM` in it is a clause, and not part of something like `EXTRACT`.
     has_select: bool,
 }
 
-/// Drops trailing commas and a `WITH` without CTEs, writes `ARRAY` before a bare `[…]`, names a
-/// subquery that has no alias, and gives types PostgreSQL's names. `None` if nothing needs it.
-pub fn tidy(text: &Text, tokens: &[Token]) -> Option<Text> {
+/// An expanded statement as the warehouse takes it, and fit to be pasted into a larger one.
+pub fn checked(statement: Text, destination: &Destination) -> Result<Text, Diagnostic> {
+    let statement = destination.target.respell_statement(&statement)?.unwrap_or(statement);
+    destination.check_relations(&statement)?;
+    let tokens = statement.tokens();
+    match tidy(&statement, &tokens) {
+        Some(tidied) => guard::check(&tidied).map(|()| tidied),
+        None => guard::check_tokens(&statement, &tokens).map(|()| statement),
+    }
+}
+
+/// Drops trailing commas and a `WITH` without CTEs, writes `ARRAY` before a bare `[…]`, and names a
+/// subquery that has no alias. `None` if nothing needs it.
+fn tidy(text: &Text, tokens: &[Token]) -> Option<Text> {
     let mut tidied = text.replaced("");
     let (mut level, mut outer) = (Level::default(), Vec::new());
     let (mut copied, mut unnamed) = (0, 0);
@@ -74,7 +84,6 @@ fn enter(bracket: &Token, before: &[Token], after: &[Token], around: Level) -> L
         after.first().is_some_and(|next| is_any(next, &["select", "with", "values"]));
     Level {
         is_array: bracket.text == "[",
-        is_cast: before.last().is_some_and(|previous| previous.is_word("cast")),
         is_table: around.has_select && follows_from && starts_query,
         has_select: false,
     }
@@ -97,12 +106,7 @@ fn mend(token: &Token, before: &[Token], after: &[Token], level: Level) -> Optio
             (starts_value && !level.is_array).then_some(" ARRAY[")
         }
         _ if token.is_word("with") => precedes_select.then_some(" "),
-        _ => {
-            let is_type =
-                previous.is_some_and(|it| it.is_symbol("::") || level.is_cast && it.is_word("as"));
-            let goes_on = next.is_some_and(|next| next.is_word("precision") || next.is_symbol("."));
-            (is_type && !goes_on).then(|| postgres_type(token.text))?
-        }
+        _ => None,
     };
     replacement.map(String::from)
 }

@@ -161,6 +161,9 @@ impl<'a> Expander<'a> {
                 .hint(format!("read it in a Jinja block, with `var('{name}')`")));
         };
         Ok(Some(site.replaced(match cast {
+            Some("TIMESTAMP") if !self.is_foreign() => {
+                format!("CAST({sql} AS {})", self.target().fine_timestamp())
+            }
             Some(data_type) => format!("CAST({sql} AS {data_type})"),
             None => sql,
         })))

@@ -15,6 +15,7 @@ pub struct Places {
     pub query: Option<Text>,
     pub grain: Option<Text>,
     pub kind: Option<Text>,
+    pub partition_columns: Vec<(String, Text)>,
     pub ignored_rules: BTreeSet<String>,
 }
 
@@ -29,12 +30,13 @@ pub fn run(
             .into_iter()
             .for_each(|found| report.add(found));
     }
+    let target = project.target();
     for (name, model) in &mut project.models {
         let (recipe, places) = (&project.recipes[name], &places[name]);
         let Some(columns) = project.graph.columns(name) else { continue };
         let (columns, faults) = (BTreeSet::from_iter(columns), Cell::new(0));
         let unknown = |column: &str, at: &Text| {
-            (!columns.contains(column)).then(|| {
+            (!columns.contains(&*target.fold(column))).then(|| {
                 let error =
                     at.error(format!("`{name}` has no column `{}`", show_identifier(column)));
                 let is_early = faults.replace(faults.get() + 1) < MAX_FAULTS;
@@ -45,6 +47,11 @@ pub fn run(
             unknown(&column, places.kind.as_ref().unwrap_or(&recipe.at))
                 .into_iter()
                 .for_each(|it| report.add(it));
+        }
+        // A kind that replaces partitions has been blamed already.
+        let of_kind = kind_columns(model);
+        for (column, at) in places.partition_columns.iter().filter(|it| !of_kind.contains(&it.0)) {
+            unknown(column, at).into_iter().for_each(|it| report.add(it));
         }
         for audit in recipe.audits.iter().map(|checked| &checked.audit) {
             for error in audit.columns().iter().filter_map(|(column, at)| unknown(column, at)) {

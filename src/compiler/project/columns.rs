@@ -64,7 +64,7 @@ impl<'a> Resolver<'a> {
                 .contains(&model.name)
                 .then(|| Expanded::new(definition, self.shared, &columns));
             query = again.as_ref().or(self.expanded.get(&model.name))?.query.clone();
-            analysis::columns_within(query.as_ref()?, &columns, &self.shared.globals.budget)
+            analysis::columns_within(query.as_ref()?, &columns, self.shared.globals)
         })?;
         for added in model.kind.strategy().iter().flat_map(|strategy| strategy.added_columns()) {
             if !names.iter().any(|name| name == added) {

@@ -17,7 +17,7 @@ use crate::compiler::macros::Globals;
 use crate::compiler::python::Python;
 use crate::compiler::text::Report;
 use crate::compiler::{
-    Bundle, Catalog, Diagnostic, Diagnostics, Digest, Graph, Metric, Name, UnitTest, Wants, dbt,
+    Bundle, Catalog, Destination, Diagnostic, Diagnostics, Digest, Graph, Metric, Name, UnitTest, Wants, dbt,
     metric, parallel, unit_test,
 };
 
@@ -43,14 +43,15 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// With Python off.
+    /// With Python off, for the default destination.
     pub fn load(bundle: &Bundle) -> Self {
-        Self::load_with(bundle, Python::default())
+        Self::load_with(bundle, Python::default(), Destination::default())
     }
 
-    pub fn load_with(bundle: &Bundle, python: Python) -> Self {
+    pub fn load_with(bundle: &Bundle, python: Python, destination: Destination) -> Self {
         let report = Report::default();
-        let config = Config::load(bundle, &report);
+        let mut config = Config::load(bundle, &report);
+        config.globals.destination = destination;
         let globals = format::globals(bundle, &config, python, &report);
 
         bundle.lost_characters().for_each(|warning| report.add(warning));
@@ -104,6 +105,10 @@ impl Draft {
     /// The config's `project`.
     pub fn name(&self) -> Option<&str> {
         self.config.name.as_deref()
+    }
+
+    pub fn destination(&self) -> &Destination {
+        &self.globals.destination
     }
 
     pub fn bot(&self) -> &crate::compiler::BotSettings {
@@ -161,7 +166,7 @@ impl Draft {
         let mut places = BTreeMap::new();
         for (name, definition) in self.definitions {
             let Definition {
-                mut model, at, locals, body, grain_at, kind_at, ignored_rules, ..
+                mut model, at, locals, body, grain_at, kind_at, partition_columns, ignored_rules, ..
             } = definition;
             let mut expanded = self.expanded.remove(&name).unwrap_or_default();
             expanded.complete(&mut model, &self.report);
@@ -174,6 +179,7 @@ impl Draft {
                     query: expanded.query,
                     grain: grain_at,
                     kind: kind_at,
+ partition_columns,
                     ignored_rules,
                 },
             );
@@ -199,7 +205,7 @@ impl Draft {
 
     /// The catalog, with `external_models.yaml` standing in for what it lacks.
     fn sources(&self, catalog: &Catalog) -> Catalog {
-        let mut catalog = catalog.clone();
+        let mut catalog = Catalog { destination: self.destination().clone(), ..catalog.clone() };
         for (name, external) in &self.externals {
             catalog.relations.entry(name.clone()).or_insert_with(|| external.columns.clone());
         }

@@ -22,7 +22,7 @@ use super::format::script::Body;
 use super::macros::{Globals, Locals};
 use super::python::Answers;
 use super::text::Text;
-use super::{BotSettings, Diagnostic, Digest, Graph, Metric, Model, Name, SuffixTarget, UnitTest};
+use super::{BotSettings, Diagnostic, Digest, Graph, Metric, Model, Name, SuffixTarget, Target, UnitTest};
 
 /// A project that compiles. The default is the empty project.
 #[derive(Clone, Debug, Default)]
@@ -61,6 +61,11 @@ struct Recipe {
 }
 
 impl Project {
+    /// The SQL that it is rendered in.
+    pub fn target(&self) -> Target {
+        self.globals.destination.target
+    }
+
     /// Other relations that the model's audits read. They are not its parents, and make no cycle.
     pub fn audit_reads(&self, model: &Model) -> BTreeSet<Name> {
         let audits = self.recipes.get(&model.name).into_iter().flat_map(|recipe| &recipe.audits);

@@ -129,15 +129,21 @@ impl Project {
         let text = expander
             .at(linker.runtime(Some(&model.name), true))
             .expand(&recipe.at.replaced(sql))?;
-        guard::check(&text)?;
+        let text = self.admit(&text)?;
         Ok(linker.link(&text, None)?.sql)
     }
 
     /// SQL that belongs to no model and has no macros, such as a metric's.
     pub fn render_sql(&self, sql: &str, context: &Context) -> Result<String, Diagnostic> {
-        let text = Text::of_file("SQL", sql);
-        guard::check(&text)?;
+        let text = self.admit(&Text::of_file("SQL", sql))?;
         Ok(Linker::new(self, context, Stage::Evaluating).link(&text, None)?.sql)
+    }
+
+    /// SQL that is no statement of a model, as the warehouse takes it and fit to be pasted.
+    pub(super) fn admit(&self, sql: &Text) -> Result<Text, Diagnostic> {
+        let sql = self.target().respell(sql)?;
+        self.globals.destination.check_relations(&sql)?;
+        guard::check(&sql).map(|()| sql)
     }
 
     pub fn render_audits(
@@ -238,7 +244,7 @@ impl<'a> Linker<'a> {
     /// `this` is the name that the context's `this_model` stands for.
     pub fn link(&self, text: &Text, this: Option<&Name>) -> Result<Statement, Diagnostic> {
         let (uses_this_model, failure) = (Cell::new(false), RefCell::new(None));
-        let sql = text.covering(&text.tokens());
+        let sql = self.project.graph.with_typed_times(text.covering(&text.tokens()));
         let sql = analysis::retarget(sql.as_str(), &|name| {
             if Some(name) == this {
                 uses_this_model.set(true);

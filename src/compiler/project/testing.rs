@@ -11,7 +11,7 @@ use crate::compiler::diagnostic::MAX_FAULTS;
 use crate::compiler::macros::Stage;
 use crate::compiler::text::Report;
 use crate::compiler::unit_test::{Fixture, FixtureData, UnitTest};
-use crate::compiler::{Catalog, Diagnostic, Digest, Kind, Name, analysis, guard};
+use crate::compiler::{Catalog, Diagnostic, Digest, Kind, Name, analysis};
 
 impl Project {
     /// The query of the test's model over its inputs, or `instead` one that the model's Python makes.
@@ -45,8 +45,7 @@ impl Project {
             Some(sql) => test.at.replaced(sql),
             None => linker.expand(model)?.0,
         };
-        guard::check(&query)?;
-        let query = linker.link(&query, None)?.sql;
+        let query = linker.link(&self.admit(&query)?, None)?.sql;
         match missing.take() {
             Some(name) => Err(no_input(test, &name)),
             None => Ok(query),

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::sources::Sources;
 use super::{Answer, Answers, Conversation, Need, Python, Question, turned_off};
 use crate::compiler::text::Text;
-use crate::compiler::{Bundle, Diagnostic, Digest, Name};
+use crate::compiler::{Bundle, Diagnostic, Digest, Name, Target};
 
 /// For one question.
 const MAX_FACTS: usize = 500;
@@ -19,6 +19,7 @@ const MAX_FACTS: usize = 500;
 pub struct Oracle {
     pub sources: Sources,
     python: Python,
+    target: Target,
     state: Mutex<State>,
 }
 
@@ -42,12 +43,19 @@ pub struct Relation {
 }
 
 impl Oracle {
-    pub fn new(bundle: &Bundle, python: Python) -> Self {
-        Self { sources: Sources::of(bundle.files()), python, state: Mutex::default() }
+    pub fn new(bundle: &Bundle, python: Python, target: Target) -> Self {
+        Self { sources: Sources::of(bundle.files()), python, target, state: Mutex::default() }
     }
 
     pub fn is_on(&self) -> bool {
         self.python.interpreter.is_some()
+    }
+
+    /// Says which SQL a message is about. The default goes unsaid, as in the answers that are stored.
+    pub fn address(&self, message: &mut Value) {
+        if self.target != Target::default() {
+            message["target"] = self.target.dialect().into();
+        }
     }
 
     /// Asks until Python has every fact that it needs. `at` is blamed for a failure, and `what`
@@ -62,6 +70,7 @@ impl Oracle {
     ) -> Result<Answer, Diagnostic> {
         let mut message = json!(question);
         message["dialect"] = dialect.into();
+        self.address(&mut message);
         while facts.len() <= MAX_FACTS {
             message["facts"] = facts.as_slice().into();
             match self.answer(question.file(), &message) {

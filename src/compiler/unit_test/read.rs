@@ -81,11 +81,12 @@ impl Source<'_> {
         self.check_keys(node, KEYS)?;
         let required =
             |name| node.get(name).ok_or_else(|| at.error(format!("a test needs `{name}`")));
-        let model = required("model")?.sql(file)?.name()?;
+        let destination = &self.reader.globals.destination;
+        let model = destination.name(&required("model")?.sql(file)?)?;
         let mut inputs = BTreeMap::new();
         for input in self.entries(node, "inputs")? {
             inputs.insert(
-                file.generate(input.key_span.clone(), &input.key).name()?,
+                destination.name(&file.generate(input.key_span.clone(), &input.key))?,
                 self.fixture(&input.node)?,
             );
         }
@@ -152,7 +153,7 @@ impl Source<'_> {
         let mut types = Vec::new();
         for Entry { key, node, .. } in self.entries(node, "columns")? {
             let data_type =
-                guard::data_type(&node.text(file)?).map_err(|fault| node.error(file, fault))?;
+                self.reader.target().data_type(&node.text(file)?).map_err(|fault| node.error(file, fault))?;
             types.push(Column { name: key.clone(), data_type });
         }
         let is_csv = node

@@ -15,7 +15,7 @@ from .facts import Facts, Need
 
 def answer(channel: Channel, question: Message) -> Message:
     # Each part is imported when it is first needed: a config takes neither sqlglot nor pandas.
-    facts = Facts(question.get("facts", []))
+    facts = Facts(question)
     match question:
         case {"ask": "nothing"}:
             return {"done": None}
@@ -36,7 +36,9 @@ def answer(channel: Channel, question: Message) -> Message:
         case {"ask": "translation", "sql": sql, "part": part, "dialect": dialect}:
             from . import translate
 
-            text, lacking = translate.translate(sql, part, dialect, lambda name: facts.get("columns", name))
+            text, lacking = translate.translate(
+                sql, part, dialect, facts.target, lambda name: facts.get("columns", name)
+            )
             return {"sql": {"text": text, "lacking": lacking}}
     from . import frames
 

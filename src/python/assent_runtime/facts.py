@@ -14,9 +14,15 @@ class Need(BaseException):
         self.need = {"fact": fact, "about": about}
 
 
+def target_of(message: dict[str, Any]) -> str:
+    """The warehouse's dialect."""
+    return str(message.get("target", "postgres"))
+
+
 class Facts:
-    def __init__(self, given: list[Any]) -> None:
-        self._known = {(need["fact"], need["about"]): value for need, value in given}
+    def __init__(self, question: dict[str, Any]) -> None:
+        self.target = target_of(question)
+        self._known = {(need["fact"], need["about"]): value for need, value in question.get("facts", [])}
 
     def get(self, fact: str, about: str = "") -> Any:
         if (fact, about) not in self._known:

@@ -10,6 +10,7 @@ from sqlglot import exp
 
 from . import arguments, cells, dates, registry, translate
 from .channel import Channel, Message
+from .facts import target_of
 from .faults import Refusal
 from .header import BLUEPRINT
 from .shim import RuntimeStage
@@ -26,6 +27,7 @@ class Context:
     def __init__(self, channel: Channel, order: Message) -> None:
         self._channel = channel
         self.dialect = self.default_dialect = order["dialect"]
+        self._target = target_of(order)
         self.gateway = order["gateway"]
         self.engine_adapter = self
         self.variables = self._values(order["variables"])
@@ -75,9 +77,10 @@ class Context:
 
     def _fetch(self, query: Any) -> tuple[list[Message], list[list[Any]]]:
         sql = query.strip().rstrip(";") if isinstance(query, str) else query.sql(self.dialect)
-        if self.dialect == translate.TARGET:
+        if self.dialect == self._target:
             return self._run(sql)
-        columns, values = self._run(translate.translate(sql, "statement", self.dialect, self._names)[0])
+        translated = translate.translate(sql, "statement", self.dialect, self._target, self._names)[0]
+        columns, values = self._run(translated)
         labels = translate.labels(sql, self.dialect)
         return [{**it, "name": labels.get(it["name"], it["name"])} for it in columns], values
 

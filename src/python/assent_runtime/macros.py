@@ -78,7 +78,7 @@ class Evaluator:
         return default
 
     def columns_to_types(self, model_name: Any) -> dict[str, Any]:
-        table = translate.fold(self._table(model_name), self.dialect)
+        table = translate.fold(self._table(model_name), self.dialect, self._facts.target)
         types = relations.column_types(relations.name_of(table), self._facts)
         types = types or {"__schema_unavailable_at_load__": exp.DataType.build("unknown")}
         # So that a type equals the one that the macro would parse from its own dialect.

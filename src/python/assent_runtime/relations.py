@@ -42,10 +42,10 @@ def column_types(name: str, facts: Facts) -> dict[str, Any] | None:
     relation = facts.get("types", name)
     if relation is None:
         return None
-    types = {column: data_type(written, "postgres") for column, written in relation["columns"]}
+    types = {column: data_type(written, facts.target) for column, written in relation["columns"]}
     if relation["query"]:
         try:
-            types |= _inferred(name, sqlglot.parse_one(relation["query"], dialect="postgres"), facts, types)
+            types |= _inferred(name, sqlglot.parse_one(relation["query"], dialect=facts.target), facts, types)
         except SqlglotError:
             pass
     return types

@@ -93,7 +93,7 @@ NAMES: dict[str, Any] = {
 CONFIGS = [
     f"{stem}Config"
     for stem in ("", "Categorizer", "Format", "Gateway", "Linter", "ModelDefaults", "NameInference", "Plan")
-] + [f"{it}ConnectionConfig" for it in ("BigQuery", "Databricks", "DuckDB", "Postgres", "Snowflake")]
+] + [f"{it}ConnectionConfig" for it in ("BigQuery", "Databricks", "DuckDB", "Postgres", "Snowflake", "Trino")]
 CONTEXTS = ["ExecutionContext", "MacroEvaluator"]
 SUBMODULES = {"constants", "core", "date", "dialect", "utils"}
 

@@ -75,7 +75,7 @@ async fn fetch_few(session: &mut Session, sql: &str) -> Result<Vec<Row>> {
 pub async fn type_named(mut session: Session, written: &str) -> Result<String> {
     let query = format!(
         "SELECT CAST(NULL AS {}) AS value",
-        compiler::data_type(written).map_err(Error::Refused)?
+        compiler::Target::Postgres.data_type(written).map_err(Error::Refused)?
     );
     let columns =
         describe_one(&mut session, &scratch_name(0), &Probe { pre: vec![], query }).await?;

@@ -58,8 +58,8 @@ fn over_old_inputs(model: &Model, before: Version, after: Version) -> Node {
     let was_read: BTreeSet<_> = before.graph.inputs(&model.name).collect();
     let shape_of =
         |name: &Name| if was_read.contains(name) { before } else { after }.graph.shape_of(name);
-    let functions = &after.graph.catalog.functions;
-    Node::new(model, named_by(model).keys(), &shape_of, functions, &mut Vec::new())
+    let catalog = &after.graph.catalog;
+    Node::new(model, named_by(model).keys(), &shape_of, catalog, &mut Vec::new())
 }
 
 fn differing(

@@ -18,6 +18,13 @@ pub fn relations(sql: &str, is_model: &dyn Fn(&Name) -> bool) -> BTreeSet<Name> 
     found.filter(|it| it.place != Place::Loose || is_model(&it.name)).map(|it| it.name).collect()
 }
 
+/// The catalog of each relation that a query names in three parts, with the place of that name.
+pub(in crate::compiler) fn catalogs(sql: &str) -> Vec<(String, Span)> {
+    let found = References::find(&lexer::significant(sql)).relations.into_iter();
+    let read = found.filter(|it| it.place != Place::Loose);
+    read.filter_map(|it| Some((it.catalog?, it.span))).collect()
+}
+
 /// The relations and functions to look up in the warehouse. It may name too many.
 pub fn wants(sql: &str) -> Wants {
     let tokens = lexer::significant(sql);
@@ -46,6 +53,10 @@ pub fn reads_blindly<'a>(sql: impl IntoIterator<Item = &'a str>) -> bool {
     let shortest = PREFIXES.iter().map(|prefix| prefix.len()).min().unwrap_or(0);
     let is_escaped =
         |at: &[Token]| at[0].is_word("u") && at[1].is_symbol("&") && at[2].text.starts_with('"');
+    // A connector's own, as in `TABLE(lake.system.query('…'))`.
+    let is_table_function = |at: &[Token]| {
+        at[0].is_word("system") && at[1].is_symbol(".") && at[3].is_symbol("(")
+    };
     let (mut sets, mut gets) = (false, false);
     for tokens in sql.into_iter().map(lexer::significant) {
         for name in
@@ -56,7 +67,7 @@ pub fn reads_blindly<'a>(sql: impl IntoIterator<Item = &'a str>) -> bool {
             }
             (sets, gets) = (sets || name == "set_config", gets || name == "current_setting");
         }
-        if tokens.windows(3).any(is_escaped) {
+        if tokens.windows(3).any(is_escaped) || tokens.windows(4).any(is_table_function) {
             return true;
         }
     }
@@ -75,6 +86,7 @@ pub(super) struct References<'a> {
 }
 
 pub(super) struct Reference {
+    pub catalog: Option<String>,
     pub name: Name,
     pub span: Span,
     pub place: Place,

@@ -184,6 +184,7 @@ impl<'a> Scanner<'_, 'a> {
                 return Some(at + 2);
             }
             "with" => self.with(at + 1),
+            "table" if self.level.in_query && self.is(at + 1, "(") => return self.argument(at + 2),
             "table" if self.tokens.get(at + 1).is_none_or(ends_select_list) => return None,
             "table"
                 if self.level.in_query
@@ -206,6 +207,8 @@ impl<'a> Scanner<'_, 'a> {
             "set" if clause == Clause::From && self.before(at, 1)?.is_word("update") => {
                 self.level.clause = Clause::Other;
             }
+            // `FOR VERSION AS OF` is part of an item, and more may follow it.
+            "for" if self.word(at + 2, "as") && self.word(at + 3, "of") => return Some(at + 4),
             word if clause == Clause::From && AFTER_FROM.contains(&word) => {
                 self.level.clause = Clause::Other;
             }
@@ -280,6 +283,16 @@ impl<'a> Scanner<'_, 'a> {
         end
     }
 
+    /// The relation at `at` in `TABLE(name)`, which is an argument of a table function.
+    fn argument(&mut self, at: usize) -> Option<usize> {
+        let (parts, end) = self.relation_name(at);
+        if !self.is(end, ")") || self.is_cte(&parts) {
+            return None;
+        }
+        self.record(&parts, at..end, Place::From { aliased: true });
+        Some(end + 1)
+    }
+
     fn name(&mut self, at: usize) -> usize {
         if matches!(self.level.clause, Clause::Item | Clause::Target) {
             return self.item(at);
@@ -344,7 +357,8 @@ impl<'a> Scanner<'_, 'a> {
     fn record(&mut self, parts: &[Cow<str>], tokens: Span, place: Place) {
         if let Some(name) = Name::from_parts(parts) {
             let span = self.tokens[tokens.start].start..self.tokens[tokens.end - 1].span().end;
-            self.found.relations.push(Reference { name, span, place, scope: self.level.scope });
+            let catalog = (parts.len() == 3).then(|| parts[0].to_string());
+            self.found.relations.push(Reference { catalog, name, span, place, scope: self.level.scope });
         }
     }
 

@@ -42,7 +42,11 @@ impl Resolver<'_> {
             }
             Expr::Identifier(name) => self.column(std::slice::from_ref(name)),
             Expr::CompoundIdentifier(parts) => self.column(parts),
-            _ => return self.reduce(expr),
+            _ => {
+                let time = self.time_type(expr);
+                let reduced = self.reduce(expr)?;
+                return Ok(Reduced { trace: Trace { time, ..reduced.trace }, ..reduced });
+            }
         };
         // Passing over a field costs far less than copying a read.
         let searched: usize = self.scopes.iter().map(|scope| scope.fields.len()).sum();
@@ -92,7 +96,11 @@ impl VisitorMut for Walk<'_, '_> {
         flow(self.enter(expr))
     }
 
-    fn post_visit_expr(&mut self, _: &mut Expr) -> ControlFlow<Self::Break> {
+    fn post_visit_expr(&mut self, expr: &mut Expr) -> ControlFlow<Self::Break> {
+        if let Expr::Lambda(lambda) = expr {
+            let parameters = &mut self.resolver.parameters;
+            parameters.truncate(parameters.len() - lambda.params.len());
+        }
         self.resolver.depth -= 1;
         if let Some((hits, escapes)) = self.frames.pop().and_then(|frame| frame.aggregate) {
             // An aggregate of outer columns alone belongs to an outer query, and collapses that.
@@ -109,7 +117,7 @@ impl VisitorMut for Walk<'_, '_> {
     }
 
     fn pre_visit_order_by_expr(&mut self, key: &mut OrderByExpr) -> ControlFlow<Self::Break> {
-        spelling::respell_order(&mut key.options);
+        spelling::respell_order(&mut key.options, self.resolver.grammar());
         ControlFlow::Continue(())
     }
 
@@ -146,7 +154,8 @@ impl Walk<'_, '_> {
         self.frames.push(Frame { how: self.how(), drops_parentheses, aggregate: None });
         self.resolver.depth += 1;
         require(self.resolver.depth <= MAX_DEPTH, "an expression this deep")?;
-        spelling::respell(expr, drops);
+        spelling::respell(expr, drops, self.resolver.grammar());
+        self.resolver.note_time_strings(expr);
         match expr {
             Expr::Identifier(_) | Expr::CompoundIdentifier(_) => self.apart(expr, self.how())?,
             Expr::QualifiedWildcard(name, _) => {
@@ -161,10 +170,13 @@ impl Walk<'_, '_> {
                     self.apart(condition, Transformation::Conditional)?;
                 }
             }
+            Expr::Lambda(lambda) => {
+                let names = lambda.params.iter().map(|it| name_of(&it.name).to_owned());
+                self.resolver.parameters.extend(names);
+            }
             Expr::Exists { subquery, .. } => self.subquery(subquery, false)?,
             Expr::In { target: InTarget::Table { .. }, .. }
             | Expr::Wildcard(_)
-            | Expr::Lambda(_)
             | Expr::JsonAccess { .. }
             | Expr::MatchAgainst { .. }
             | Expr::Convert { .. } => return Err(unsupported("an expression of another dialect")),
@@ -223,7 +235,7 @@ impl Walk<'_, '_> {
             match access {
                 AccessExpr::Dot(Expr::Identifier(field)) => {
                     // `(x).sum` is `sum(x)`, if `x` has no such field.
-                    let call = functions::behaviour(None, name_of(field), self.resolver.functions);
+                    let call = functions::behaviour(None, name_of(field), self.resolver.catalog);
                     self.shapes_rows |= call.known && (call.aggregate || call.shapes_rows);
                     *access = AccessExpr::Dot(label(field));
                 }
@@ -238,7 +250,7 @@ impl Walk<'_, '_> {
         let parts = identifiers(&function.name)?;
         let mut names = parts.iter().rev().map(name_of);
         let (name, schema) = (names.next().unwrap_or_default(), names.next());
-        let behaviour = functions::behaviour(schema, name, self.resolver.functions);
+        let behaviour = functions::behaviour(schema, name, self.resolver.catalog);
         let aggregates = behaviour.aggregate || function.filter.is_some();
         self.tracer.drift(behaviour.drift);
         let scope = self.resolver.scope();

@@ -90,6 +90,10 @@ impl Resolver<'_> {
             names.iter().map(|it| self.merge(it, side, [&left, &right], rows)).collect();
         let is_merged = |field: &Field| merged.iter().any(|it| it.name == field.name);
         let others: Vec<_> = left.into_iter().chain(right).filter(|it| !is_merged(it)).collect();
+        if self.grammar().using_hides_columns {
+            let joined = &mut self.scope().items[start.items..];
+            joined.iter_mut().for_each(|item| item.fields.retain(|it| !is_merged(it)));
+        }
         if let Some(alias) = alias {
             let alias = name_of(alias).to_owned();
             self.scope().items.push(Item { alias, schema: None, fields: merged.clone() });
@@ -125,7 +129,8 @@ impl Resolver<'_> {
         if !matches!(side, Side::Left) {
             merged.read(&right, Transformation::Identity);
         }
-        Field { name: Some(name.into()), trace: merged.finish() }
+        let time = left.time.filter(|_| left.time == right.time);
+        Field { name: Some(name.into()), trace: Trace { time, ..merged.finish() } }
     }
 
     fn factor(&mut self, factor: &mut TableFactor) -> Resolved<Trace> {
@@ -266,8 +271,12 @@ impl Resolver<'_> {
     ) -> Resolved<Trace> {
         require(alias.as_ref().is_none_or(|alias| alias.at.is_none()), "this kind of alias")?;
         self.spend(shape.fields.len() + shape.rows.reads.len())?;
+        let columns = alias.as_ref().map_or(&[][..], |alias| &alias.columns);
+        let mut fields = rename(shape.fields, columns);
+        if self.grammar().aliases_are_complete && !columns.is_empty() {
+            fields.truncate(columns.len());
+        }
         let scope = self.scope();
-        let mut fields = rename(shape.fields, alias.as_ref().map_or(&[], |alias| &alias.columns));
         let mut calls = 0;
         for field in &mut fields {
             // Two calls of `random()` look alike, and are not one value.

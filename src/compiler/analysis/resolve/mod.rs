@@ -1,4 +1,4 @@
-//! Reduces a query's tree to traces, resolving names as PostgreSQL does.
+//! Reduces a query's tree to traces, resolving names as the warehouse does.
 //!
 //! The tree is used up on the way: each resolved name leaves a hole, and what remains is hashed.
 //! A clause that is neither resolved nor hashed makes the whole query `Unsupported`.
@@ -10,6 +10,7 @@ mod query;
 mod scope;
 mod select;
 mod spelling;
+mod times;
 mod window;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -19,10 +20,13 @@ use super::references::References;
 use super::syntax::{self, Unread};
 use super::trace::{Part, Read, Shape, Trace, Tracer, Transformation};
 use crate::compiler::lexer::{self, Token};
-use crate::compiler::limits::{self, Budget};
+use crate::compiler::limits;
+use crate::compiler::macros::Globals;
+use crate::compiler::target::Grammar;
 use crate::compiler::text::Text;
-use crate::compiler::{Digest, Function, Name};
+use crate::compiler::{Catalog, Digest, Name};
 use scope::Scope;
+pub(super) use times::TimeString;
 
 type Resolved<T> = Result<T, Unread>;
 
@@ -36,20 +40,21 @@ pub(super) struct Resolution {
     /// Likewise, every column that it reads.
     pub named: Vec<Read>,
     pub faults: Vec<Fault>,
+    pub time_strings: Vec<TimeString>,
 }
 
 /// Resolves a query against `inputs`, the relations that its tokens name, and counts its `steps`.
 pub(super) fn resolve(
     tokens: &[Token],
     inputs: &BTreeMap<&Name, Shape>,
-    functions: &BTreeMap<String, Function>,
+    catalog: &Catalog,
     steps: &mut usize,
 ) -> Resolved<Resolution> {
     *steps += tokens.len() + inputs.values().map(|input| input.fields.len()).sum::<usize>();
-    syntax::with_tree(tokens, |query| {
+    syntax::with_tree(tokens, catalog.destination.target.grammar(), |query| {
         let mut resolver = Resolver {
             inputs,
-            functions,
+            catalog,
             unseen: inputs.keys().copied().collect(),
             scopes: Vec::new(),
             ctes: HashMap::new(),
@@ -61,6 +66,8 @@ pub(super) fn resolve(
             digests: BTreeSet::new(),
             named: BTreeSet::new(),
             faults: Vec::new(),
+            parameters: Vec::new(),
+            time_strings: Vec::new(),
         };
         let shape = resolver.query(query);
         *steps += resolver.work;
@@ -75,6 +82,7 @@ pub(super) fn resolve(
             whole: Digest::of_parts(resolver.digests),
             named: named.filter(|read| inputs.contains_key(&*read.relation)).collect(),
             faults: resolver.faults,
+            time_strings: resolver.time_strings,
         })
     })
 }
@@ -84,24 +92,26 @@ pub fn output_columns(
     sql: &str,
     columns: &dyn Fn(&Name) -> Option<Vec<String>>,
 ) -> Option<Vec<String>> {
-    counting_columns(sql, columns, &mut 0)
+    counting_columns(sql, columns, &Catalog::default(), &mut 0)
 }
 
 /// The same while a project is compiled.
 pub(in crate::compiler) fn columns_within(
     sql: &Text,
     columns: &dyn Fn(&Name) -> Option<Vec<String>>,
-    budget: &Budget,
+    Globals { destination, budget, .. }: &Globals,
 ) -> Option<Vec<String>> {
+    let catalog = Catalog { destination: destination.clone(), ..Catalog::default() };
     budget.check().ok()?;
     let mut steps = 0;
-    let names = counting_columns(sql.as_str(), columns, &mut steps);
+    let names = counting_columns(sql.as_str(), columns, &catalog, &mut steps);
     budget.spend(limits::ANALYSIS_STEPS, steps, |message| sql.error(message)).ok().and(names)
 }
 
 fn counting_columns(
     sql: &str,
     columns: &dyn Fn(&Name) -> Option<Vec<String>>,
+    catalog: &Catalog,
     steps: &mut usize,
 ) -> Option<Vec<String>> {
     let tokens = lexer::significant(sql);
@@ -112,13 +122,13 @@ fn counting_columns(
         (name, Shape::of_columns(name, known.as_ref().map(|it| it.iter().map(String::as_str))))
     };
     let resolved =
-        resolve(&tokens, &names.into_iter().map(shape).collect(), &BTreeMap::new(), steps);
+        resolve(&tokens, &names.into_iter().map(shape).collect(), catalog, steps);
     Some(resolved.ok()?.shape.names()?.into_iter().map(String::from).collect())
 }
 
 struct Resolver<'a> {
     inputs: &'a BTreeMap<&'a Name, Shape>,
-    functions: &'a BTreeMap<String, Function>,
+    catalog: &'a Catalog,
     /// The tokens and the tree must agree on what is read.
     unseen: BTreeSet<&'a Name>,
     /// One for each `SELECT` that is being read, innermost last.
@@ -135,9 +145,16 @@ struct Resolver<'a> {
     digests: BTreeSet<Digest>,
     named: BTreeSet<Read>,
     faults: Vec<Fault>,
+    /// Of the lambdas that are being read, innermost last.
+    parameters: Vec<String>,
+    time_strings: Vec<TimeString>,
 }
 
 impl Resolver<'_> {
+    fn grammar(&self) -> &'static Grammar {
+        self.catalog.destination.target.grammar()
+    }
+
     /// Records the output of a subquery, whether or not anything goes on to use it.
     fn note(&mut self, shape: &Shape) -> Resolved<()> {
         let mut digest = Tracer::new("output");

@@ -143,6 +143,7 @@ fn binary(operator: &BinaryOperator) -> Option<Level> {
         Op::And => Level::And,
         Op::Eq | Op::NotEq | Op::Lt | Op::LtEq | Op::Gt | Op::GtEq => Level::Comparison,
         Op::Custom(_)
+        | Op::StringConcat
         | Op::PGRegexMatch
         | Op::PGRegexIMatch
         | Op::PGRegexNotMatch

@@ -172,7 +172,9 @@ impl Resolver<'_> {
             for (fields, how) in &others {
                 column.add(&fields[if aligned { at } else { 0 }].trace, *how);
             }
-            field.trace = column.finish();
+            let agrees = |(fields, _): &(Vec<Field>, _)| fields[at].trace.time == field.trace.time;
+            let time = field.trace.time.filter(|_| aligned && others.iter().all(agrees));
+            field.trace = Trace { time, ..column.finish() };
         }
         if compares_rows {
             rows.add_set(fields.iter().map(|field| &field.trace), Transformation::GroupBy);

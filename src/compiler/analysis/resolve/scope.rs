@@ -14,7 +14,8 @@ use crate::compiler::analysis::trace::{Drift, Field, Trace, Tracer, Transformati
 use crate::compiler::diagnostic::{MAX_FAULTS, nearest};
 use crate::compiler::name::show_identifier;
 
-const SYSTEM_COLUMNS: &[&str] = &["ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"];
+const SYSTEM_COLUMNS: &[&str] = &[
+"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid", "$path", "$file_modified_time"];
 
 /// Keywords that the parser takes for columns.
 const KEYWORDS: &[&str] =
@@ -27,6 +28,8 @@ pub(super) struct Scope {
     pub items: Vec<Item>,
     /// What a bare name can mean, in the order of `*`.
     pub fields: Vec<Field>,
+    /// The select list, while a bare name can mean one of its items too.
+    pub outputs: Vec<Field>,
     /// A join's condition sees only that join's own items and fields, which start here.
     pub floor: Mark,
     /// How many `FROM` items have been read. An item is known by its number, not by its alias.
@@ -107,11 +110,67 @@ fn outward(trace: Trace, distance: usize) -> Trace {
 impl Resolver<'_> {
     /// The column, or the whole row, that a dotted name means.
     pub(super) fn column(&mut self, parts: &[Ident]) -> Trace {
+        if self.grammar().row_fields {
+            return self.column_or_field(parts);
+        }
         match parts.split_last() {
             Some((name, [])) => self.bare(name),
             Some((name, qualifier)) => self.qualified(qualifier, name),
             None => Tracer::new("nothing").finish(),
         }
+    }
+
+    /// Where any tail of a dotted name may be fields of a row, it is each thing that it can be.
+    fn column_or_field(&mut self, parts: &[Ident]) -> Trace {
+        let Some(first) = parts.first() else { return Tracer::new("nothing").finish() };
+        let fields = |trace: Trace, from: usize| match &parts[from..] {
+            [] => trace,
+            names => Tracer::new("field")
+                .mix(Vec::from_iter(names.iter().map(name_of)))
+                .add(&trace, Transformation::Transformation)
+                .finish(),
+        };
+        let parameter = self.parameters.iter().rposition(|name| name == name_of(first));
+        let is_column = self.scopes.iter().any(|scope| {
+            let mut visible = scope.fields[scope.floor.fields..].iter().chain(&scope.outputs);
+            visible.any(|field| field.name.as_deref() == Some(name_of(first)))
+        });
+        let qualifier = (1..parts.len()).rev().find(|end| {
+            let has = |field: &Field| field.name.as_deref().is_none_or(|it| it == name_of(&parts[*end]));
+            let is_alone = parameter.is_none() && !is_column;
+            self.item(&parts[..*end]).is_some_and(|(_, item)| is_alone || item.fields.iter().any(has))
+        });
+        let mut candidates = Vec::new();
+        if let Some(end) = qualifier {
+            candidates.push(fields(self.qualified(&parts[..end], &parts[end]), end + 1));
+        }
+        if let Some(place) = parameter {
+            candidates.push(fields(Tracer::new("parameter").mix(place).finish(), 1));
+        } else if qualifier.is_none() || is_column && self.peek(parts).is_none() {
+            candidates.push(fields(self.bare(first), 1));
+        }
+        one_of(candidates).unwrap_or_else(|| Tracer::new("nothing").finish())
+    }
+
+    /// The column that a name is sure to mean. It counts as no use of it.
+    pub(super) fn peek(&self, parts: &[Ident]) -> Option<Trace> {
+        let (name, qualifier) = parts.split_last()?;
+        if self.parameters.iter().any(|parameter| parameter == name_of(&parts[0])) {
+            return None;
+        }
+        let found = if qualifier.is_empty() {
+            let in_scope = |scope: &Scope| match find(&scope.outputs, name_of(name)) {
+                Match::Maybe(none) if none.is_empty() => {
+                    find(&scope.fields[scope.floor.fields..], name_of(name))
+                }
+                _ => Match::Ambiguous(Tracer::new("nothing").finish()),
+            };
+            let mut matches = self.scopes.iter().rev().map(in_scope);
+            matches.find(|found| !matches!(found, Match::Maybe(none) if none.is_empty()))?
+        } else {
+            find(&self.item(qualifier)?.1.fields, name_of(name))
+        };
+        if let Match::One(trace) = found { Some(trace) } else { None }
     }
 
     /// The fields of `qualifier.*`.
@@ -132,6 +191,10 @@ impl Resolver<'_> {
         let mut settled = false;
         for (distance, scope) in self.scopes.iter().rev().enumerate() {
             let found = find(&scope.fields[scope.floor.fields..], name);
+            if let Match::One(output) | Match::Ambiguous(output) = find(&scope.outputs, name) {
+                furthest = distance;
+                candidates.push(outward(output, distance));
+            }
             if matches!(found, Match::Ambiguous(_)) && candidates.is_empty() {
                 self.faults.push(ambiguous(ident));
             }
@@ -187,8 +250,8 @@ impl Resolver<'_> {
             Match::Maybe(mut candidates) => {
                 let is_single = candidates.is_empty() && item.fields.len() == 1;
                 let row = || whole_row(&item.fields).tagged(name);
-                if functions::takes_item(name, is_single, self.functions) {
-                    let call = functions::behaviour(None, name, self.functions);
+                if functions::takes_item(name, is_single, self.catalog) {
+                    let call = functions::behaviour(None, name, self.catalog);
                     aggregates = call.aggregate;
                     sets = call.shapes_rows;
                     let row = row();

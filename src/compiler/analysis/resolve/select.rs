@@ -168,7 +168,7 @@ impl Resolver<'_> {
         rows.mix(order.len());
         for key in order {
             require(key.with_fill.is_none(), "this form of ORDER BY")?;
-            spelling::respell_order(&mut key.options);
+            spelling::respell_order(&mut key.options, self.grammar());
             let trace = self.sort_key(&mut key.expr, fields)?;
             rows.mix(&key.options).add(&trace, Transformation::Sort);
         }
@@ -187,7 +187,11 @@ impl Resolver<'_> {
                 Match::Maybe(traces) => candidates = traces,
             }
         }
+        if self.grammar().sorts_by_aliases && bare_name(key).is_none() {
+            self.scope().outputs = fields.to_vec();
+        }
         let input = self.expression(key)?.trace;
+        self.scope().outputs.clear();
         candidates.retain(|candidate| candidate.digest != input.digest);
         candidates.push(input.clone());
         Ok(one_of(candidates).unwrap_or(input))

@@ -11,10 +11,12 @@ use sqlparser::ast::{
 use super::expression::hole;
 use super::{Resolved, unsupported};
 use crate::compiler::analysis::syntax::name_of;
+use crate::compiler::target::Grammar;
 
 /// Respells the top of an expression. Where its parentheses stay, so does the form of a cast.
-pub(super) fn respell(expr: &mut Expr, drops_parentheses: bool) {
+pub(super) fn respell(expr: &mut Expr, drops_parentheses: bool, grammar: &Grammar) {
     if let Expr::TypedString(TypedString { data_type, value, uses_odbc_syntax: false }) = expr
+        && grammar.untyped_strings
         // Without a length, `char 'ab'` keeps its text where a cast would cut it.
         && !matches!(&*type_name(data_type), "bpchar" | "bit")
     {
@@ -69,11 +71,11 @@ fn lean_left(left: &mut Expr, operator: &BinaryOperator, right: &mut Expr) {
     }
 }
 
-pub(super) fn respell_order(options: &mut OrderByOptions) {
+pub(super) fn respell_order(options: &mut OrderByOptions, grammar: &Grammar) {
     options.sort.take_if(|sort| *sort == OrderBySort::Asc);
     match options.sort {
         None => options.nulls_first.take_if(|first| !*first),
-        Some(OrderBySort::Desc) => options.nulls_first.take_if(|first| *first),
+        Some(OrderBySort::Desc) => options.nulls_first.take_if(|first| *first == grammar.nulls_sort_high),
         Some(_) => None,
     };
 }

@@ -59,7 +59,7 @@ impl Resolver<'_> {
         }
         for mut key in order_by {
             let value = self.expression(&mut key.expr)?;
-            spelling::respell_order(&mut key.options);
+            spelling::respell_order(&mut key.options, self.grammar());
             window.shapes_rows |= value.shapes_rows;
             window.order.push(value.trace.tagged(&key));
         }

@@ -5,6 +5,7 @@ mod headers;
 mod seeds;
 mod settings;
 mod statements;
+mod trino;
 mod unit_tests;
 
 use std::collections::BTreeMap;

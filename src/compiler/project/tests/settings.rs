@@ -63,7 +63,7 @@ model_defaults:
 environment_suffix_target: catalog";
     insta::assert_snapshot!(errors(text), @r#"
     config.yaml:2:12: translating `duckdb` needs Python, which is off (set ASSENT_PYTHON to an interpreter that has sqlglot and pandas, for the service and for `assent check`)
-    config.yaml:3:28: an environment cannot have a catalog of its own on PostgreSQL (use `schema` or `table`)
+    config.yaml:3:28: an environment cannot have a catalog of its own (use `schema` or `table`)
     "#);
 }
 
