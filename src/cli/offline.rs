@@ -11,7 +11,9 @@ use super::exit::Exit;
 use super::{Globals, files, print, python};
 use crate::compiler::python::Python;
 use crate::compiler::schedule::Moment;
-use crate::compiler::{Bundle, Catalog, Destination, Diagnostic, Diagnostics, Direction, Draft, Name};
+use crate::compiler::{
+    Bundle, Catalog, Destination, Diagnostic, Diagnostics, Direction, Draft, Name,
+};
 use crate::domain::code::Code;
 use crate::domain::due::Calendar;
 use crate::domain::lineage::{ColumnLineage, Diagram, ModelGraph, RenderedModel};

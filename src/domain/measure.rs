@@ -26,7 +26,8 @@ impl Shift {
         };
         // A decimal is exact, like money, unless it has the long tail that a float or a division leaves.
         let is_inexact = |text: &str| {
-            text.contains('e') || text.split_once('.').is_some_and(|(_, tail)| tail.len() > 6)
+            text.contains(['e', 'E'])
+                || text.split_once('.').is_some_and(|(_, tail)| tail.len() > 6)
         };
         match self.numbers() {
             _ if before == after => 0.0,

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
 
+use super::abilities::Caveat;
 use super::change::Change;
 use super::diff::{Row, WITHHELD};
 use super::eval::{AttachedEval, Awaited, EvalResult};
@@ -61,6 +62,9 @@ pub struct Packet {
     /// Those whom it reaches, and who are not asked.
     pub told: Vec<Product>,
     pub rollback: Rollback,
+    /// The promises that are weaker for this release, on this warehouse.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub caveats: Vec<Caveat>,
 }
 
 impl Packet {

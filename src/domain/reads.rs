@@ -72,6 +72,7 @@ pub struct Query {
 impl Query {
     /// With its faults, and the steps that its analysis took.
     pub fn new(sql: String, project: &Project) -> (Self, Vec<Problem>, usize) {
+        let sql = project.destination().admit_sql(&sql).unwrap_or(sql);
         let (edges, problems, steps) = project.graph.query_edges(&sql);
         let reads = Reads::along(compiler::relations(&sql, &|_| false), &edges);
         (Self { sql, reads }, problems, steps)

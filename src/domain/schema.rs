@@ -126,12 +126,21 @@ impl fmt::Display for SchemaDiff {
     }
 }
 
-/// A type's name, and its length or its precision and scale. Its collation is left out.
+/// A type's name in one engine's words whichever reports it, and its length or its precision and
+/// scale. Its collation is left out. A type that is made of others is all name.
 pub fn type_parts(data_type: &str) -> (String, Vec<i32>) {
     let data_type = data_type.split_once(" COLLATE ").map_or(data_type, |(name, _)| name);
     let (name, rest) = data_type.split_once('(').unwrap_or((data_type, ")"));
     let (sizes, tail) = rest.split_once(')').unwrap_or_default();
-    (format!("{name}{tail}"), sizes.split(',').filter_map(|size| size.parse().ok()).collect())
+    let name = match (name, tail) {
+        ("array" | "map" | "row", _) => return (data_type.into(), vec![]),
+        ("decimal", "") => "numeric".into(),
+        ("double", "") => "double precision".into(),
+        ("varchar", "") => "character varying".into(),
+        ("time" | "timestamp", "") => format!("{name} without time zone"),
+        _ => format!("{name}{tail}"),
+    };
+    (name, sizes.split(',').filter_map(|size| size.trim().parse().ok()).collect())
 }
 
 /// Whether every value of the first type is one of the second.
@@ -148,16 +157,16 @@ fn widens(before: &str, after: &str) -> bool {
             digits(&old).is_some_and(|digits| precision - scale >= digits)
         }
         (_, [], "numeric", []) => digits(&old).is_some(),
+        (
+            "date" | "timestamp without time zone",
+            [] | [6],
+            "timestamp without time zone" | "timestamp with time zone",
+            [] | [6],
+        ) if old != new => true,
         (_, [length], _, [longer]) => old == new && longer >= length,
         (_, [_, ..], _, []) if old == new => true,
         ("character varying", _, "text", []) | ("text", [], "character varying", []) => true,
         ("real" | "smallint" | "integer", [], "double precision", []) => true,
-        (
-            "date" | "timestamp without time zone",
-            [],
-            "timestamp without time zone" | "timestamp with time zone",
-            [],
-        ) => old != new,
         _ => digits(&old).zip(digits(&new)).is_some_and(|(old, new)| new >= old),
     }
 }
@@ -200,12 +209,21 @@ mod tests {
             ("character varying(5)", "text"),
             ("real", "double precision"),
             ("date", "timestamp without time zone"),
+            ("decimal(8, 2)", "decimal(10,3)"),
+            ("integer", "decimal(12,2)"),
+            ("real", "double"),
+            ("date", "timestamp(6)"),
+            ("timestamp(6)", "timestamp(6) with time zone"),
         ] {
             assert!(widens(narrow, wide) && !widens(wide, narrow), "{narrow} to {wide}");
         }
-        for (a, b) in
-            [("numeric(8,2)", "numeric(8,3)"), ("bigint", "double precision"), ("integer", "text")]
-        {
+        for (a, b) in [
+            ("numeric(8,2)", "numeric(8,3)"),
+            ("bigint", "double precision"),
+            ("integer", "text"),
+            ("array(integer)", "array(varchar)"),
+            ("row(a decimal(8,2))", "row(b decimal(9,2))"),
+        ] {
             assert!(!widens(a, b) && !widens(b, a), "{a} to {b}");
         }
     }

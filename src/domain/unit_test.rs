@@ -84,7 +84,7 @@ pub fn mismatch(
 /// A decimal is exact, like money, unless it has the long tail that a division leaves.
 fn is_near(column: &Column, expected: &str, actual: &str) -> bool {
     let decimals = actual.split_once('.').map_or(0, |(_, decimals)| decimals.len());
-    let is_inexact = matches!(&*column.data_type, "real" | "double precision")
+    let is_inexact = matches!(&*column.data_type, "real" | "double" | "double precision")
         || (column.data_type == "numeric" && decimals > 6);
     let numbers = expected.parse::<f64>().ok().zip(actual.parse::<f64>().ok());
     is_inexact

@@ -8,6 +8,9 @@ use crate::warehouse::{Error, Result};
 
 pub async fn check(subject: &Subject<'_>) -> Result<Vec<Finding>> {
     let mut findings = vec![];
+    if !subject.warehouse.abilities().constrains {
+        return Ok(findings);
+    }
     for model in subject
         .comparison
         .changes

@@ -39,7 +39,10 @@ impl<'a> Party<'a> {
 
     /// A rule's query, over models under their full names.
     fn query(&self, rule: &Rule, model: &Name) -> String {
-        compiler::retarget(&rule.query.replace(OBJECT, &model.to_string()), &|name| {
+        let sql = rule.query.replace(OBJECT, &model.to_string());
+        // What the warehouse would not take is reported when it is measured.
+        let sql = self.code.project.destination().admit_sql(&sql).unwrap_or(sql);
+        compiler::retarget(&sql, &|name| {
             let is_bare = name.schema == DEFAULT_SCHEMA && !self.code.project.graph.knows(name);
             Some(
                 self.product.model_of(&name.table, self.code).ok().filter(|_| is_bare)?.to_string(),
@@ -332,7 +335,7 @@ async fn aged(
 fn is_of(logical: &str, data_type: &str) -> bool {
     let name = type_parts(data_type).0;
     let family: &[&str] = match name.as_str() {
-        _ if name.ends_with("[]") => &["array"],
+        _ if name.ends_with("[]") || name.starts_with("array(") => &["array"],
         "smallint" | "integer" | "bigint" => &["integer", "number"],
         "numeric" if type_parts(data_type).1.get(1) == Some(&0) => &["integer", "number"],
         "numeric" | "real" | "double precision" | "money" => &["number"],
@@ -342,6 +345,7 @@ fn is_of(logical: &str, data_type: &str) -> bool {
         _ if name.starts_with("timestamp") => &["timestamp", "date"],
         _ if name.starts_with("time ") => &["time"],
         "json" | "jsonb" => &["object", "array"],
+        _ if name.starts_with("map(") || name.starts_with("row(") => &["object"],
         "text" | "character" | "character varying" => &["string"],
         // An enum, a uuid or a composite.
         _ => &["string", "object"],

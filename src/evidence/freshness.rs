@@ -160,7 +160,7 @@ pub async fn extreme(
     end: &str,
 ) -> Result<Result<Option<DateTime>, String>> {
     let sql = format!(
-        "SELECT CAST({end}({}) AS timestamp with time zone) FROM {model}",
+        "SELECT CAST({end}({}) AS timestamp(6) with time zone) FROM {model}",
         quote_identifier(&column.name)
     );
     let day = TimeDelta::days((column.data_type == "date").into());

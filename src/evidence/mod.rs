@@ -1,5 +1,6 @@
 //! The checks. Each has a file of its own and returns findings; [`examine`] makes the packet.
 
+mod ability;
 mod agent;
 mod analysis;
 pub mod audit;
@@ -81,6 +82,7 @@ pub async fn examine(subject: &Subject<'_>) -> Result<Packet> {
     packet.consumers = keep(found, consumer::check(subject, changes));
     packet.evals = keep(found, eval::check(subject, changes, &control).await?);
     packet.takeover = keep(found, takeover::check(subject, changes));
+    packet.caveats = keep(found, ability::check(subject));
     packet.awaited = keep(found, require::check(subject, &packet));
     packet.add(findings);
 

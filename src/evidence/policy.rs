@@ -18,6 +18,36 @@ pub async fn check(
     subject: &Subject<'_>,
     changes: &[Change],
 ) -> Result<(Vec<PolicyResult>, Vec<Finding>)> {
+    let (results, mut findings) = match subject.warehouse.abilities().filters_rows {
+        true => measure_all(subject, changes).await?,
+        false => (vec![], unenforceable(subject.proposed())),
+    };
+    findings.extend(edits(subject));
+    findings.extend(unguarded_children(subject));
+    Ok((
+        results,
+        findings.into_iter().map(|finding| finding.asking(&Product::stewards())).collect(),
+    ))
+}
+
+/// Every policy, whether or not the plan touches it: no view would keep a row from its role.
+fn unenforceable(code: &Code) -> Vec<Finding> {
+    let finding = |(name, Policy { models, role, .. }): (&String, &Policy)| {
+        let message = format!(
+            "the policy `{name}` cannot be enforced: this warehouse's views show every role the \
+             same rows, so `{role}` would see them all. Filter them in its own access control, \
+             and take the policy out"
+        );
+        let model = code.project.models.keys().find(|model| models.matches(model));
+        Finding::new(Check::Policy, Grade::Blocked, model, &format!("unenforced {name}"), message)
+    };
+    code.governance.policies.iter().map(finding).collect()
+}
+
+async fn measure_all(
+    subject: &Subject<'_>,
+    changes: &[Change],
+) -> Result<(Vec<PolicyResult>, Vec<Finding>)> {
     let move_later = changes.iter().filter(|it| it.preview.is_some() || it.follows.is_some());
     let move_later: BTreeSet<_> = move_later.map(|change| &change.model).collect();
     let mut due = BTreeSet::new();
@@ -38,13 +68,7 @@ pub async fn check(
     let work = due
         .iter()
         .map(|(model, role)| measure(subject, changes, model, role, missing.contains(role)));
-    let (results, mut findings) = gather(subject, work.collect()).await?;
-    findings.extend(edits(subject));
-    findings.extend(unguarded_children(subject));
-    Ok((
-        results,
-        findings.into_iter().map(|finding| finding.asking(&Product::stewards())).collect(),
-    ))
+    gather(subject, work.collect()).await
 }
 
 fn of_role<'a>(lineup: &'a Lineup, model: &'a Name, role: &str) -> Vec<(&'a String, &'a Policy)> {

@@ -100,10 +100,10 @@ impl Bench<'_> {
     }
 
     async fn attempt(&self, test: &UnitTest) -> Result<()> {
-        let mut inputs = BTreeMap::new();
+        let (target, mut inputs) = (self.warehouse.target(), BTreeMap::new());
         for (name, fixture) in &test.inputs {
             let source = || self.code.catalog.relations.get(name).map(Vec::as_slice);
-            let sql = fixture.sql(self.columns.get(name).copied().or_else(source));
+            let sql = fixture.sql(self.columns.get(name).copied().or_else(source), target);
             let sql =
                 sql.map_err(|cause| Error::Refused(format!("its input `{name}`: {cause}")))?;
             inputs.insert(name, format!("(\n{sql}\n)"));
@@ -116,7 +116,7 @@ impl Bench<'_> {
             Some(rows) => rows,
             None => render(None).map_err(unrendered)?,
         };
-        for case in test.cases(&query).map_err(unrendered)? {
+        for case in test.cases(&query, target).map_err(unrendered)? {
             if let Err(cause) = refusal(self.compare(&case).await)? {
                 return Err(Error::Refused(format!("its {}: {cause}", case.label)));
             }
@@ -142,12 +142,13 @@ impl Bench<'_> {
         let columns = frames.columns().iter().map(|column| column.name.clone()).collect();
         let fixture =
             Fixture { types: frames.columns().to_vec(), data: FixtureData::Rows { columns, rows } };
-        fixture.sql(None).map(Some).map_err(Error::Refused)
+        fixture.sql(None, self.warehouse.target()).map(Some).map_err(Error::Refused)
     }
 
     async fn compare(&self, case: &TestCase) -> Result<()> {
         let mut columns = self.warehouse.columns_of(Login::Builder, &case.sql).await?;
-        let expected = case.expected.sql(Some(&columns)).map_err(Error::Refused)?;
+        let expected =
+            case.expected.sql(Some(&columns), self.warehouse.target()).map_err(Error::Refused)?;
         let named = match &case.expected.data {
             FixtureData::Rows { columns, .. } => Some(columns.clone()),
             FixtureData::Query(query) => compiler::output_columns(query, &|_| None),

@@ -98,9 +98,10 @@ fn logical_type(physical: &str) -> Option<&'static str> {
     }
     Some(match physical.split(['(', ' ']).next()? {
         "smallint" | "integer" | "bigint" => "integer",
-        "numeric" | "real" | "double" => "number",
-        "text" | "character" | "uuid" => "string",
-        "json" | "jsonb" => "object",
+        "numeric" | "decimal" | "real" | "double" => "number",
+        "text" | "character" | "varchar" | "uuid" => "string",
+        "json" | "jsonb" | "map" | "row" => "object",
+        "array" => "array",
         "boolean" => "boolean",
         "date" => "date",
         "time" => "time",

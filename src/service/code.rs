@@ -121,7 +121,7 @@ impl Service {
     }
 }
 
-fn destination_of(warehouse: &dyn Warehouse) -> Destination {
+pub(super) fn destination_of(warehouse: &dyn Warehouse) -> Destination {
     Destination::new(warehouse.target(), Some(&warehouse.location().database))
 }
 

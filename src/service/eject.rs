@@ -69,6 +69,12 @@ impl Service {
         project: &Project,
         NewEjection { owner, release, dry_run }: &NewEjection,
     ) -> Result<Ejection> {
+        let warehouse = self.warehouse(project).await?;
+        if !warehouse.abilities().hands_over {
+            let message = "this warehouse cannot put plain tables in the place of Assent's views, \
+                           so a project cannot be ejected from it";
+            return Err(Error::Conflict(message.into()));
+        }
         let environment =
             find_environment(&mut self.store.read().await?, project, PRODUCTION).await?;
         let release = release_to_leave(&environment, *release)?;
@@ -77,7 +83,6 @@ impl Service {
             return Err(Error::Conflict(warehouse::Error::MarkerMoved.to_string()));
         }
         let served = self.lineup(project.id, Some(release)).await?;
-        let warehouse = self.warehouse(project).await?;
         let foreign = warehouse.incumbents(&Vec::from_iter(served.snapshots.keys())).await?;
         let skipped = foreign.into_iter().map(|it| it.name).collect();
         let departure = departure(&environment, owner, &served, &skipped)?;

@@ -19,12 +19,9 @@ pub(super) struct Behaviour {
 }
 
 /// The warehouse's word on a function, else what the engine's own one of that name does.
-pub(super) fn behaviour(
-    schema: Option<&str>,
-    name: &str,
-    catalog: &Catalog,
-) -> Behaviour {
-    let built_in = built_in(catalog).get(name).filter(|_| matches!(schema, None | Some("pg_catalog")));
+pub(super) fn behaviour(schema: Option<&str>, name: &str, catalog: &Catalog) -> Behaviour {
+    let built_in =
+        built_in(catalog).get(name).filter(|_| matches!(schema, None | Some("pg_catalog")));
     let is_misreported = built_in.is_some_and(|it| it.is_misreported);
     let Some(function) = catalog.functions.get(name).filter(|_| !is_misreported) else {
         let unknown = Behaviour { shapes_rows: true, drift: Drift::Volatile, ..Default::default() };
@@ -43,11 +40,7 @@ pub(super) fn behaviour(
 
 /// Whether `t.name` could be PostgreSQL's other way to write `name(t)`. With a single column, `t`
 /// may be a plain value and not a row.
-pub(super) fn takes_item(
-    name: &str,
-    is_single: bool,
-    catalog: &Catalog,
-) -> bool {
+pub(super) fn takes_item(name: &str, is_single: bool, catalog: &Catalog) -> bool {
     if built_in(catalog).contains_key(name) && is_single {
         return true;
     }
@@ -103,4 +96,3 @@ const TAKE_ROW: &str = "
     array_agg concat count hash_record json_agg json_build_array jsonb_agg jsonb_build_array
     num_nonnulls num_nulls pg_column_size pg_typeof quote_literal quote_nullable record_out
     record_send row_to_json to_json to_jsonb";
-

@@ -65,8 +65,7 @@ impl Graph {
                     budget.check().ok()?;
                     let (named, shape_of) = (mentions[name].keys(), |it: &Name| graph.shape_of(it));
                     let mut found = Vec::new();
-                    let node =
-                        Node::new(&models[name], named, &shape_of, catalog, &mut found);
+                    let node = Node::new(&models[name], named, &shape_of, catalog, &mut found);
                     let blame = |message| Diagnostic::in_file(&models[name].file, message);
                     budget.spend(limits::ANALYSIS_STEPS, node.steps, blame).ok()?;
                     budget.spend(limits::LINEAGE, node.size(), blame).ok()?;

@@ -10,6 +10,7 @@ use super::node::{Node, named_by};
 use super::problem::{Problem, ProblemKind};
 use super::trace::{Part, Read, Transformation};
 use crate::compiler::parallel::AMPLE_STACK;
+use crate::compiler::text::Text;
 use crate::compiler::{Kind, Model, Name, Severity};
 
 /// Stands for the columns of a relation whose names are not known.
@@ -43,7 +44,11 @@ impl Graph {
     /// The same for a query that is no model, such as a metric's, with its faults and the steps it took.
     pub fn query_edges(&self, query: &str) -> (Vec<ColumnEdge>, Vec<Problem>, usize) {
         let name = Name::new("pg_temp", "query");
-        let model = Model { query: Some(query.into()), ..Model::new(name, "", Kind::View) };
+        // Tags follow these edges, so a name must be read as the warehouse would read it.
+        let written = Text::of_file("", query);
+        let query = self.catalog.destination.target.respell(&written).unwrap_or(written);
+        let model =
+            Model { query: Some(query.as_str().into()), ..Model::new(name, "", Kind::View) };
         let (named, mut problems) = (named_by(&model), Vec::new());
         let node = stacker::grow(AMPLE_STACK, || {
             let (shape_of, catalog) = (|it: &Name| self.shape_of(it), &self.catalog);

@@ -67,12 +67,13 @@ impl Node {
             _ => resolve(&tokens, &inputs, catalog, &mut steps),
         };
         let mut unanalysed = model.program.as_ref().map(|_| "it is written in Python".into());
-        let Resolution { shape, whole, named, mut faults, .. } = resolved.unwrap_or_else(|unread| {
-            let (Unread::Broken(fault) | Unread::Unsupported(fault)) = &unread;
-            unanalysed = Some(fault.message.clone());
-            problems.push(unread_problem(unread, &model.name));
-            opaque(text, &inputs)
-        });
+        let Resolution { shape, whole, named, mut faults, .. } =
+            resolved.unwrap_or_else(|unread| {
+                let (Unread::Broken(fault) | Unread::Unsupported(fault)) = &unread;
+                unanalysed = Some(fault.message.clone());
+                problems.push(unread_problem(unread, &model.name));
+                opaque(text, &inputs)
+            });
         let unused = unused(named, &shape);
 
         let shape = table::fit(model, shape, shape_of, &mut faults);
@@ -169,7 +170,13 @@ fn opaque(text: Digest, inputs: &BTreeMap<&Name, Shape>) -> Resolution {
     let trace = everything(Transformation::Transformation);
     let rows = everything(Transformation::Filter);
     let shape = Shape { fields: vec![Field { name: None, trace }], rows };
-    Resolution { shape, whole: text, named: Vec::new(), faults: Vec::new(), time_strings: Vec::new() }
+    Resolution {
+        shape,
+        whole: text,
+        named: Vec::new(),
+        faults: Vec::new(),
+        time_strings: Vec::new(),
+    }
 }
 
 /// Row `n` of one column meets row `n` of every other, so each column can stand for itself.
@@ -186,7 +193,13 @@ fn seed_resolution(seed: &Seed) -> Resolution {
         fields.push(Field { name: Some(column.name.as_str().into()), trace });
     }
     let shape = Shape { fields, rows: Tracer::new("seed").mix(seed.rows.len()).finish() };
-    Resolution { shape, whole: whole.digest(), named: Vec::new(), faults: Vec::new(), time_strings: Vec::new() }
+    Resolution {
+        shape,
+        whole: whole.digest(),
+        named: Vec::new(),
+        faults: Vec::new(),
+        time_strings: Vec::new(),
+    }
 }
 
 fn unused(mut named: Vec<Read>, shape: &Shape) -> Vec<Read> {

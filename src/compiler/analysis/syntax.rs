@@ -162,7 +162,9 @@ fn translate(tokens: &[Token], grammar: &Grammar, line: u64) -> Result<Vec<Token
                 at += data_type.len() - 1;
             }
             TokenKind::Symbol if grammar.lambdas && token.text == "->" => push(Parsed::Arrow),
-            TokenKind::Symbol if grammar.lambdas && token.text == "||" => push(Parsed::StringConcat),
+            TokenKind::Symbol if grammar.lambdas && token.text == "||" => {
+                push(Parsed::StringConcat)
+            }
             _ if is_glued(tokens, at) => {
                 at += if token.is_word("u") { 2 } else { 1 };
                 if tokens[at].kind != TokenKind::String {

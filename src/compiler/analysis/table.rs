@@ -38,7 +38,8 @@ pub(super) fn fit(
             fields.push(Field { name: Some(name.into()), trace: Trace { time, ..trace } });
         }
     }
-    Shape { rows: row_set(model, &query.rows, &fields, shape_of), fields }.typed(&model.declared_columns)
+    Shape { rows: row_set(model, &query.rows, &fields, shape_of), fields }
+        .typed(&model.declared_columns)
 }
 
 /// A model as its own query sees it.
@@ -46,7 +47,8 @@ pub(super) fn own_shape(model: &Model) -> Shape {
     let declared: Vec<_> = model.declared_columns.iter().map(|column| &*column.name).collect();
     let added = added_columns(model).into_iter().filter(|name| !declared.contains(name));
     let columns = declared.iter().copied().chain(added);
-    Shape::of_columns(&model.name, (!declared.is_empty()).then_some(columns)).typed(&model.declared_columns)
+    Shape::of_columns(&model.name, (!declared.is_empty()).then_some(columns))
+        .typed(&model.declared_columns)
 }
 
 fn added_columns(model: &Model) -> Vec<&str> {
@@ -83,7 +85,10 @@ fn declared(model: &Model, fields: &[Field]) -> Vec<Field> {
     let columns = Columns::new(fields);
     let declared = model.declared_columns.iter().map(|column| Field {
         name: Some(column.name.as_str().into()),
-        trace: Trace { time: None, ..columns.get(&column.name).tagged(token_digest(&column.data_type)) },
+        trace: Trace {
+            time: None,
+            ..columns.get(&column.name).tagged(token_digest(&column.data_type))
+        },
     });
     declared.collect()
 }

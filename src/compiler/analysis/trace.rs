@@ -251,7 +251,12 @@ impl Tracer {
     pub fn finish(&mut self) -> Trace {
         self.reads.sort();
         self.reads.dedup();
-        Trace { digest: self.digest(), reads: self.reads.drain(..).collect(), drift: self.drift, time: None }
+        Trace {
+            digest: self.digest(),
+            reads: self.reads.drain(..).collect(),
+            drift: self.drift,
+            time: None,
+        }
     }
 }
 

@@ -90,11 +90,15 @@ pub const ALL: &[BuiltIn] = &[
     audit("match_regex_pattern_list", PATTERNS, |call| {
         call.rows(format!("NOT ({})", call.matches(Target::matches_any)?))
     }),
-    audit("not_match_regex_pattern_list", PATTERNS, |call| call.rows(call.matches(Target::matches_any)?)),
+    audit("not_match_regex_pattern_list", PATTERNS, |call| {
+        call.rows(call.matches(Target::matches_any)?)
+    }),
     audit("match_like_pattern_list", PATTERNS, |call| {
         call.rows(format!("NOT ({})", call.matches(Target::is_like_any)?))
     }),
-    audit("not_match_like_pattern_list", PATTERNS, |call| call.rows(call.matches(Target::is_like_any)?)),
+    audit("not_match_like_pattern_list", PATTERNS, |call| {
+        call.rows(call.matches(Target::is_like_any)?)
+    }),
     audit("valid_uuid", COLUMN, |call| call.lacking_form(UUID, true)),
     audit("valid_email", COLUMN, |call| call.lacking_form(EMAIL, true)),
     audit("valid_url", COLUMN, |call| call.lacking_form(URL, false)),
@@ -288,7 +292,8 @@ fn kl_divergence(call: &Call) -> Sql {
             call.source()
         ))
     };
-    let divergence = "SUM(COALESCE(p.share * LN(p.share / q.share), CAST('Infinity' AS DOUBLE PRECISION)))";
+    let divergence =
+        "SUM(COALESCE(p.share * LN(p.share / q.share), CAST('Infinity' AS DOUBLE PRECISION)))";
     Ok(format!(
         "SELECT {divergence} AS kl_divergence FROM ({}) AS p LEFT JOIN ({}) AS q USING (value) HAVING {divergence} > {}",
         shares("source_column")?,

@@ -134,7 +134,10 @@ impl Custom {
             standalone,
             skip: header.flag("skip", false),
             owner: header.get("owner", Text::string),
-            depends_on: header.each("depends_on", |name| reader.globals.destination.name(name)).into_iter().collect(),
+            depends_on: header
+                .each("depends_on", |name| reader.globals.destination.name(name))
+                .into_iter()
+                .collect(),
             blocking: blocking.unwrap_or(!standalone),
             defaults: header.get("defaults", Text::named).unwrap_or_default(),
             definitions: definitions.to_vec(),
@@ -249,7 +252,8 @@ impl Use {
         match &self.audit {
             Audit::BuiltIn(audit) => {
                 let model = runtime.model.map(Name::sql).unwrap_or_default();
-                let sql = audit.sql(&Arguments::new(&self.at, arguments), &model, expander.target())?;
+                let sql =
+                    audit.sql(&Arguments::new(&self.at, arguments), &model, expander.target())?;
                 let locals = Locals { dialect: None, ..(*locals).clone() };
                 let mut native = Expander::new(globals, &locals, columns).at(runtime.clone());
                 native.seen = expander.seen;

@@ -81,7 +81,7 @@ impl Reader<'_> {
                 "multipleOf" => format!("mod(CAST({column} AS numeric), {limit}) <> 0"),
                 "minLength" => format!("length(CAST({column} AS text)) < {limit}"),
                 "maxLength" => format!("length(CAST({column} AS text)) > {limit}"),
-                "pattern" => format!("CAST({column} AS text) !~ {}", pattern(&value)),
+                "pattern" => format!("NOT ({})", self.finds(&column, &value)),
                 other => {
                     self.contract
                         .unchecked
@@ -137,8 +137,9 @@ impl Reader<'_> {
         };
         let is_share = self.text(node, "unit").as_deref() == Some("percent");
         if is_share && node.get("query").is_none() {
+            let count = self.target.fractional(&format!("({query})"));
             query =
-                format!("SELECT 100.0 * ({query}) / greatest((SELECT count(*) FROM {OBJECT}), 1)");
+                format!("SELECT 100.0 * {count} / greatest((SELECT count(*) FROM {OBJECT}), 1)");
         }
         let bound = self.bound(node)?;
         let what = self.text(node, "name").unwrap_or(what);
@@ -197,7 +198,7 @@ impl Reader<'_> {
                     quote_literal(&it.text(self.file).ok()?)
                 ))
             };
-            let number = |it: &&Node| Some(format!("{column} = {}", quote_literal(&literal(it)?)));
+            let number = |it: &&Node| Some(self.target.is_number(column, &literal(it)?));
             let tests: Vec<_> =
                 texts.iter().filter_map(text).chain(numbers.iter().filter_map(number)).collect();
             (!tests.is_empty()).then(|| tests.join(" OR "))
@@ -216,8 +217,7 @@ impl Reader<'_> {
                 Some(count(&format!("{column} IS NULL OR {listed}")))
             }
             (_, Some(column)) => {
-                let pattern =
-                    texts("pattern").map(|it| format!("CAST({column} AS text) ~ {}", pattern(&it)));
+                let pattern = texts("pattern").map(|it| self.finds(column, &it));
                 let valid: Vec<_> =
                     among(column, "validValues").into_iter().chain(pattern).collect();
                 (!valid.is_empty()).then(|| count(&format!("NOT (({}))", valid.join(") AND ("))))
@@ -230,6 +230,10 @@ impl Reader<'_> {
         let of =
             if columns.is_empty() { String::new() } else { format!(" of {}", listed(&*columns)) };
         Some((format!("{metric}{of}"), query))
+    }
+
+    fn finds(&self, column: &str, pattern: &str) -> String {
+        self.target.finds(&format!("CAST({column} AS text)"), pattern)
     }
 
     fn bound(&self, node: &Node) -> Option<Bound> {
@@ -262,12 +266,6 @@ impl Reader<'_> {
             }
         })
     }
-}
-
-/// The standard's patterns are ECMAScript's, whose word boundaries PostgreSQL spells otherwise.
-fn pattern(written: &str) -> String {
-    let parts = written.split(r"\\").map(|part| part.replace(r"\b", r"\y").replace(r"\B", r"\Y"));
-    quote_literal(&Vec::from_iter(parts).join(r"\\"))
 }
 
 fn literal(node: &Node) -> Option<String> {

@@ -4,16 +4,21 @@ use std::time::Duration;
 
 use super::quality::{self, Site};
 use super::{Contract, Object, Term, keys};
-use crate::compiler::Diagnostic;
 use crate::compiler::limits::Budget;
 use crate::compiler::text::{Report, Text};
 use crate::compiler::yaml::{self, Node};
+use crate::compiler::{Diagnostic, Target};
 
 /// The contract as far as it could be read, and its faults.
-pub fn read(path: &str, text: &str, budget: &Budget) -> (Contract, Vec<Diagnostic>) {
+pub fn read(
+    path: &str,
+    text: &str,
+    target: Target,
+    budget: &Budget,
+) -> (Contract, Vec<Diagnostic>) {
     let (file, report) = (&Text::of_file(path, text), Report::default());
     let contract = Contract { file: path.into(), ..Contract::default() };
-    let mut reader = Reader { file, report: &report, contract };
+    let mut reader = Reader { file, target, report: &report, contract };
     if let Some(root) = report.keep(yaml::parse_within(file, budget)) {
         reader.root(&root);
     }
@@ -22,6 +27,7 @@ pub fn read(path: &str, text: &str, budget: &Budget) -> (Contract, Vec<Diagnosti
 
 pub(super) struct Reader<'a> {
     pub file: &'a Text,
+    pub target: Target,
     pub report: &'a Report,
     pub contract: Contract,
 }
@@ -136,11 +142,12 @@ impl Reader<'_> {
         let found = list(object, "properties")
             .iter()
             .find(|it| self.text(it, "name").as_deref() == Some(property));
-        found.and_then(|it| self.physical_name(it)).unwrap_or_else(|| property.into())
+        found.and_then(|it| self.physical_name(it)).unwrap_or_else(|| self.target.fold(property))
     }
 
     fn physical_name(&self, node: &Node) -> Option<String> {
-        self.text(node, "physicalName").or_else(|| self.required(node, "name"))
+        let name = self.text(node, "physicalName").or_else(|| self.required(node, "name"))?;
+        Some(self.target.fold(&name))
     }
 
     pub fn text(&self, node: &Node, key: &str) -> Option<String> {

@@ -38,7 +38,8 @@ pub fn read(
     Ok(match (node.resource, name.as_str()) {
         (Resource::Seed, _) => plain(Kind::Seed(seed::read(reading, node)?)),
         (Resource::Snapshot, _) => {
-            let snapshot = Snapshot::read(node, reading.engine.target.adapter)?;
+            let snapshot =
+                Snapshot::read(node, reading.engine.target.adapter, reading.reader.target())?;
             let options = Incremental {
                 disable_restatement: true,
                 on_additive_change: OnChange::Allow,

@@ -61,7 +61,11 @@ pub fn read(reading: &Reading, node: &Node) -> Result<Seed, Diagnostic> {
         let given = declared.as_ref().and_then(|types| types.get(written));
         let (data_type, values): (_, Vec<_>) = match &given {
             Some(given) => (
-                reading.reader.target().data_type(&given.text()?).map_err(|fault| given.at.error(fault))?,
+                reading
+                    .reader
+                    .target()
+                    .data_type(&given.text()?)
+                    .map_err(|fault| given.at.error(fault))?,
                 as_written(),
             ),
             None => {

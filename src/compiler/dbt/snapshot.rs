@@ -11,12 +11,14 @@ use crate::compiler::incremental::Strategy;
 use crate::compiler::macros::time::timestamp;
 use crate::compiler::name::show_identifier;
 use crate::compiler::text::Text;
-use crate::compiler::{Diagnostic, Name};
+use crate::compiler::{Diagnostic, Name, Target};
 
 #[derive(Clone, Debug)]
 pub struct Snapshot {
     pub table: Name,
     adapter: Adapter,
+    /// Whose functions it writes. Any other adapter's are translated from the default's.
+    target: Target,
     key: Vec<String>,
     changes: Changes,
     /// Without one, a version dates from the run that found it.
@@ -54,7 +56,7 @@ struct Names {
 }
 
 impl Snapshot {
-    pub fn read(node: &Node, adapter: Adapter) -> Result<Self, Diagnostic> {
+    pub fn read(node: &Node, adapter: Adapter, target: Target) -> Result<Self, Diagnostic> {
         let (settings, at) = (&node.settings, &node.at);
         let sql = |key| settings.get(key).map(|it| expression(&it.sql()?)).transpose();
         let strategy = require(settings, "strategy", at)?.sql()?;
@@ -83,6 +85,7 @@ impl Snapshot {
         Ok(Self {
             table: node.relation.clone(),
             adapter,
+            target: if target.speaks(adapter.dialect) { target } else { Target::default() },
             key: expressions(&require(settings, "unique_key", at)?)?,
             changes,
             updated_at: sql("updated_at")?,
@@ -208,8 +211,8 @@ SELECT snapshotted.*, closed.id, NULL, NULL, closed.until{tail} FROM closed LEFT
         let flag = (self.deletes == Deletes::NewRecord)
             .then(|| format!(", CAST('{deleted}' AS text) AS {is_deleted}"));
         format!(
-            "md5({}) AS {id}, {at} AS {updated_at}, {at} AS {from}, {until} AS {to}{}",
-            parts.join(" || '|' || "),
+            "{} AS {id}, {at} AS {updated_at}, {at} AS {from}, {until} AS {to}{}",
+            self.target.hash("md5", &parts.join(" || '|' || ")).unwrap_or_default(),
             flag.unwrap_or_default()
         )
     }

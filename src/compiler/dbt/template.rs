@@ -117,7 +117,7 @@ impl Template {
             Role::Snapshot(snapshot) => {
                 let query = query(&sql)?;
                 let columns =
-                    || analysis::columns_within(&query, expander.columns(), expander.budget());
+                    || analysis::columns_within(&query, expander.columns(), expander.globals());
                 let sql = snapshot.sql(&query, scene.time, is_later, columns);
                 Ok(sql.unwrap_or_else(|| self.stand_in(text, &snapshot.table, expander)))
             }
@@ -199,7 +199,7 @@ fn check_contract(sql: &Text, contract: &[String], expander: &Expander) -> Resul
         return Ok(());
     }
     let query = query(sql)?;
-    let Some(given) = analysis::columns_within(&query, expander.columns(), expander.budget())
+    let Some(given) = analysis::columns_within(&query, expander.columns(), expander.globals())
     else {
         return Ok(());
     };

@@ -129,7 +129,11 @@ fn fixture(entry: Entry) -> Result<Fixture, Diagnostic> {
         }
         _ => {
             let dialect = file.generate(0..0, reading.engine.target.adapter.dialect);
-            unit_test::query(reading.reader, &text()?, macros::Dialect::read(&dialect, reading.reader.target())?)?
+            unit_test::query(
+                reading.reader,
+                &text()?,
+                macros::Dialect::read(&dialect, reading.reader.target())?,
+            )?
         }
     };
     Ok(Fixture { types: Vec::new(), data })

@@ -155,7 +155,10 @@ fn define<'r>(
         .get("gateway", |name| Expander::new(globals, &locals, &|_| None).expand(name)?.keyword());
     locals.dialect = header
         .get("dialect", |name| {
-            Dialect::read(&Expander::new(globals, &locals, &|_| None).expand(name)?, reader.target())
+            Dialect::read(
+                &Expander::new(globals, &locals, &|_| None).expand(name)?,
+                reader.target(),
+            )
         })
         .flatten();
     let mut expander = Expander::new(globals, &locals, &|_| None);
@@ -215,7 +218,8 @@ fn define<'r>(
 
 impl Definition {
     fn take_kind(&mut self, reader: &Reader, written: Written, program: Option<Program>) {
-        let needs_query = !matches!(written, Written::Kind(Kind::Seed(_)) | Written::Seed(_) | Written::External);
+        let needs_query =
+            !matches!(written, Written::Kind(Kind::Seed(_)) | Written::Seed(_) | Written::External);
         match written {
             Written::Kind(Kind::Seed(seed)) => self.take_seed(seed),
             Written::Kind(kind) | Written::Unpartitioned(kind) => self.model.kind = kind,
@@ -306,7 +310,8 @@ fn describe(model: &mut Model, header: &Header, file: &Text, destination: &Desti
     model.references = header.each("references", key);
     model.declared_columns =
         header.get("columns", |list| columns(list, target, header.report)).unwrap_or_default();
-    model.depends_on = header.each("depends_on", |name| destination.name(name)).into_iter().collect();
+    model.depends_on =
+        header.each("depends_on", |name| destination.name(name)).into_iter().collect();
 
     let fittings = &mut model.fittings;
     fittings.description =

@@ -37,7 +37,9 @@ pub fn read(reader: &Reader) -> BTreeMap<Name, External> {
                 .is_none_or(|name| name.eq_ignore_ascii_case(&globals.default_gateway))
             {
                 found.extend(
-                    report.keep(external(node, &file, &globals.destination, report)).map(|it| (gateway.is_some(), it)),
+                    report
+                        .keep(external(node, &file, &globals.destination, report))
+                        .map(|it| (gateway.is_some(), it)),
                 );
             }
         }
@@ -47,7 +49,12 @@ pub fn read(reader: &Reader) -> BTreeMap<Name, External> {
     found.into_iter().map(|(_, external)| external).collect()
 }
 
-fn external(node: &Node, file: &Text, destination: &Destination, report: &Report) -> Result<(Name, External), Diagnostic> {
+fn external(
+    node: &Node,
+    file: &Text,
+    destination: &Destination,
+    report: &Report,
+) -> Result<(Name, External), Diagnostic> {
     node.unknown_keys(file, KEYS).into_iter().for_each(|unknown| report.add(unknown.warning()));
     let mut columns = Vec::new();
     for entry in node.get("columns").map_or(Ok(&[][..]), |columns| columns.entries(file))? {
@@ -56,7 +63,10 @@ fn external(node: &Node, file: &Text, destination: &Destination, report: &Report
     }
     let audits = node.get("audits").map_or(&[][..], Node::list).iter().map(|it| audit(it, file));
     let owner = node.get("owner").map(|owner| owner.text(file)).transpose()?;
-    Ok((name(node, file, destination)?, External { columns, owner, audits: audits.collect::<Result<_, _>>()? }))
+    Ok((
+        name(node, file, destination)?,
+        External { columns, owner, audits: audits.collect::<Result<_, _>>()? },
+    ))
 }
 
 fn name(node: &Node, file: &Text, destination: &Destination) -> Result<Name, Diagnostic> {

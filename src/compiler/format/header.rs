@@ -110,7 +110,8 @@ impl<'r> Header<'r> {
         for (key, part) in keys {
             let Some(value) = self.values.get_mut(key) else { continue };
             if !expander.is_foreign() {
-                *value = self.report.keep(expander.translate(*part, value)).unwrap_or(value.clone());
+                *value =
+                    self.report.keep(expander.translate(*part, value)).unwrap_or(value.clone());
                 continue;
             }
             let items = match part {

@@ -116,7 +116,8 @@ fn find(name: &Text) -> Result<(&'static str, &'static [&'static [&'static str]]
 
 fn strategy(name: &str, options: &Header, model: &Header, reader: &Reader) -> Option<Strategy> {
     let target = reader.target();
-    let values = |list: &Text| partitions::values(list, target)?.map_or_else(|| expressions(list), Ok);
+    let values =
+        |list: &Text| partitions::values(list, target)?.map_or_else(|| expressions(list), Ok);
     Some(match name {
         "INCREMENTAL_BY_TIME_RANGE" => {
             let (column, format) =
@@ -137,7 +138,9 @@ fn strategy(name: &str, options: &Header, model: &Header, reader: &Reader) -> Op
             key: options.require("unique_key", expressions)?,
             kept: Vec::new(),
         },
-        "INCREMENTAL_BY_PARTITION" => Strategy::Partition { by: model.require("partitioned_by", values)? },
+        "INCREMENTAL_BY_PARTITION" => {
+            Strategy::Partition { by: model.require("partitioned_by", values)? }
+        }
         "INCREMENTAL_UNMANAGED" if options.flag("insert_overwrite", false) => Strategy::Unmanaged {
             overwrite: Some(model.get("partitioned_by", values).unwrap_or_default()),
         },

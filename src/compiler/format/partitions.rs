@@ -7,7 +7,12 @@ use crate::compiler::{Diagnostic, Digest, Model, Target};
 
 /// Gives a table its partitions, and with `by_time` that of its time column, as SQLMesh does.
 /// Returns the columns that they name.
-pub fn fit(model: &mut Model, header: &Header, target: Target, by_time: bool) -> Vec<(String, Text)> {
+pub fn fit(
+    model: &mut Model,
+    header: &Header,
+    target: Target,
+    by_time: bool,
+) -> Vec<(String, Text)> {
     if !target.has_partitions() || !model.kind.has_table() {
         return Vec::new();
     }

@@ -158,7 +158,8 @@ impl Piece {
             // A Python macro may give several statements.
             let all = if expander.seen.python { statements_of(&expanded)? } else { vec![expanded] };
             for statement in all {
-                let statement = if expander.is_foreign() { statement } else { expander.checked(statement)? };
+                let statement =
+                    if expander.is_foreign() { statement } else { expander.checked(statement)? };
                 statements.extend((!statement.is_blank()).then_some(statement));
             }
         }

@@ -43,7 +43,8 @@ impl Source {
         };
         let file = Text::of_file(&self.file, text);
         let table = Dialect::new(&self.settings)?.read(&file, reader.budget())?;
-        let names = names(&table, declared, reader.target()).map_err(|it| Diagnostic::in_file(&self.file, it))?;
+        let names = names(&table, declared, reader.target())
+            .map_err(|it| Diagnostic::in_file(&self.file, it))?;
         if let Some(Column { name, .. }) =
             declared.iter().find(|column| !names.contains(&column.name))
         {
@@ -145,7 +146,9 @@ pub fn assemble(
         if let Some(row) = lost {
             let message =
                 format!("`{}` is text, because its numbers are written with commas", column.name);
-            reader.report.add(at(row, message).hint("declare its type, as a number or as text").warning());
+            reader
+                .report
+                .add(at(row, message).hint("declare its type, as a number or as text").warning());
         }
         spelling::respell(&mut values, &column.data_type, has_commas).map_err(
             |Doubt { row, message, hint }| {

@@ -123,6 +123,10 @@ impl<'a> Expander<'a> {
         &self.globals.budget
     }
 
+    pub fn globals(&self) -> &'a Globals {
+        self.globals
+    }
+
     pub fn target(&self) -> Target {
         self.globals.destination.target
     }

@@ -17,8 +17,8 @@ use crate::compiler::macros::Globals;
 use crate::compiler::python::Python;
 use crate::compiler::text::Report;
 use crate::compiler::{
-    Bundle, Catalog, Destination, Diagnostic, Diagnostics, Digest, Graph, Metric, Name, UnitTest, Wants, dbt,
-    metric, parallel, unit_test,
+    Bundle, Catalog, Destination, Diagnostic, Diagnostics, Digest, Graph, Metric, Name, UnitTest,
+    Wants, dbt, metric, parallel, unit_test,
 };
 
 /// A project that is read but not yet analysed. It holds on to its errors, so that `compile`
@@ -166,7 +166,15 @@ impl Draft {
         let mut places = BTreeMap::new();
         for (name, definition) in self.definitions {
             let Definition {
-                mut model, at, locals, body, grain_at, kind_at, partition_columns, ignored_rules, ..
+                mut model,
+                at,
+                locals,
+                body,
+                grain_at,
+                kind_at,
+                partition_columns,
+                ignored_rules,
+                ..
             } = definition;
             let mut expanded = self.expanded.remove(&name).unwrap_or_default();
             expanded.complete(&mut model, &self.report);
@@ -179,7 +187,7 @@ impl Draft {
                     query: expanded.query,
                     grain: grain_at,
                     kind: kind_at,
- partition_columns,
+                    partition_columns,
                     ignored_rules,
                 },
             );

@@ -22,7 +22,10 @@ use super::format::script::Body;
 use super::macros::{Globals, Locals};
 use super::python::Answers;
 use super::text::Text;
-use super::{BotSettings, Diagnostic, Digest, Graph, Metric, Model, Name, SuffixTarget, Target, UnitTest};
+use super::{
+    BotSettings, Destination, Diagnostic, Digest, Graph, Metric, Model, Name, SuffixTarget, Target,
+    UnitTest,
+};
 
 /// A project that compiles. The default is the empty project.
 #[derive(Clone, Debug, Default)]
@@ -61,6 +64,10 @@ struct Recipe {
 }
 
 impl Project {
+    pub fn destination(&self) -> &Destination {
+        &self.globals.destination
+    }
+
     /// The SQL that it is rendered in.
     pub fn target(&self) -> Target {
         self.globals.destination.target

@@ -15,7 +15,7 @@ use crate::compiler::format::statement::Sorter;
 use crate::compiler::macros::time::Times;
 use crate::compiler::macros::{Expander, Locals, Runtime, Stage, Variables};
 use crate::compiler::text::{Report, Text};
-use crate::compiler::{Diagnostic, Digest, Kind, Model, Name, analysis, dbt, guard, limits};
+use crate::compiler::{Diagnostic, Digest, Kind, Model, Name, analysis, dbt, limits};
 
 /// The times and the tables that a model is rendered for.
 pub struct Context<'a> {
@@ -129,21 +129,15 @@ impl Project {
         let text = expander
             .at(linker.runtime(Some(&model.name), true))
             .expand(&recipe.at.replaced(sql))?;
-        let text = self.admit(&text)?;
+        let text = self.destination().admit(&text)?;
+        let text = self.graph.with_typed_times_in(text, &model.name);
         Ok(linker.link(&text, None)?.sql)
     }
 
     /// SQL that belongs to no model and has no macros, such as a metric's.
     pub fn render_sql(&self, sql: &str, context: &Context) -> Result<String, Diagnostic> {
-        let text = self.admit(&Text::of_file("SQL", sql))?;
+        let text = self.destination().admit(&Text::of_file("SQL", sql))?;
         Ok(Linker::new(self, context, Stage::Evaluating).link(&text, None)?.sql)
-    }
-
-    /// SQL that is no statement of a model, as the warehouse takes it and fit to be pasted.
-    pub(super) fn admit(&self, sql: &Text) -> Result<Text, Diagnostic> {
-        let sql = self.target().respell(sql)?;
-        self.globals.destination.check_relations(&sql)?;
-        guard::check(&sql).map(|()| sql)
     }
 
     pub fn render_audits(

@@ -45,7 +45,7 @@ impl Project {
             Some(sql) => test.at.replaced(sql),
             None => linker.expand(model)?.0,
         };
-        let query = linker.link(&self.admit(&query)?, None)?.sql;
+        let query = linker.link(&self.destination().admit(&query)?, None)?.sql;
         match missing.take() {
             Some(name) => Err(no_input(test, &name)),
             None => Ok(query),

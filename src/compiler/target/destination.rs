@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Target;
 use crate::compiler::text::Text;
-use crate::compiler::{Diagnostic, Name, analysis, lexer, tokens};
+use crate::compiler::{Diagnostic, Name, analysis, guard, lexer, tokens};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Destination {
@@ -21,6 +21,19 @@ impl Destination {
 
     pub fn is_default(&self) -> bool {
         *self == Self::default()
+    }
+
+    /// SQL that is no statement of a model, as the warehouse takes it and fit to be pasted.
+    pub(in crate::compiler) fn admit(&self, sql: &Text) -> Result<Text, Diagnostic> {
+        let sql = self.target.respell(sql)?;
+        self.check_relations(&sql)?;
+        guard::check(&sql).map(|()| sql)
+    }
+
+    /// The same, for SQL that comes from no file.
+    pub fn admit_sql(&self, sql: &str) -> Result<String, String> {
+        let admitted = self.admit(&Text::of_file("", sql));
+        admitted.map(|sql| sql.as_str().to_owned()).map_err(|error| error.message)
     }
 
     /// The relation that `written` names.

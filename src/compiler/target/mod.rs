@@ -3,6 +3,7 @@
 //! Whatever differs between engines is a method here, so that no other module asks which it has.
 
 mod destination;
+mod expressions;
 mod postgres;
 mod trino;
 
@@ -12,7 +13,6 @@ use serde::{Deserialize, Serialize};
 
 pub use self::destination::Destination;
 use super::Diagnostic;
-use super::name::quote_literal;
 use super::text::Text;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -167,66 +167,6 @@ impl Target {
     pub(super) fn has_partitions(self) -> bool {
         self == Self::Trino
     }
-
-    /// The time that PostgreSQL would read in `text`, for an engine that has to be told its type.
-    pub(super) fn time(self, text: &str, data_type: TimeType) -> String {
-        match self {
-            Self::Postgres => quote_literal(text),
-            Self::Trino => trino::time(text, data_type),
-        }
-    }
-
-    /// A number in a type whose quotients and averages keep their fractions.
-    pub fn fractional(self, number: &str) -> String {
-        match self {
-            Self::Postgres => number.to_owned(),
-            Self::Trino => format!("(CAST({number} AS DOUBLE))"),
-        }
-    }
-
-    /// Whether any of the regular expressions `patterns`, which are SQL, is found in `text`.
-    pub(super) fn matches_any(self, text: &str, patterns: &[&str]) -> String {
-        match self {
-            Self::Postgres => format!("{text} ~ ANY (ARRAY[{}])", patterns.join(", ")),
-            Self::Trino => any(patterns, |pattern| format!("REGEXP_LIKE({text}, {pattern})")),
-        }
-    }
-
-    pub(super) fn is_like_any(self, text: &str, patterns: &[&str]) -> String {
-        match self {
-            Self::Postgres => format!("{text} LIKE ANY (ARRAY[{}])", patterns.join(", ")),
-            Self::Trino => any(patterns, |pattern| format!("{text} LIKE ({pattern})")),
-        }
-    }
-
-    /// Whether `text` as a whole does not match the regular expression `form`.
-    pub(super) fn lacks_form(self, text: &str, form: &str, any_case: bool) -> String {
-        match (self, any_case) {
-            (Self::Postgres, true) => format!("{text} !~* '^{form}$'"),
-            (Self::Postgres, false) => format!("{text} !~ '^{form}$'"),
-            // Its `$` would let a last line break pass.
-            (Self::Trino, true) => format!(r"NOT REGEXP_LIKE({text}, '(?i)\A{form}\z')"),
-            (Self::Trino, false) => format!(r"NOT REGEXP_LIKE({text}, '\A{form}\z')"),
-        }
-    }
-
-    /// The digest of `text` in hexadecimal. `None` if the engine lacks the `function`.
-    pub(super) fn hash(self, function: &str, text: &str) -> Option<String> {
-        Some(match (self, function) {
-            (Self::Postgres, "md5") => format!("MD5({text})"),
-            (Self::Postgres, _) => format!("ENCODE({function}(CONVERT_TO({text}, 'UTF8')), 'hex')"),
-            (Self::Trino, "sha224" | "sha384") => return None,
-            (Self::Trino, _) => format!("LOWER(TO_HEX({function}(TO_UTF8({text}))))"),
-        })
-    }
-
-    /// A query for the dates from `first` to `last`, a `part` apart, as the column `date_PART`.
-    pub(super) fn date_spine(self, part: &str, first: &str, last: &str) -> String {
-        match self {
-            Self::Postgres => postgres::date_spine(part, first, last),
-            Self::Trino => trino::date_spine(part, first, last),
-        }
-    }
 }
 
 impl fmt::Display for Target {
@@ -251,8 +191,4 @@ impl TimeType {
             _ => None,
         }
     }
-}
-
-fn any(items: &[&str], test: impl Fn(&str) -> String) -> String {
-    Vec::from_iter(items.iter().map(|item| test(item))).join(" OR ")
 }

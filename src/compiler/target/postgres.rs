@@ -1,8 +1,10 @@
 //! PostgreSQL's types and functions.
 
+use serde_json::Value;
+
 use super::{Functions, Grammar};
 use crate::compiler::lexer::{self, Token, TokenKind};
-use crate::compiler::name::RESERVED_PREFIX;
+use crate::compiler::name::{RESERVED_PREFIX, quote_literal};
 use crate::compiler::text::Text;
 use crate::compiler::tokens::{self, is_any};
 
@@ -93,6 +95,31 @@ pub fn date_spine(part: &str, first: &str, last: &str) -> String {
     format!("SELECT CAST(_t.value AS DATE) AS date_{part} FROM {series} AS _t(value)")
 }
 
+/// The standard's patterns are ECMAScript's, whose word boundaries PostgreSQL spells otherwise.
+pub fn pattern(written: &str) -> String {
+    let parts = written.split(r"\\").map(|part| part.replace(r"\b", r"\y").replace(r"\B", r"\Y"));
+    quote_literal(&Vec::from_iter(parts).join(r"\\"))
+}
+
+/// The value as PostgreSQL reads one of `data_type`.
+pub fn text(value: &Value, data_type: &str) -> String {
+    let is_array = data_type.ends_with(']') || data_type.ends_with("array");
+    match value {
+        Value::Array(items) if is_array => {
+            let element = |item: &Value| match item {
+                Value::Null => "NULL".into(),
+                Value::Array(_) => text(item, data_type),
+                _ => {
+                    format!("\"{}\"", text(item, "text").replace('\\', "\\\\").replace('"', "\\\""))
+                }
+            };
+            format!("{{{}}}", items.iter().map(element).collect::<Vec<String>>().join(","))
+        }
+        Value::String(text) => text.clone(),
+        _ => value.to_string(),
+    }
+}
+
 pub fn data_type(written: &str) -> Option<String> {
     #[rustfmt::skip]
     const LATER_WORDS: &[&str] = &[
@@ -116,19 +143,22 @@ pub fn data_type(written: &str) -> Option<String> {
 }
 
 /// Names that SQLMesh takes in any dialect, with PostgreSQL's own.
-    const OTHER_NAMES: [(&str, &str); 8] = [
-        ("bigserial", "bigint"),
-        ("datetime", "timestamp"),
-        ("double", "double precision"),
-        ("serial", "int"),
-        ("smallserial", "smallint"),
-        ("string", "text"),
-        ("timestampntz", "timestamp"),
-        ("tinyint", "smallint"),
-    ];
+const OTHER_NAMES: [(&str, &str); 8] = [
+    ("bigserial", "bigint"),
+    ("datetime", "timestamp"),
+    ("double", "double precision"),
+    ("serial", "int"),
+    ("smallserial", "smallint"),
+    ("string", "text"),
+    ("timestampntz", "timestamp"),
+    ("tinyint", "smallint"),
+];
 
 fn own_name(name: &str) -> Option<&'static str> {
-    OTHER_NAMES.into_iter().find(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, name)| name)
+    OTHER_NAMES
+        .into_iter()
+        .find(|(other, _)| other.eq_ignore_ascii_case(name))
+        .map(|(_, name)| name)
 }
 
 /// `(10, 2)`, `(Point, 4326)` or `[]`.

@@ -7,8 +7,8 @@ use crate::compiler::diagnostic::nearest;
 use crate::compiler::format::external::column_name;
 use crate::compiler::format::seed;
 use crate::compiler::format::spelling::{Doubt, respell};
-use crate::compiler::name::{quote_identifier, quote_literal};
-use crate::compiler::{Column, analysis};
+use crate::compiler::name::quote_identifier;
+use crate::compiler::{Column, Target, analysis};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fixture {
@@ -30,7 +30,7 @@ pub enum FixtureData {
 impl Fixture {
     /// A query for its rows. `known` is the real relation's columns: those that the fixture leaves
     /// out are NULL. A column's type comes from `types`, else from `known`, else from its values.
-    pub fn sql(&self, known: Option<&[Column]>) -> Result<String, String> {
+    pub fn sql(&self, known: Option<&[Column]>, target: Target) -> Result<String, String> {
         let given = match &self.data {
             FixtureData::Rows { columns, .. } => columns.clone(),
             FixtureData::Query(query) => match analysis::output_columns(query, &|_| None) {
@@ -39,14 +39,11 @@ impl Fixture {
             },
         };
         let slots = self.slots(&given, known)?;
-        let null = |slot: &Slot| format!("CAST(NULL AS {})", slot.data_type.unwrap_or("text"));
+        let null = |slot: &Slot| target.literal(&Value::Null, slot.data_type.unwrap_or("text"));
         let list =
             |each: &dyn Fn(&Slot) -> String| slots.iter().map(each).collect::<Vec<_>>().join(", ");
-        let select = |each: &dyn Fn(&Slot) -> String| {
-            format!(
-                "SELECT {}",
-                list(&|slot| format!("{} AS {}", each(slot), quote_identifier(slot.name)))
-            )
+        let named = |each: &dyn Fn(&Slot) -> String| {
+            list(&|slot| format!("{} AS {}", each(slot), quote_identifier(slot.name)))
         };
         Ok(match &self.data {
             FixtureData::Query(query) => {
@@ -58,18 +55,19 @@ impl Fixture {
                     (Some(column), None) => column,
                     (None, _) => null(slot),
                 };
-                format!("{} FROM (\n{query}\n) AS fixture", select(&column))
+                format!("SELECT {} FROM (\n{query}\n) AS fixture", named(&column))
             }
             FixtureData::Rows { rows, .. } if rows.is_empty() || slots.is_empty() => {
-                format!("{} FROM GENERATE_SERIES(1, {})", select(&null), rows.len())
+                target.repeated(&named(&null), rows.len())
             }
             FixtureData::Rows { rows, .. } => {
-                let columns = slots.iter().map(|slot| slot.literals(rows));
+                let columns = slots.iter().map(|slot| slot.literals(rows, target));
                 let columns = columns.collect::<Result<Vec<_>, _>>()?;
                 let row = |at: usize| Vec::from_iter(columns.iter().map(|it| &*it[at])).join(", ");
-                let values = (0..rows.len()).map(row).collect::<Vec<_>>().join("),\n(");
+                let values =
+                    Vec::from_iter((0..rows.len()).map(|at| target.row(&row(at)))).join(",\n");
                 let names = list(&|slot| quote_identifier(slot.name));
-                format!("SELECT * FROM (VALUES\n({values})\n) AS fixture ({names})")
+                format!("SELECT * FROM (VALUES\n{values}\n) AS fixture ({names})")
             }
         })
     }
@@ -118,7 +116,7 @@ impl Fixture {
         let FixtureData::Rows { rows, .. } = &self.data else { return None };
         let values =
             || rows.iter().filter_map(|row| row.get(position)).filter(|value| !value.is_null());
-        let texts: Vec<_> = values().map(|value| text(value, "text")).collect();
+        let texts: Vec<_> = values().map(text).collect();
         let all = |test: fn(&str) -> bool| !texts.is_empty() && texts.iter().all(|text| test(text));
         Some(match seed::infer(texts.iter().map(String::as_str)) {
             _ if values().any(|value| value.is_object() || value.is_array()) => "jsonb",
@@ -162,35 +160,23 @@ struct Slot<'a> {
 
 impl Slot<'_> {
     /// Its value in each row, as SQL.
-    fn literals(&self, rows: &[Vec<Value>]) -> Result<Vec<String>, String> {
+    fn literals(&self, rows: &[Vec<Value>], target: Target) -> Result<Vec<String>, String> {
         let data_type = self.data_type.unwrap_or("text");
-        let value = |row: &Vec<Value>| {
-            Some(text(row.get(self.given?).filter(|value| !value.is_null())?, data_type))
-        };
-        let mut values: Vec<_> = rows.iter().map(value).collect();
-        respell(&mut values, data_type, false).map_err(|Doubt { row, message, hint }| {
+        let given = |row| self.given.and_then(|at| Vec::as_slice(row).get(at));
+        let given = Vec::from_iter(rows.iter().map(|row| given(row).unwrap_or(&Value::Null)));
+        let is_scalar = |it: &&Value| !(it.is_null() || it.is_array() || it.is_object());
+        let mut texts =
+            Vec::from_iter(given.iter().map(|it| Some(*it).filter(is_scalar).map(text)));
+        respell(&mut texts, data_type, false).map_err(|Doubt { row, message, hint }| {
             format!("in `{}` of row {}, {message} ({hint})", self.name, row + 1)
         })?;
-        let literal = |value: Option<String>| value.map_or("NULL".into(), |it| quote_literal(&it));
-        Ok(values.into_iter().map(|it| format!("CAST({} AS {data_type})", literal(it))).collect())
+        let literal = |(text, value): (Option<String>, &Value)| {
+            target.literal(text.map(Value::String).as_ref().unwrap_or(value), data_type)
+        };
+        Ok(texts.into_iter().zip(given).map(literal).collect())
     }
 }
 
-/// The value as PostgreSQL reads one of `data_type`.
-fn text(value: &Value, data_type: &str) -> String {
-    let is_array = data_type.ends_with(']') || data_type.ends_with("array");
-    match value {
-        Value::Array(items) if is_array => {
-            let element = |item: &Value| match item {
-                Value::Null => "NULL".into(),
-                Value::Array(_) => text(item, data_type),
-                _ => {
-                    format!("\"{}\"", text(item, "text").replace('\\', "\\\\").replace('"', "\\\""))
-                }
-            };
-            format!("{{{}}}", items.iter().map(element).collect::<Vec<String>>().join(","))
-        }
-        Value::String(text) => text.clone(),
-        _ => value.to_string(),
-    }
+fn text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), String::from)
 }

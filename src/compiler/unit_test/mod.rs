@@ -15,7 +15,7 @@ use super::macros::Variables;
 use super::macros::time::timestamp;
 use super::text::Text;
 use super::tokens::{self, is_any};
-use super::{Diagnostic, Digest, Name};
+use super::{Diagnostic, Digest, Name, Target};
 
 /// It holds all of its data, so that a released test can be run on a proposed model.
 #[derive(Clone, Debug)]
@@ -69,8 +69,9 @@ impl UnitTest {
     }
 
     /// Its cases, given the model's query over its inputs.
-    pub fn cases(&self, query: &str) -> Result<Vec<TestCase>, Diagnostic> {
-        let query = self.execution_time.map_or(query.to_owned(), |time| freeze(query, time));
+    pub fn cases(&self, query: &str, target: Target) -> Result<Vec<TestCase>, Diagnostic> {
+        let query =
+            self.execution_time.map_or(query.to_owned(), |time| freeze(query, time, target));
         let tokens = lexer::significant(&query);
         let ctes = ctes(&tokens);
         let case = |Output { cte, expected, partial, in_any_order }: &Output| {
@@ -119,7 +120,7 @@ fn ctes<'t>(tokens: &'t [Token<'t>]) -> Vec<Cte<'t>> {
 }
 
 /// `sql` with `time` wherever it reads the clock.
-fn freeze(sql: &str, time: DateTime<Utc>) -> String {
+fn freeze(sql: &str, time: DateTime<Utc>, target: Target) -> String {
     const FUNCTIONS: &[&str] =
         &["clock_timestamp", "now", "statement_timestamp", "transaction_timestamp"];
     let tokens = lexer::significant(sql);
@@ -143,7 +144,7 @@ fn freeze(sql: &str, time: DateTime<Utc>) -> String {
             _ => continue,
         };
         let Some(before) = sql.get(copied..token.start) else { continue };
-        frozen += &format!("{before}CAST('{}+00' AS {data_type})", timestamp(time));
+        frozen += &format!("{before}{}", target.clock(&timestamp(time), data_type));
         copied = tokens[call.unwrap_or(at)].span().end;
     }
     frozen + &sql[copied..]

@@ -152,8 +152,11 @@ impl Source<'_> {
         self.check_keys(node, DATA_KEYS)?;
         let mut types = Vec::new();
         for Entry { key, node, .. } in self.entries(node, "columns")? {
-            let data_type =
-                self.reader.target().data_type(&node.text(file)?).map_err(|fault| node.error(file, fault))?;
+            let data_type = self
+                .reader
+                .target()
+                .data_type(&node.text(file)?)
+                .map_err(|fault| node.error(file, fault))?;
             types.push(Column { name: key.clone(), data_type });
         }
         let is_csv = node

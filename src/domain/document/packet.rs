@@ -3,6 +3,7 @@
 use super::Tone::{self, *};
 use super::{Block, Document, cell};
 use crate::compiler::Category;
+use crate::domain::abilities::Caveat;
 use crate::domain::change::Change;
 use crate::domain::finding::{Finding, Grade};
 use crate::domain::gate::Approval;
@@ -130,6 +131,15 @@ impl Document {
                 .for_each(|other| page.item(Plain, format!("{}: {}", other.name, other.effect)));
         });
         self.backfills(&packet.backfills);
+        self.caveats(&packet.caveats);
+    }
+
+    pub fn caveats(&mut self, caveats: &[Caveat]) {
+        self.section("Weaker on this warehouse", |page| {
+            for Caveat { promise, message } in caveats {
+                page.item(Notable, format!("Promise {promise}: {message}"));
+            }
+        });
     }
 
     /// Those that pass or fail.

@@ -45,6 +45,7 @@ impl Document {
         });
         page.section("Findings", |page| page.table(&["grade", "finding", "model"], findings));
         page.section("Changes", |page| page.overview(&packet.changes));
+        page.caveats(&packet.caveats);
         page.line(
             Faint,
             "Values from the data are not shown in this repository. The plan's page has them.",

@@ -39,7 +39,9 @@ impl Reading<'_> {
         let expression = compiler::normalise(&rules.expression);
         let at = if self.project.graph.knows(&model) { &rules.expression } else { &rules.model };
         self.keep(
-            compiler::check_sql(&rules.expression)
+            self.project
+                .destination()
+                .admit_sql(&rules.expression)
                 .map_err(|cause| self.error(&rules.expression, cause)),
         );
         let total = self.query(&reader, at, format!("SELECT {expression} FROM {model}"));

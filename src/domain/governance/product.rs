@@ -241,7 +241,7 @@ impl Reading<'_> {
             return None;
         };
         self.spend(limits::REPEATED_BYTES, text.len(), path).ok()?;
-        let (contract, faults) = contract::read(file, text, &self.budget);
+        let (contract, faults) = contract::read(file, text, self.project.target(), &self.budget);
         self.found.extend(faults);
         Some(contract)
     }

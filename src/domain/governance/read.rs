@@ -204,7 +204,7 @@ impl Reading<'_> {
             return Query { sql: String::new(), reads: Reads::default() };
         }
         // The text alone, so that it cannot close a bracket that was opened around it.
-        self.keep(compiler::check_sql(at).map_err(|cause| self.error(at, cause)));
+        self.keep(self.project.destination().admit_sql(at).map_err(|cause| self.error(at, cause)));
         let (query, problems, steps) = Query::new(sql, self.project);
         self.keep(self.spend(limits::ANALYSIS_STEPS, steps + query.sql.len() / 64 + 100, at));
         let mut fault = query.reads.relations().find_map(|name| self.relation(at, name).err());

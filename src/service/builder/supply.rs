@@ -109,7 +109,7 @@ impl Builder<'_> {
                 let condition =
                     self.lineup.renderer(when, &Overlays::new()).fragment(work.model, condition);
                 Ok(format!(
-                    "SELECT {at} AS place WHERE (\n{}\n) IS NOT TRUE",
+                    "SELECT {at} AS place WHERE (\n{}\n) IS DISTINCT FROM TRUE",
                     condition.map_err(failed)?
                 ))
             });

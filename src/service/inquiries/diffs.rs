@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use super::tables::{Pair, Table};
 use super::{queue, rules};
-use crate::compiler;
 use crate::compiler::Wants;
 use crate::domain::access::Action;
 use crate::domain::id::InquiryId;
@@ -18,6 +17,7 @@ use crate::domain::schema::SchemaDiff;
 use crate::domain::secrets::Secrets;
 use crate::domain::words;
 use crate::evidence::concurrently;
+use crate::service::code::destination_of;
 use crate::service::{Caller, Error, Result, Service, find_project};
 use crate::warehouse::{self, Login, Probe, Warehouse, refusal};
 
@@ -26,13 +26,16 @@ impl Service {
         &self,
         caller: &Caller,
         project: &str,
-        new: NewDiff,
+        mut new: NewDiff,
     ) -> Result<DiffReport> {
         let project = self.enter(caller, project, Action::Submit).await?;
         let pairs = self.pairs(&project, &new).await?;
         rules::check(&new, &pairs)?;
-        if let Some(filter) = &new.filter {
-            check_filter(&*self.warehouse(&project).await?, filter, &pairs).await?;
+        if let Some(filter) = &mut new.filter {
+            let warehouse = &*self.warehouse(&project).await?;
+            let admitted = destination_of(warehouse).admit_sql(filter);
+            *filter = admitted.map_err(|cause| Error::invalid("/where", cause))?;
+            check_filter(warehouse, filter, &pairs).await?;
             // Counts under a filter of one's own choosing would spell a value out.
             let secrets = self.secrets_of(&project, &pairs).await?;
             let probe = |table: &Table| format!("SELECT (\n{filter}\n) FROM {}", table.name);
@@ -129,7 +132,6 @@ impl Service {
 
 /// Has the warehouse read the filter against each table, without running it.
 async fn check_filter(warehouse: &dyn Warehouse, filter: &str, pairs: &[Pair]) -> Result<()> {
-    compiler::check_sql(filter).map_err(|cause| Error::invalid("/where", cause))?;
     let tables: Vec<_> = pairs.iter().flat_map(Pair::tables).collect();
     let probes = tables.iter().map(|table| Probe {
         pre: vec![],

@@ -36,6 +36,8 @@ pub fn draw(visitor: &Visitor, briefing: &Briefing, all: bool) -> Markup {
     let timed: Vec<_> =
         packet.backfills.iter().filter(|it| it.intervals.is_some()).cloned().collect();
     backfills.backfills(&timed[..if all { timed.len() } else { timed.len().min(LISTED) }]);
+    let mut caveats = Document::default();
+    caveats.caveats(&packet.caveats);
     html! {
         (findings::draw(&packet.findings, &allowed.theirs, all))
         @if !packet.metrics.is_empty() {
@@ -72,6 +74,7 @@ pub fn draw(visitor: &Visitor, briefing: &Briefing, all: bool) -> Markup {
             (document::draw(&backfills, 3))
             (more(plan, timed.len(), all, "backfills"))
             @for other in &packet.environments { p { "In " (other.name) ": " (prose(&other.effect)) } }
+            (document::draw(&caveats, 3))
             h3 { "Rollback" }
             p { (prose(&packet.rollback.how.replace("`assent rollback`", "a rollback"))) }
             ul { @for limit in &packet.rollback.limits { li { (prose(&words::brief(limit, if all { usize::MAX } else { 400 }))) } } }

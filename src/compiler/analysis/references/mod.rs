@@ -54,9 +54,8 @@ pub fn reads_blindly<'a>(sql: impl IntoIterator<Item = &'a str>) -> bool {
     let is_escaped =
         |at: &[Token]| at[0].is_word("u") && at[1].is_symbol("&") && at[2].text.starts_with('"');
     // A connector's own, as in `TABLE(lake.system.query('…'))`.
-    let is_table_function = |at: &[Token]| {
-        at[0].is_word("system") && at[1].is_symbol(".") && at[3].is_symbol("(")
-    };
+    let is_table_function =
+        |at: &[Token]| at[0].is_word("system") && at[1].is_symbol(".") && at[3].is_symbol("(");
     let (mut sets, mut gets) = (false, false);
     for tokens in sql.into_iter().map(lexer::significant) {
         for name in

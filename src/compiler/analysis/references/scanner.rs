@@ -358,7 +358,13 @@ impl<'a> Scanner<'_, 'a> {
         if let Some(name) = Name::from_parts(parts) {
             let span = self.tokens[tokens.start].start..self.tokens[tokens.end - 1].span().end;
             let catalog = (parts.len() == 3).then(|| parts[0].to_string());
-            self.found.relations.push(Reference { catalog, name, span, place, scope: self.level.scope });
+            self.found.relations.push(Reference {
+                catalog,
+                name,
+                span,
+                place,
+                scope: self.level.scope,
+            });
         }
     }
 

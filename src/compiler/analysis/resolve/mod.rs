@@ -121,8 +121,7 @@ fn counting_columns(
         let known = columns(name);
         (name, Shape::of_columns(name, known.as_ref().map(|it| it.iter().map(String::as_str))))
     };
-    let resolved =
-        resolve(&tokens, &names.into_iter().map(shape).collect(), catalog, steps);
+    let resolved = resolve(&tokens, &names.into_iter().map(shape).collect(), catalog, steps);
     Some(resolved.ok()?.shape.names()?.into_iter().map(String::from).collect())
 }
 

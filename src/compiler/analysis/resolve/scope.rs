@@ -14,8 +14,8 @@ use crate::compiler::analysis::trace::{Drift, Field, Trace, Tracer, Transformati
 use crate::compiler::diagnostic::{MAX_FAULTS, nearest};
 use crate::compiler::name::show_identifier;
 
-const SYSTEM_COLUMNS: &[&str] = &[
-"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid", "$path", "$file_modified_time"];
+const SYSTEM_COLUMNS: &[&str] =
+    &["ctid", "xmin", "xmax", "cmin", "cmax", "tableoid", "$path", "$file_modified_time"];
 
 /// Keywords that the parser takes for columns.
 const KEYWORDS: &[&str] =
@@ -136,9 +136,11 @@ impl Resolver<'_> {
             visible.any(|field| field.name.as_deref() == Some(name_of(first)))
         });
         let qualifier = (1..parts.len()).rev().find(|end| {
-            let has = |field: &Field| field.name.as_deref().is_none_or(|it| it == name_of(&parts[*end]));
+            let has =
+                |field: &Field| field.name.as_deref().is_none_or(|it| it == name_of(&parts[*end]));
             let is_alone = parameter.is_none() && !is_column;
-            self.item(&parts[..*end]).is_some_and(|(_, item)| is_alone || item.fields.iter().any(has))
+            self.item(&parts[..*end])
+                .is_some_and(|(_, item)| is_alone || item.fields.iter().any(has))
         });
         let mut candidates = Vec::new();
         if let Some(end) = qualifier {

@@ -75,7 +75,9 @@ pub(super) fn respell_order(options: &mut OrderByOptions, grammar: &Grammar) {
     options.sort.take_if(|sort| *sort == OrderBySort::Asc);
     match options.sort {
         None => options.nulls_first.take_if(|first| !*first),
-        Some(OrderBySort::Desc) => options.nulls_first.take_if(|first| *first == grammar.nulls_sort_high),
+        Some(OrderBySort::Desc) => {
+            options.nulls_first.take_if(|first| *first == grammar.nulls_sort_high)
+        }
         Some(_) => None,
     };
 }

@@ -3,8 +3,8 @@
 //! No digest depends on any of this. A type that is not known is left to the warehouse.
 
 use sqlparser::ast::{
-    BinaryOperator as Op, Expr, Function, FunctionArg, FunctionArgExpr, FunctionArguments, InTarget,
-    Value, ValueWithSpan,
+    BinaryOperator as Op, Expr, Function, FunctionArg, FunctionArgExpr, FunctionArguments,
+    InTarget, Value, ValueWithSpan,
 };
 
 use super::Resolver;
@@ -48,7 +48,9 @@ impl Resolver<'_> {
                 arguments(call)
             }
             // Only a string without a time of day can be cast to a date.
-            Expr::Cast { expr: value, .. } if string(value).is_some_and(|it| it.1.contains(':')) => {
+            Expr::Cast { expr: value, .. }
+                if string(value).is_some_and(|it| it.1.contains(':')) =>
+            {
                 let is_date = self.time_type(expr) == Some(TimeType::Date);
                 return self.note_strings(&[value], is_date.then_some(TimeType::Date));
             }

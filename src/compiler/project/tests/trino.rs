@@ -18,10 +18,8 @@ const EVENTS: [(&str, &str); 8] = [
 ];
 
 fn try_compile(text: &str) -> Result<Project, String> {
-    let column = |(name, data_type): (&str, &str)| Column {
-        name: name.into(),
-        data_type: data_type.into(),
-    };
+    let column =
+        |(name, data_type): (&str, &str)| Column { name: name.into(), data_type: data_type.into() };
     let relations = [(name("raw.events"), EVENTS.map(column).to_vec())].into();
     let lake = Destination::new(Target::Trino, Some("lake"));
     let draft = Draft::load_with(&Bundle::new(files(text)).unwrap(), Python::default(), lake);
@@ -100,7 +98,9 @@ fn two_colons_are_a_cast_of_the_value_before_them() {
 #[test]
 fn a_cast_column_keeps_its_name() {
     assert_eq!(
-        query("SELECT DISTINCT e.id::int, CAST(ds AS varchar), at::date d, day::date FROM raw.events e"),
+        query(
+            "SELECT DISTINCT e.id::int, CAST(ds AS varchar), at::date d, day::date FROM raw.events e"
+        ),
         "select distinct cast(e.id as integer) as id, cast(ds as varchar) as ds, \
          cast(at as date) d, cast(day as date) as day from raw.events e"
     );
@@ -139,7 +139,10 @@ ID,Name,Unit Price,Big
         Vec::from_iter(declared.map(|it| format!("{} {}", it.name, it.data_type))).join(", ")
     };
     assert_eq!(columns("s.m"), "id integer, name varchar");
-    assert_eq!(columns("s.parent"), "id bigint, name varchar, unit price double, big decimal(38, 2)");
+    assert_eq!(
+        columns("s.parent"),
+        "id bigint, name varchar, unit price double, big decimal(38, 2)"
+    );
     let starred = query("SELECT @STAR(\"RAW\".events, exclude := [\"ID\"]) FROM raw.events");
     assert!(starred.starts_with("select \"events\".\"ds\" as \"ds\","), "{starred}");
 }
@@ -181,8 +184,10 @@ fn trinos_own_syntax_is_analysed_by_column() {
             let relations = [(name("raw.events"), EVENTS.map(retyped).to_vec())].into();
             let destination = Destination::new(Target::Trino, None);
             let catalog = Catalog { relations, destination, ..Catalog::default() };
-            let graph = crate::compiler::Graph::build(&project.models, &catalog, &Default::default()).0;
-            let [old, new] = [&project.graph, &graph].map(|it| it.column_fingerprint(&name("s.m"), "x"));
+            let graph =
+                crate::compiler::Graph::build(&project.models, &catalog, &Default::default()).0;
+            let [old, new] =
+                [&project.graph, &graph].map(|it| it.column_fingerprint(&name("s.m"), "x"));
             old != new
         };
         let mut read = Vec::from_iter(EVENTS.map(|it| it.0).into_iter().filter(changes));
@@ -193,18 +198,23 @@ fn trinos_own_syntax_is_analysed_by_column() {
 
 #[test]
 fn only_what_means_the_same_to_trino_has_one_fingerprint() {
-    let sorted = |order| fingerprint(&format!("SELECT id FROM raw.events ORDER BY {order} LIMIT 1"));
+    let sorted =
+        |order| fingerprint(&format!("SELECT id FROM raw.events ORDER BY {order} LIMIT 1"));
     assert_eq!(sorted("ds DESC"), sorted("ds DESC NULLS LAST"));
     assert_ne!(sorted("ds DESC"), sorted("ds DESC NULLS FIRST"));
     assert_ne!(
         fingerprint("SELECT DECIMAL '1.5' AS x"),
         fingerprint("SELECT CAST('1.5' AS DECIMAL) AS x")
     );
-    assert_eq!(fingerprint("SELECT \"ID\"::int FROM raw.events"), fingerprint("SELECT CAST(id AS integer) AS id FROM raw.events"));
+    assert_eq!(
+        fingerprint("SELECT \"ID\"::int FROM raw.events"),
+        fingerprint("SELECT CAST(id AS integer) AS id FROM raw.events")
+    );
 
     // The key is the select list's `id`, so its expression decides which row there is.
     let rows = |value| {
-        let sql = format!("MODEL (name s.m); SELECT {value} AS id FROM raw.events ORDER BY -id LIMIT 1");
+        let sql =
+            format!("MODEL (name s.m); SELECT {value} AS id FROM raw.events ORDER BY -id LIMIT 1");
         compile(&sql).graph.row_set_fingerprint(&name("s.m"))
     };
     assert_ne!(rows("id"), rows("-id"));
@@ -258,6 +268,14 @@ FROM e GROUP BY ds, day";
 }
 
 #[test]
+fn so_does_one_in_a_merge_filter() {
+    let project = compile(&incremental("SELECT * FROM raw.events"));
+    let (model, filter) = (&project.models[&name("s.m")], "target.ds >= @start_ds");
+    let rendered = with_context(&project, |it| project.render_fragment(model, filter, it));
+    assert_eq!(rendered.unwrap(), "target.ds >= CAST('2024-01-01' AS date)");
+}
+
+#[test]
 fn macros_write_trinos_functions() {
     assert_eq!(
         query("SELECT @GENERATE_SURROGATE_KEY(id) AS k FROM raw.events"),
@@ -273,7 +291,8 @@ fn macros_write_trinos_functions() {
 #[test]
 fn partitions_are_icebergs_transforms() {
     let table = |header: &str| format!("MODEL (name s.m, {header});\nSELECT * FROM raw.events");
-    let listed = "(\"Day\", DATE_TRUNC('MONTH', at), years(zoned), bucket(16, id), truncate(day, 4))";
+    let listed =
+        "(\"Day\", DATE_TRUNC('MONTH', at), years(zoned), bucket(16, id), truncate(day, 4))";
     assert_eq!(
         model(&table(&format!("kind FULL, partitioned_by {listed}"))).fittings.partitioned_by,
         ["day", "month(at)", "year(zoned)", "bucket(id, 16)", "truncate(day, 4)"]
@@ -289,7 +308,10 @@ fn partitions_are_icebergs_transforms() {
     }
     let replaced = model(&table("kind INCREMENTAL_BY_PARTITION, partitioned_by (id, day(at))"));
     let by = ["\"id\"", "date_trunc('day', \"at\")"].map(String::from).to_vec();
-    assert_eq!(replaced.kind.strategy(), Some(&crate::compiler::incremental::Strategy::Partition { by }));
+    assert_eq!(
+        replaced.kind.strategy(),
+        Some(&crate::compiler::incremental::Strategy::Partition { by })
+    );
     for (header, expected) in [
         ("kind FULL, partitioned_by (id, lower(day))", "1:49: Iceberg cannot partition by this"),
         ("kind FULL, partitioned_by day(att)", "1:44: `s.m` has no column `att`"),

@@ -1,7 +1,7 @@
 //! YAML unit tests, as far as the SQL that they run.
 
 use super::*;
-use crate::compiler::{Column, Fixture, TestCase};
+use crate::compiler::{Column, Fixture, Target, TestCase};
 
 const MODEL: &str = "MODEL (name s.m, kind INCREMENTAL_BY_TIME_RANGE (time_column \"Day\"));
 WITH picked AS (SELECT * FROM raw.t WHERE ds BETWEEN @start_date AND @end_ds ORDER BY id), other AS (SELECT 1)
@@ -21,9 +21,12 @@ fn project(inputs: &str, rest: &str) -> String {
 fn cases(text: &str) -> Result<Vec<TestCase>, Diagnostic> {
     let project = compile(text);
     let test = &project.tests[0];
-    test.cases(&project.render_test(test, None, &|name| {
-        test.inputs.contains_key(name).then(|| "(input)".into())
-    })?)
+    test.cases(
+        &project.render_test(test, None, &|name| {
+            test.inputs.contains_key(name).then(|| "(input)".into())
+        })?,
+        project.target(),
+    )
 }
 
 fn input(data: &str) -> Fixture {
@@ -84,14 +87,14 @@ fn values_are_literals_of_their_columns_types() {
         ("n", "integer"),
     ]);
     let rows = r#"{columns: {n: numeric}, rows: [{id: 1.0, note: "it's", tags: [a"b, ~], doc: {k: [1]}}, {n: 0.12345678901234567891}]}"#;
-    insta::assert_snapshot!(input(rows).sql(Some(&known)).unwrap(), @r#"
+    insta::assert_snapshot!(input(rows).sql(Some(&known), Target::Postgres).unwrap(), @r#"
     SELECT * FROM (VALUES
     (CAST('1' AS integer), CAST('it''s' AS text), CAST('{"a\"b",NULL}' AS text[]), CAST('{"k":[1]}' AS jsonb), CAST(NULL AS numeric)),
     (CAST(NULL AS integer), CAST(NULL AS text), CAST(NULL AS text[]), CAST(NULL AS jsonb), CAST('0.12345678901234567891' AS numeric))
     ) AS fixture ("id", "Note", "tags", "doc", "n")
     "#);
     assert_eq!(
-        input("[{idd: 1}]").sql(Some(&known)).unwrap_err(),
+        input("[{idd: 1}]").sql(Some(&known), Target::Postgres).unwrap_err(),
         "there is no column `idd` (did you mean `id`?)"
     );
 }
@@ -100,10 +103,10 @@ fn values_are_literals_of_their_columns_types() {
 fn rows_come_from_files_and_queries_too() {
     let known = columns(&[("id", "integer"), ("ds", "date")]);
     let fixtures = [
-        input("[]").sql(Some(&known)),
-        input("{query: 'SELECT 1 AS id;'}").sql(Some(&known)),
-        input("{path: tests/rows.csv, csv_settings: {sep: ;}}").sql(None),
-        input("{format: csv, rows: \"a,b,c\\n007,2024-01-01,1.5\"}").sql(None),
+        input("[]").sql(Some(&known), Target::Postgres),
+        input("{query: 'SELECT 1 AS id;'}").sql(Some(&known), Target::Postgres),
+        input("{path: tests/rows.csv, csv_settings: {sep: ;}}").sql(None, Target::Postgres),
+        input("{format: csv, rows: \"a,b,c\\n007,2024-01-01,1.5\"}").sql(None, Target::Postgres),
     ];
     insta::assert_snapshot!(fixtures.map(Result::unwrap).join("\n\n"), @r#"
     SELECT CAST(NULL AS integer) AS "id", CAST(NULL AS date) AS "ds" FROM GENERATE_SERIES(1, 0)

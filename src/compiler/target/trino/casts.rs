@@ -125,7 +125,9 @@ pub fn name_columns(sql: &Text) -> Text {
         let is = |test: &dyn Fn(&Token) -> bool| token.is_some_and(test);
         let is_comma = is(&|token| token.is_symbol(","));
         let is_keyword = |words| {
-            let is_label = |before: &Token| before.is_symbol(".") || is_any(before, &["as", "distinct", "within"]);
+            let is_label = |before: &Token| {
+                before.is_symbol(".") || is_any(before, &["as", "distinct", "within"])
+            };
             is(&|token| is_any(token, words)) && !tokens[..at].last().is_some_and(is_label)
         };
         let ends_item = token.is_none() || is_comma || is(&closes) || is_keyword(AFTER_A_LIST);
@@ -157,8 +159,8 @@ fn cast_column<'t>(item: &'t [Token<'t>]) -> Option<&'t Token<'t>> {
     }
     let (_, rest) = tokens::dotted(value)?;
     let column = &value[value.len() - rest.len() - 1];
-    let only_casts = rest.iter().all(|token| {
-        token.kind != TokenKind::Symbol || matches!(token.text, "(" | ")" | ",")
-    });
+    let only_casts = rest
+        .iter()
+        .all(|token| token.kind != TokenKind::Symbol || matches!(token.text, "(" | ")" | ","));
     (rest.first()?.is_word("as") && only_casts && !is_any(column, CONSTANTS)).then_some(column)
 }

@@ -5,10 +5,12 @@ mod functions;
 mod names;
 mod partition;
 mod types;
+mod values;
 
 pub use self::functions::FUNCTIONS;
 pub use self::partition::partition;
 pub use self::types::{data_type, exact_type};
+pub use self::values::literal;
 use super::{Grammar, TimeType};
 use crate::compiler::lexer::{self, TokenKind};
 use crate::compiler::name::quote_literal;
@@ -38,7 +40,9 @@ pub fn respell(sql: &Text) -> Result<Text, Diagnostic> {
 fn check(sql: &Text) -> Result<(), Diagnostic> {
     for token in lexer::lex(sql.as_str()) {
         let (message, hint) = match token.kind {
-            TokenKind::Comment if token.text.starts_with("/*") && token.text[2..].contains("/*") => {
+            TokenKind::Comment
+                if token.text.starts_with("/*") && token.text[2..].contains("/*") =>
+            {
                 ("Trino's comments do not nest", "take out the inner `/*`")
             }
             TokenKind::String if !token.text.starts_with('\'') => {
