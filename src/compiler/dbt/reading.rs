@@ -31,7 +31,9 @@ impl<'a> Reading<'a> {
         let project = packages.first()?;
         check_installed(reader, &packages);
 
-        let mut library = Library::with_built_ins();
+        let target = Target::read(files, &project.name, report);
+        let native = Some(target.adapter.dialect).filter(|it| reader.target().speaks(it));
+        let mut library = Library::with_built_ins(native);
         for package in &packages {
             let generic = package.files(files, &[Folder::Tests], &["sql"]).into_iter();
             let generic =
@@ -42,7 +44,6 @@ impl<'a> Reading<'a> {
                 library.add(&package.name, &found.file, report);
             }
         }
-        let target = Target::read(files, &project.name, report);
         let mut engine = Engine::new(project.name.clone(), target, library);
         for package in packages.iter().rev() {
             let vars = [vars(package, &package.name), vars(project, &package.name)];

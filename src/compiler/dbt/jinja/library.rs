@@ -25,10 +25,15 @@ pub struct Macro {
 pub struct Library(BTreeMap<String, BTreeMap<String, Arc<Macro>>>);
 
 impl Library {
-    pub fn with_built_ins() -> Self {
+    /// `native` is the adapter's dialect, if the warehouse runs that as it is.
+    pub fn with_built_ins(native: Option<&str>) -> Self {
+        const RESPELT: [(&str, &str); 1] = [("trino", include_str!("built_in_trino.sql"))];
         let mut library = Self::default();
-        let file = Text::of_file(BUILT_IN, include_str!("built_in.sql"));
-        library.add(BUILT_IN, &file, &Report::default());
+        let respelt = RESPELT.into_iter().filter(|(dialect, _)| native == Some(dialect));
+        for text in [include_str!("built_in.sql")].into_iter().chain(respelt.map(|(_, text)| text))
+        {
+            library.add(BUILT_IN, &Text::of_file(BUILT_IN, text), &Report::default());
+        }
         library
     }
 

@@ -289,6 +289,19 @@ fn macros_write_trinos_functions() {
 }
 
 #[test]
+fn so_do_those_of_dbt() {
+    let project = compile(
+        "select {{ dbt.dateadd('week', 2, 'ds') }} as later from raw.events
+--- dbt_project.yml
+name: p
+--- dbt_target.yml
+{schema: s, type: trino}",
+    );
+    let query = project.models[&name("s.m")].query.as_deref();
+    assert_eq!(query, Some("select date_add('week', 2, ds) as later from raw.events"));
+}
+
+#[test]
 fn partitions_are_icebergs_transforms() {
     let table = |header: &str| format!("MODEL (name s.m, {header});\nSELECT * FROM raw.events");
     let listed =
