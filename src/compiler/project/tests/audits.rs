@@ -179,7 +179,7 @@ fn built_in_audits_select_the_rows_that_fail() {
     not_constant: SELECT COUNT(DISTINCT (n)) AS distinct_values FROM m WHERE (TRUE) HAVING COUNT(DISTINCT (n)) < 2
     not_null_proportion: SELECT COUNT((n)) AS not_null_count, COUNT(*) AS row_count FROM m WHERE (TRUE) HAVING COUNT((n)) <= COUNT(*) * (0.5)
     sequential_values: SELECT * FROM (SELECT *, (n) = LAG((n)) OVER (ORDER BY (n)) + (2) AS _in_sequence FROM m WHERE (TRUE)) AS audited WHERE NOT _in_sequence
-    mutually_exclusive_ranges: SELECT * FROM (SELECT *, (id) <= (n) AS _is_range, (n) > LEAD((id)) OVER (ORDER BY (id), (n)) AS _overlaps FROM m WHERE (TRUE)) AS audited WHERE _is_range IS NOT TRUE OR _overlaps
+    mutually_exclusive_ranges: SELECT * FROM (SELECT *, (id) <= (n) AS _is_range, (n) > LEAD((id)) OVER (ORDER BY (id), (n)) AS _overlaps FROM m WHERE (TRUE)) AS audited WHERE _is_range IS DISTINCT FROM TRUE OR _overlaps
     match_regex_pattern_list: SELECT * FROM m WHERE (TRUE) AND (NOT (CAST((n) AS TEXT) ~ ANY (ARRAY['^1', '2$'])))
     not_match_regex_pattern_list: SELECT * FROM m WHERE (TRUE) AND (CAST((n) AS TEXT) ~ ANY (ARRAY['^1']))
     match_like_pattern_list: SELECT * FROM m WHERE (TRUE) AND (NOT (CAST((n) AS TEXT) LIKE ANY (ARRAY['1%'])))
@@ -189,7 +189,7 @@ fn built_in_audits_select_the_rows_that_fail() {
     valid_url: SELECT * FROM m WHERE (TRUE) AND (CAST((n) AS TEXT) !~ '^(https?|ftp)://[^[:space:]/$.?#][^[:space:]]+$')
     valid_http_method: SELECT * FROM m WHERE (TRUE) AND (CAST((n) AS TEXT) !~ '^(GET|HEAD|POST|PUT|PATCH|DELETE|CONNECT|OPTIONS|TRACE)$')
     z_score: SELECT * FROM m WHERE ABS((n) - (SELECT AVG(n) FROM m WHERE (id > 1))) / NULLIF((SELECT STDDEV_SAMP(n) FROM m WHERE (id > 1)), 0) > (3)
-    kl_divergence: SELECT SUM(COALESCE(p.share * LN(p.share / q.share), 'Infinity')) AS kl_divergence FROM (SELECT (id) AS value, CAST(COUNT(*) / SUM(COUNT(*)) OVER () AS DOUBLE PRECISION) AS share FROM m WHERE (TRUE) AND (id) IS NOT NULL GROUP BY 1) AS p LEFT JOIN (SELECT (n) AS value, CAST(COUNT(*) / SUM(COUNT(*)) OVER () AS DOUBLE PRECISION) AS share FROM m WHERE (TRUE) AND (n) IS NOT NULL GROUP BY 1) AS q USING (value) HAVING SUM(COALESCE(p.share * LN(p.share / q.share), 'Infinity')) > (0.1)
+    kl_divergence: SELECT SUM(COALESCE(p.share * LN(p.share / q.share), CAST('Infinity' AS DOUBLE PRECISION))) AS kl_divergence FROM (SELECT (id) AS value, CAST(COUNT(*) / SUM(COUNT(*)) OVER () AS DOUBLE PRECISION) AS share FROM m WHERE (TRUE) AND (id) IS NOT NULL GROUP BY 1) AS p LEFT JOIN (SELECT (n) AS value, CAST(COUNT(*) / SUM(COUNT(*)) OVER () AS DOUBLE PRECISION) AS share FROM m WHERE (TRUE) AND (n) IS NOT NULL GROUP BY 1) AS q USING (value) HAVING SUM(COALESCE(p.share * LN(p.share / q.share), CAST('Infinity' AS DOUBLE PRECISION))) > (0.1)
     chi_square: SELECT SUM(POWER(observed - expected, 2) / expected) AS chi_square FROM (SELECT observed, SUM(observed) OVER (PARTITION BY a) * SUM(observed) OVER (PARTITION BY b) / SUM(observed) OVER () AS expected FROM (SELECT (id) AS a, (n) AS b, COUNT(*) AS observed FROM m WHERE (TRUE) AND (id) IS NOT NULL AND (n) IS NOT NULL GROUP BY 1, 2) AS pairs) AS cells HAVING SUM(POWER(observed - expected, 2) / expected) > (3.8)
     "#);
 }
