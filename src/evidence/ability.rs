@@ -17,7 +17,7 @@ pub fn check(subject: &Subject) -> (Vec<Caveat>, Vec<Finding>) {
             findings.extend(indexes(model).into_iter().chain(constraints(subject, model)));
         }
     }
-    let patched = Vec::from_iter(subject.patches.values().map(|patch| &patch.table));
+    let patched = Vec::from_iter(subject.patches.keys());
     ([abilities.caveats, subject.warehouse.caveats(subject.swap, &patched)].concat(), findings)
 }
 
