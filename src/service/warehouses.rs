@@ -60,7 +60,12 @@ impl Service {
         caller.authorize("*", Action::Administer)?;
         let registration = new.registration(now()).map_err(invalid)?;
         let state = self.store.identity().await?;
-        let admitted = self.warehouses.connector.admit(&registration, &state).await;
+        // Admitting one sets it up, which must not be done under another's name.
+        let is_taken = self.store.read().await?.is_registered(&new.name).await?;
+        let admitted = match is_taken {
+            true => Ok(()),
+            false => self.warehouses.connector.admit(&registration, &state).await,
+        };
         let blamed = if new.url.is_some() { "/url" } else { "/name" };
         self.change(caller, Act::new("register_warehouse").on(&new.name).with(&new), async |db| {
             if !db.insert_registration(&registration).await? {
@@ -150,7 +155,11 @@ impl Service {
 }
 
 fn unusable(name: &str, error: warehouse::Error) -> String {
-    format!("the warehouse `{name}` cannot be used: {error}")
+    let cause = match error {
+        warehouse::Error::Unavailable(cause) => cause,
+        other => other.to_string(),
+    };
+    format!("the warehouse `{name}` cannot be used: {cause}")
 }
 
 fn absent(name: &str) -> Error {

@@ -20,6 +20,12 @@ impl Db {
         Ok(insert.execute(self.connection()).await?.rows_affected() == 1)
     }
 
+    /// Whether its name is taken, or one with the same key.
+    pub async fn is_registered(&mut self, name: &str) -> Result<bool> {
+        let query = query_scalar("SELECT EXISTS (SELECT FROM warehouses WHERE key = $1)");
+        Ok(query.bind(registration::key(name)).fetch_one(self.connection()).await?)
+    }
+
     pub async fn set_concurrency(
         &mut self,
         name: &str,

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use sqlx::postgres::PgConnectOptions;
 use tokio::time::timeout;
 
+use super::postgres::guest::Host;
 use super::postgres::{self, Identity, Postgres};
 use super::trino::{self, Trino};
 use super::{Error, Naming, Result, Warehouse};
@@ -21,7 +21,7 @@ pub struct Connector {
     /// The default warehouse's. Its limits hold for the others too.
     pub default: postgres::Settings,
     /// The state database, for an engine that cannot keep its own books.
-    pub state: PgConnectOptions,
+    pub state: Host,
 }
 
 impl Connector {

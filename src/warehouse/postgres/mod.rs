@@ -12,6 +12,7 @@ mod error;
 pub(super) mod fence;
 mod fittings;
 mod frames;
+pub(super) mod guest;
 mod handover;
 mod incumbent;
 mod janitor;
@@ -38,7 +39,6 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-pub(super) use self::connect::migrate;
 pub use self::connect::{Identity, OLDEST_VERSION, Settings};
 use self::session::{Pool, Session};
 use super::{

@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
-use sqlx::postgres::PgConnectOptions;
 
 use super::access::{Access, Account};
 use super::client::Client;
-use super::{Trino, journal, query};
+use super::{Trino, query};
 use crate::compiler::name::quote_literal;
 use crate::domain::checkup::{Ailment, Bearing, Needs};
+use crate::warehouse::postgres::guest::{self, Host};
 use crate::warehouse::{Error, Naming, Result, refusal};
 
 /// The oldest that Assent is tested on. `CREATE OR REPLACE TABLE` is not much older.
@@ -28,7 +28,12 @@ pub struct Settings {
 
 impl Trino {
     /// Trino itself is not asked, so what needs only the books works while it is down.
-    pub async fn open(settings: &Settings, state: &PgConnectOptions) -> Result<Self> {
+    pub async fn open(settings: &Settings, state: &Host) -> Result<Self> {
+        let warehouse = Self::new(settings, state)?;
+        guest::set_up(&warehouse.books, &warehouse.naming).await.map(|()| warehouse)
+    }
+
+    fn new(settings: &Settings, state: &Host) -> Result<Self> {
         let Settings { naming, access, catalog, statement_timeout, .. } = settings;
         let (http, size) = (access.http()?, settings.concurrency as usize);
         let client = |login: &Account, size| {
@@ -40,7 +45,7 @@ impl Trino {
             writer: client(&access.publisher, 2 * size + 2),
             builder: client(&access.builder, size).limited(*statement_timeout),
             runner: client(&access.runner, size).limited(*statement_timeout),
-            books: journal::open(state, naming).await?,
+            books: guest::books(state, naming),
             functions: Arc::default(),
             url: access.url.clone(),
             catalog: catalog.clone(),
@@ -50,8 +55,8 @@ impl Trino {
     }
 
     /// Sets up a new one, unless it is not an Iceberg catalog that each login can reach.
-    pub async fn admit(settings: &Settings, state: &PgConnectOptions) -> Result<()> {
-        let warehouse = Self::open(settings, state).await?;
+    pub async fn admit(settings: &Settings, state: &Host) -> Result<()> {
+        let warehouse = Self::new(settings, state)?;
         let Self { publisher, catalog, naming, .. } = &warehouse;
         let sql = format!(
             "SELECT version(), (SELECT connector_name FROM system.metadata.catalogs WHERE catalog_name = {})",
@@ -74,9 +79,8 @@ impl Trino {
                     naming.shown_schema(),
                 ];
                 let creations = own.map(|schema| format!("CREATE SCHEMA IF NOT EXISTS {schema}"));
-                return try_join_all(creations.each_ref().map(|sql| publisher.write(sql)))
-                    .await
-                    .map(drop);
+                try_join_all(creations.each_ref().map(|sql| publisher.write(sql))).await?;
+                return guest::set_up(&warehouse.books, naming).await;
             }
             Some(other) => {
                 format!("the catalog `{catalog}` has the connector `{other}`, not `iceberg`")

@@ -9,8 +9,6 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use sqlx::Connection as _;
-use sqlx::postgres::PgConnectOptions;
 use uuid::Uuid;
 
 use super::publish::Commit;
@@ -19,14 +17,13 @@ use super::{Trino, publish, swap};
 use crate::compiler::Name;
 use crate::domain::id::{EnvironmentId, JobId};
 use crate::domain::job::Fence;
-use crate::warehouse::postgres::session::{Pool, Session};
-use crate::warehouse::postgres::{self, fence};
-use crate::warehouse::{Error, Naming, Result};
+use crate::warehouse::postgres::fence;
+use crate::warehouse::postgres::session::Session;
+use crate::warehouse::{Error, Result};
 
 const LEASE: &str = "interval '10 seconds'";
 const HEARTBEAT: Duration = Duration::from_secs(2);
 const POLL: Duration = Duration::from_millis(250);
-const CONNECTIONS: u32 = 4;
 
 /// What is stored of a change. A later version must be able to settle it.
 #[derive(Serialize, Deserialize)]
@@ -59,21 +56,6 @@ pub struct Lease {
 }
 
 const HELD: &str = "id = ($1->0->>'id')::uuid AND holder = ($1->0->>'holder')::uuid";
-
-/// Connects, and brings the tables up to date.
-pub async fn open(state: &PgConnectOptions, naming: &Naming) -> Result<Pool> {
-    let path = format!("pg_catalog,{},pg_temp", naming.records_schema());
-    let settings = [("search_path", &*path), ("idle_in_transaction_session_timeout", "30s")];
-    let options = state.clone().options(settings);
-    let books = Pool::new(options, state.get_username().into(), CONNECTIONS, false);
-    let mut connection = books.connection().await?;
-    let (shared, own) =
-        (sqlx::migrate!("migrations/warehouse"), sqlx::migrate!("migrations/journal"));
-    postgres::migrate(shared, naming, "migrations", &mut connection).await?;
-    postgres::migrate(own, naming, "journal_migrations", &mut connection).await?;
-    connection.close().await?;
-    Ok(books)
-}
 
 impl Trino {
     /// A transaction on the books that no later attempt at the job can overtake.

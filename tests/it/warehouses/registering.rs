@@ -49,7 +49,7 @@ fn one_is_checked_and_used_through_the_operators_settings_alone() {
     for (body, cause) in [
         (
             json!({"name": "x", "engine": "trino", "url": world.api.url, "catalog": "c", "user": "u"}),
-            "Trino refused the login of `u`",
+            "Trino answered 404",
         ),
         (json!({"name": "x", "engine": "trino", "url": world.api.url}), "needs this"),
         (
