@@ -65,26 +65,24 @@ pub async fn survey<'a>(
     warehouse: &Trino,
     swap: &'a Swap,
 ) -> Result<(Vec<&'a ViewChange>, Vec<Obstacle>)> {
-    let occupants =
-        occupants(warehouse, &Vec::from_iter(swap.changes.iter().map(|it| &it.name))).await?;
+    let names = Vec::from_iter(swap.changes.iter().map(|change| &change.name));
+    let kinds = catalog::kinds(&warehouse.publisher, &names).await?;
+    let recorded = recorded(&mut warehouse.books.session().await?, &names).await?;
     let (mut changes, mut obstacles) = (vec![], vec![]);
     for change @ ViewChange { name, model, after, .. } in &swap.changes {
-        let occupant = occupants.get(name);
-        let is_ours = occupant.is_some_and(|(_, holder)| *holder == Some(swap.environment));
-        match (after, occupant) {
+        let is_own = recorded.get(name).map(|holder| *holder == swap.environment);
+        let is_ours = is_own == Some(true) && kinds.get(name) == Some(&RelationKind::View);
+        match (after, kinds.get(name)) {
             // Whatever stands there is not Assent's to drop.
             (None, _) if !is_ours => {}
-            (Some(_), Some((kind, holder))) if !is_ours => {
+            _ if is_own == Some(false) => {
+                obstacles.push(Obstacle::new(model, &format!("view {name}"), anothers(name)));
+            }
+            (Some(_), Some(kind)) if !is_ours => {
                 let object = format!("{kind} {name}");
-                let holder = match holder {
-                    Some(_) => "a view of another project or environment".into(),
-                    None => format!("{object}, which Assent does not own"),
-                };
-                obstacles.push(Obstacle::new(
-                    model,
-                    &object,
-                    format!("the name `{name}` is held by {holder}"),
-                ));
+                let message =
+                    format!("the name `{name}` is held by {object}, which Assent does not own");
+                obstacles.push(Obstacle::new(model, &object, message));
             }
             (Some(view), _) if !view.filters.is_empty() => {
                 let message =
@@ -117,11 +115,13 @@ pub async fn hold_names(session: &mut Session, swap: &Swap) -> Result<()> {
     let made = swap.changes.iter().filter(|change| change.after.is_some());
     let recorded = recorded(session, &Vec::from_iter(made.map(|change| &change.name))).await?;
     match recorded.iter().find(|(_, holder)| **holder != swap.environment) {
-        Some((name, _)) => Err(Error::Refused(format!(
-            "the name `{name}` is held by a view of another project or environment"
-        ))),
+        Some((name, _)) => Err(Error::Refused(anothers(name))),
         None => Ok(()),
     }
+}
+
+fn anothers(name: &Name) -> String {
+    format!("the name `{name}` is held by a view of another project or environment")
 }
 
 /// Other people's views that may read one of `names`.
