@@ -11,23 +11,13 @@ pub struct Abilities {
     pub grants: bool,
     /// Whether its tables take indexes, and refuse rows that break a constraint.
     pub constrains: bool,
-    /// Whether it lays a table's files out by `partitioned_by`.
-    pub partitions: bool,
-    /// Whether it can take over another tool's relations, and leave plain ones behind.
-    pub hands_over: bool,
     pub caveats: Vec<Caveat>,
 }
 
 impl Abilities {
     /// Those of an engine with roles, indexes, and transactions over everything.
-    pub const RELATIONAL: Self = Self {
-        filters_rows: true,
-        grants: true,
-        constrains: true,
-        partitions: false,
-        hands_over: true,
-        caveats: Vec::new(),
-    };
+    pub const RELATIONAL: Self =
+        Self { filters_rows: true, grants: true, constrains: true, caveats: Vec::new() };
 }
 
 /// How one of Assent's promises is weaker on this warehouse.

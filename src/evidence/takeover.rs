@@ -72,7 +72,12 @@ impl Case<'_> {
             Some(restoration) => Fate::Redefined { restoration },
             None => Fate::SetAside {
                 name: aside.clone(),
-                restoration: self.subject.warehouse.restoration(name, aside),
+                restoration: self
+                    .subject
+                    .warehouse
+                    .moving()
+                    .map(|it| it.restoration(name, aside))
+                    .unwrap_or_default(),
             },
         };
         TakenOver {

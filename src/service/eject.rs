@@ -70,11 +70,7 @@ impl Service {
         NewEjection { owner, release, dry_run }: &NewEjection,
     ) -> Result<Ejection> {
         let warehouse = self.warehouse(project).await?;
-        if !warehouse.abilities().hands_over {
-            let message = "this warehouse cannot put plain tables in the place of Assent's views, \
-                           so a project cannot be ejected from it";
-            return Err(Error::Conflict(message.into()));
-        }
+        let moving = warehouse.moving().map_err(|error| Error::Conflict(error.to_string()))?;
         let environment =
             find_environment(&mut self.store.read().await?, project, PRODUCTION).await?;
         let release = release_to_leave(&environment, *release)?;
@@ -86,7 +82,7 @@ impl Service {
         let foreign = warehouse.incumbents(&Vec::from_iter(served.snapshots.keys())).await?;
         let skipped = foreign.into_iter().map(|it| it.name).collect();
         let departure = departure(&environment, owner, &served, &skipped)?;
-        let obstacles = warehouse::refusal(warehouse.obstacles_to_leaving(&departure).await)?
+        let obstacles = warehouse::refusal(moving.obstacles_to_leaving(&departure).await)?
             .map_err(Error::Conflict)?;
         if !obstacles.is_empty() {
             return Err(Error::Conflict(warehouse::Error::Obstructed(obstacles).to_string()));
@@ -119,7 +115,7 @@ impl Service {
             let marker = self.recorded_marker(&project, &environment).await?;
             let mut patience = Patience::new(self.settings.swap_patience);
             loop {
-                match warehouse.eject(fence, &departure, &staged, marker).await {
+                match warehouse.moving()?.eject(fence, &departure, &staged, marker).await {
                     Err(warehouse::Error::Busy(_)) if patience.lasts() => patience.wait().await,
                     ended => break ended?,
                 }

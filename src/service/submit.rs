@@ -9,7 +9,6 @@ use super::projects::find_environment;
 use super::{Caller, Error, Result, Service, now};
 use crate::compiler::diagnostic::nearest;
 use crate::compiler::{Bundle, Catalog, Diagnostics, Model, Name};
-use crate::domain::abilities::Abilities;
 use crate::domain::access::Action;
 use crate::domain::code::Code;
 use crate::domain::due::Calendar;
@@ -80,7 +79,12 @@ impl Service {
         self.check_reads(project, &code).await?;
         check_models_named(&new, &code)?;
         let protected = environment.is_some_and(|environment| environment.protected);
-        check_takeover(&new, protected, &self.warehouse(project).await?.abilities())?;
+        if new.options.takeover.is_some() {
+            let refused =
+                |error: crate::warehouse::Error| Error::invalid("/options/takeover", error.to_string());
+            self.warehouse(project).await?.moving().map_err(refused)?;
+        }
+        check_takeover(&new, protected)?;
         let resolved = new.options.resolve(
             &released,
             &code,
@@ -254,12 +258,8 @@ fn check_request(new: &NewPlan) -> Result<()> {
     }
 }
 
-fn check_takeover(new: &NewPlan, protected: bool, abilities: &Abilities) -> Result<()> {
+fn check_takeover(new: &NewPlan, protected: bool) -> Result<()> {
     let fault = match new.options.takeover.as_ref().map(|takeover| takeover.mode) {
-        Some(_) if !abilities.hands_over => {
-            "this warehouse cannot shadow or adopt another tool's relations; plan the models \
-             under names that are free"
-        }
         Some(_) if !new.options.restate.is_empty() => "a takeover does not go with `restate`",
         Some(Mode::Shadow) if protected => "a shadow plan is for an unprotected environment",
         Some(Mode::Shadow) if new.auto_promote => "a shadow plan is never promoted",

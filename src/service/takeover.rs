@@ -102,7 +102,9 @@ async fn recorded(
 ) -> Result<(Built, Basis)> {
     match from {
         Predecessor::Dbt => Ok((Built::new(), Basis::Assumed)),
-        Predecessor::Assent => Ok((warehouse.built_under(models).await?, Basis::Recorded)),
+        Predecessor::Assent => {
+            Ok((warehouse.moving()?.built_under(models).await?, Basis::Recorded))
+        }
         Predecessor::SqlmeshExport { built } => {
             let built = built.iter().map(|(model, spans)| {
                 (model.clone(), spans.iter().map(|it| it.within(Interval::ALL)).collect())
@@ -110,7 +112,7 @@ async fn recorded(
             Ok((built.collect(), Basis::Exported))
         }
         Predecessor::Sqlmesh { schema } => {
-            match refusal(warehouse.built_by_sqlmesh(schema).await)? {
+            match refusal(warehouse.moving()?.built_by_sqlmesh(schema).await)? {
                 Ok(built) => Ok((built, Basis::Recorded)),
                 // A first look should not have to wait for an export.
                 Err(_) if *mode == Mode::Shadow => Ok((Built::new(), Basis::Assumed)),
@@ -140,7 +142,7 @@ async fn assumed(
         if merges_batches(model) && whole.start < latest.start {
             whole.end = latest.start;
         }
-        let has_rows = warehouse.has_rows(&model.name, None).await?;
+        let has_rows = warehouse.moving()?.has_rows(&model.name, None).await?;
         return Ok(has_rows.then_some(whole).into_iter().collect());
     }
     let starts: Vec<DateTime> = span.split(unit, Some(1)).map(|it| it.start).collect();
@@ -150,7 +152,7 @@ async fn assumed(
         let middle = filled.midpoint(bare);
         let slice = Slice::of(model, Interval { start: starts[middle], ..span });
         let condition = slice.map(|it| warehouse.condition(&it, columns)).transpose()?;
-        match warehouse.has_rows(&model.name, condition.as_deref()).await? {
+        match warehouse.moving()?.has_rows(&model.name, condition.as_deref()).await? {
             true => filled = middle,
             false => bare = middle,
         }

@@ -4,6 +4,7 @@ mod connector;
 mod diff;
 mod frames;
 mod merge;
+mod moving;
 mod naming;
 pub mod postgres;
 mod slice;
@@ -17,6 +18,7 @@ use async_trait::async_trait;
 
 pub use self::connector::Connector;
 pub use self::frames::{Frames, Loan};
+pub use self::moving::Moving;
 pub use self::naming::Naming;
 pub use self::work::*;
 use crate::compiler::model::Fittings;
@@ -25,7 +27,6 @@ use crate::domain::abilities::{Abilities, Caveat};
 use crate::domain::checkup::{Ailment, Needs};
 use crate::domain::diff::{DiffRules, Row, RowCounts, RowDiff};
 use crate::domain::drift::DriftedView;
-use crate::domain::ejection::Departure;
 use crate::domain::id::{EnvironmentId, ProjectId, SnapshotId};
 use crate::domain::job::Fence;
 use crate::domain::listing::Location;
@@ -35,7 +36,6 @@ use crate::domain::snapshot::Tables;
 use crate::domain::suggestion::Reader;
 use crate::domain::swap::{Marker, Obstacle, Swap};
 use crate::domain::takeover::Incumbent;
-use crate::domain::takeover::sqlmesh::Built;
 use crate::domain::words;
 
 /// How many rows a sample has, and how many characters of each value.
@@ -59,6 +59,9 @@ pub trait Warehouse: Send + Sync {
 
     fn abilities(&self) -> Abilities;
 
+    /// Refuses where the engine has no way to move in or out.
+    fn moving(&self) -> Result<&dyn Moving>;
+
     /// How many models one job should build or examine at once.
     fn concurrency(&self) -> usize;
 
@@ -76,18 +79,6 @@ pub trait Warehouse: Send + Sync {
 
     /// Whatever else holds these names.
     async fn incumbents(&self, names: &[&Name]) -> Result<Vec<Incumbent>>;
-
-    /// SQL for an administrator that puts an incumbent back from `aside`, with the views on its name.
-    fn restoration(&self, name: &Name, aside: &Name) -> String;
-
-    /// What SQLMesh's state in this schema says that its `prod` has built.
-    async fn built_by_sqlmesh(&self, schema: &str) -> Result<Built>;
-
-    /// Whether a relation has any row, or any for which a [`condition`](Self::condition) holds.
-    async fn has_rows(&self, relation: &Name, condition: Option<&str>) -> Result<bool>;
-
-    /// A number that changes whenever these columns of a relation's rows do.
-    async fn checksum(&self, login: Login, relation: &Name, columns: &[Column]) -> Result<i64>;
 
     /// Those of these roles that it does not have.
     async fn missing_roles(&self, roles: &[&str]) -> Result<BTreeSet<String>>;
@@ -201,19 +192,6 @@ pub trait Warehouse: Send + Sync {
     /// to readers with [`Error::Busy`].
     async fn swap(&self, fence: Fence, turnover: Turnover<'_>) -> Result<Box<dyn Pending>>;
 
-    /// What an ejection would damage, or be stopped by. It refuses an owner that will not do.
-    async fn obstacles_to_leaving(&self, departure: &Departure) -> Result<Vec<Obstacle>>;
-
-    /// One try at putting what remains in place of all the views, and at removing the marker.
-    /// `staged` has the rows of each table, by its name. It gives way to readers with [`Error::Busy`].
-    async fn eject(
-        &self,
-        fence: Fence,
-        departure: &Departure,
-        staged: &BTreeMap<Name, Name>,
-        from: Marker,
-    ) -> Result<()>;
-
     /// Where the views that `released` makes are no longer as it made them.
     async fn drift(&self, released: &Swap) -> Result<Vec<DriftedView>>;
 
@@ -240,9 +218,6 @@ pub trait Warehouse: Send + Sync {
 
     /// Forgets what an environment shows. Its views go, or stay as nobody's.
     async fn let_go(&self, marker: Marker, views: Views) -> Result<()>;
-
-    /// What is built in the snapshots under these views, which were let go of.
-    async fn built_under(&self, views: &[&Name]) -> Result<Built>;
 }
 
 /// A swap that lacks only its commit. It holds readers up, so it lapses within seconds.

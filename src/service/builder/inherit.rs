@@ -11,7 +11,8 @@ impl Builder<'_> {
     /// They are copied again if the other tool has written since, so that a release loses none.
     pub(super) async fn inherit(&self, work: Work<'_>, legacy: &Legacy) -> Result<()> {
         let Work { model, snapshot, order } = work;
-        let checksum = |relation| self.warehouse.checksum(order.login, relation, &legacy.columns);
+        let moving = self.warehouse.moving()?;
+        let checksum = |relation| moving.checksum(order.login, relation, &legacy.columns);
         let before = self.contents(&order.table);
         if let Some(copy) = &before {
             if copy.copied_at == Some(checksum(&model.name).await?) {

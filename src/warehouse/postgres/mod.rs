@@ -17,6 +17,7 @@ mod handover;
 mod incumbent;
 mod janitor;
 mod merge;
+mod moving;
 mod neighbours;
 mod patch;
 mod policy;
@@ -42,8 +43,8 @@ use async_trait::async_trait;
 pub use self::connect::{Identity, OLDEST_VERSION, Settings};
 use self::session::{Pool, Session};
 use super::{
-    Batch, Clearing, Loan, Login, Naming, Pending, Probe, Publication, Removal, Result, Rowset,
-    Shown, Slice, Staged, Turnover, Warehouse, slice,
+    Batch, Clearing, Loan, Login, Moving, Naming, Pending, Probe, Publication, Removal, Result,
+    Rowset, Shown, Slice, Staged, Turnover, Warehouse, slice,
 };
 use crate::compiler::model::Fittings;
 use crate::compiler::name::{quote_identifier, quote_literal};
@@ -52,7 +53,6 @@ use crate::domain::abilities::Abilities;
 use crate::domain::checkup::{Ailment, Needs};
 use crate::domain::diff::{DiffRules, Row, RowCounts, RowDiff};
 use crate::domain::drift::DriftedView;
-use crate::domain::ejection::Departure;
 use crate::domain::id::{EnvironmentId, ProjectId, SnapshotId};
 use crate::domain::job::Fence;
 use crate::domain::listing::Location;
@@ -62,7 +62,6 @@ use crate::domain::snapshot::Tables;
 use crate::domain::suggestion::Reader;
 use crate::domain::swap::{Marker, Obstacle, Swap};
 use crate::domain::takeover::Incumbent;
-use crate::domain::takeover::sqlmesh::Built;
 use crate::domain::words;
 
 /// Creates the roles that Assent needs.
@@ -134,6 +133,10 @@ impl Warehouse for Postgres {
         Abilities::RELATIONAL
     }
 
+    fn moving(&self) -> Result<&dyn Moving> {
+        Ok(self)
+    }
+
     fn concurrency(&self) -> usize {
         self.concurrency
     }
@@ -175,23 +178,6 @@ impl Warehouse for Postgres {
 
     async fn incumbents(&self, names: &[&Name]) -> Result<Vec<Incumbent>> {
         incumbent::find(&mut self.publisher.session().await?, names).await
-    }
-
-    fn restoration(&self, name: &Name, aside: &Name) -> String {
-        handover::restoration(name, aside)
-    }
-
-    async fn built_by_sqlmesh(&self, schema: &str) -> Result<Built> {
-        sqlmesh::built(self.builder.session().await?, schema).await
-    }
-
-    async fn has_rows(&self, relation: &Name, condition: Option<&str>) -> Result<bool> {
-        let session = &mut self.builder.session().await?;
-        incumbent::has_rows(session, relation, condition.unwrap_or("true")).await
-    }
-
-    async fn checksum(&self, login: Login, relation: &Name, columns: &[Column]) -> Result<i64> {
-        incumbent::checksum(&mut self.login(login).session().await?, relation, columns).await
     }
 
     fn snapshot_name(&self, model: &Name, id: SnapshotId) -> Name {
@@ -308,20 +294,6 @@ impl Warehouse for Postgres {
         Ok(Box::new(swap::swap(self, fence, turnover).await?))
     }
 
-    async fn obstacles_to_leaving(&self, departure: &Departure) -> Result<Vec<Obstacle>> {
-        Ok(eject::survey(self, &mut self.publisher.session().await?, departure).await?.obstacles)
-    }
-
-    async fn eject(
-        &self,
-        fence: Fence,
-        departure: &Departure,
-        staged: &BTreeMap<Name, Name>,
-        from: Marker,
-    ) -> Result<()> {
-        eject::eject(self, fence, departure, staged, from).await
-    }
-
     fn condition(&self, slice: &Slice, columns: &[Column]) -> Result<String> {
         slice::condition(slice, columns, removal::instant)
     }
@@ -370,10 +342,6 @@ impl Warehouse for Postgres {
 
     async fn let_go(&self, marker: Marker, views: Views) -> Result<()> {
         reconcile::let_go(&mut self.publisher.session().await?, marker, views).await
-    }
-
-    async fn built_under(&self, views: &[&Name]) -> Result<Built> {
-        reconcile::built_under(&mut self.publisher.session().await?, &self.naming, views).await
     }
 
     async fn tidy(&self) -> Result<()> {

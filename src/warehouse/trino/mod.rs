@@ -34,8 +34,8 @@ use self::journal::Scope;
 use super::postgres::bookkeeping;
 use super::postgres::session::Pool;
 use super::{
-    Batch, Clearing, Error, Loan, Login, Naming, Pending, Probe, Publication, Removal, Result,
-    Rowset, Shown, Slice, Staged, Turnover, Warehouse, slice,
+    Batch, Clearing, Error, Loan, Login, Moving, Naming, Pending, Probe, Publication, Removal,
+    Result, Rowset, Shown, Slice, Staged, Turnover, Warehouse, slice,
 };
 use crate::compiler::model::Fittings;
 use crate::compiler::{Catalog, Column, Function, Name, Target, Wants};
@@ -43,7 +43,6 @@ use crate::domain::abilities::{Abilities, Caveat};
 use crate::domain::checkup::{Ailment, Needs};
 use crate::domain::diff::{DiffRules, Row, RowCounts, RowDiff};
 use crate::domain::drift::DriftedView;
-use crate::domain::ejection::Departure;
 use crate::domain::id::{EnvironmentId, ProjectId, SnapshotId};
 use crate::domain::job::Fence;
 use crate::domain::listing::Location;
@@ -53,7 +52,6 @@ use crate::domain::snapshot::Tables;
 use crate::domain::suggestion::Reader;
 use crate::domain::swap::{Marker, Obstacle, Swap};
 use crate::domain::takeover::Incumbent;
-use crate::domain::takeover::sqlmesh::Built;
 
 #[derive(Clone)]
 pub struct Trino {
@@ -99,12 +97,9 @@ impl Trino {
     }
 }
 
-/// For what [`Abilities`] says that it cannot do, which no caller should ask.
 fn unable<T>(what: &str) -> Result<T> {
     Err(Error::Refused(format!("a Trino warehouse cannot {what}")))
 }
-
-const HAND_OVER: &str = "take relations over from another tool, or leave any to one";
 
 #[async_trait]
 impl Warehouse for Trino {
@@ -145,14 +140,18 @@ impl Warehouse for Trino {
             filters_rows: false,
             grants: false,
             constrains: false,
-            partitions: true,
-            hands_over: false,
             caveats: shared_user.into_iter().chain(always).collect(),
         }
     }
 
     fn caveats(&self, swap: &Swap, patches: &[&Name]) -> Vec<Caveat> {
         swap::caveats(swap, patches)
+    }
+
+    fn moving(&self) -> Result<&dyn Moving> {
+        unable(
+            "shadow or adopt another tool's relations, or leave plain tables in place of its views",
+        )
     }
 
     fn concurrency(&self) -> usize {
@@ -177,40 +176,6 @@ impl Warehouse for Trino {
 
     async fn incumbents(&self, names: &[&Name]) -> Result<Vec<Incumbent>> {
         survey::incumbents(self, names).await
-    }
-
-    fn restoration(&self, _: &Name, _: &Name) -> String {
-        String::new()
-    }
-
-    async fn built_by_sqlmesh(&self, _: &str) -> Result<Built> {
-        unable(HAND_OVER)
-    }
-
-    async fn has_rows(&self, _: &Name, _: Option<&str>) -> Result<bool> {
-        unable(HAND_OVER)
-    }
-
-    async fn checksum(&self, _: Login, _: &Name, _: &[Column]) -> Result<i64> {
-        unable(HAND_OVER)
-    }
-
-    async fn obstacles_to_leaving(&self, _: &Departure) -> Result<Vec<Obstacle>> {
-        unable(HAND_OVER)
-    }
-
-    async fn eject(
-        &self,
-        _: Fence,
-        _: &Departure,
-        _: &BTreeMap<Name, Name>,
-        _: Marker,
-    ) -> Result<()> {
-        unable(HAND_OVER)
-    }
-
-    async fn built_under(&self, _: &[&Name]) -> Result<Built> {
-        unable(HAND_OVER)
     }
 
     /// Assent grants nothing here, so no role is missed.
