@@ -1,4 +1,4 @@
-//! `assent env`, `drift` and `janitor`.
+//! `assent env`, `drift`, `reconcile` and `janitor`.
 
 use anyhow::Result;
 use clap::{Args, Subcommand};

@@ -1,11 +1,13 @@
 //! The use cases. Each authorises its caller, so no entrance can forget to.
 
 mod acts;
+mod attach;
 mod board;
 mod break_glass;
 mod briefing;
 mod builder;
 mod cache;
+mod caller;
 mod choose;
 mod code;
 mod courier;
@@ -13,9 +15,9 @@ mod doctor;
 mod drift;
 mod eject;
 mod elsewhere;
+mod endpoints;
 mod environments;
 mod error;
-mod evals;
 mod events;
 mod examine;
 mod follow_up;
@@ -23,11 +25,11 @@ mod forecast;
 mod freeze;
 mod gate;
 mod github;
-mod housekeeping;
 pub mod identity;
 mod inbox;
 mod inquiries;
 mod inspect;
+mod janitor;
 mod jobs;
 mod limits;
 mod metrics;
@@ -46,6 +48,7 @@ mod reviews;
 mod rollback;
 mod running;
 mod runs;
+mod scheduler;
 mod secrets;
 mod shapes;
 mod sides;
@@ -66,6 +69,7 @@ use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
 pub use self::briefing::Briefing;
+pub use self::caller::Caller;
 pub use self::doctor::check_up;
 pub use self::error::{Error, Result};
 use self::identity::Identity;
@@ -77,14 +81,11 @@ pub use self::rollback::Fate;
 pub use self::snapshots::SnapshotFilter;
 use self::warehouses::Warehouses;
 use crate::domain::DateTime;
-use crate::domain::access::{Action, Actor};
-use crate::domain::environment::Environment;
+use crate::domain::access::Action;
 use crate::domain::housekeeping::Retention;
 use crate::domain::links::Links;
 use crate::domain::project::Project;
-use crate::domain::reason::{Declaration, Reason};
 use crate::domain::record::key::Keyring;
-use crate::domain::words;
 use crate::integrations::github::App;
 use crate::integrations::mail::Mailer;
 use crate::integrations::outbound::Outbound;
@@ -123,39 +124,6 @@ pub struct Settings {
     pub swap_patience: Duration,
     pub retention: Retention,
     pub limits: Limits,
-}
-
-/// Who is asking.
-#[derive(Clone, Debug)]
-pub struct Caller {
-    pub actor: Actor,
-    /// A repeat of a request that changes something, under the same key, gets the first answer.
-    pub idempotency_key: Option<String>,
-}
-
-impl Caller {
-    fn declares(&self, reason: &Reason) -> Declaration {
-        Declaration { by: self.actor.person.clone(), at: now(), reason: reason.clone() }
-    }
-
-    /// Whether it may promote and run this environment.
-    fn authorize_in(&self, project: &Project, environment: &Environment) -> Result<()> {
-        self.authorize(&project.name, Action::in_environment(environment.protected))
-    }
-
-    fn authorize(&self, project: &str, action: Action) -> Result<()> {
-        if self.actor.may(project, action) {
-            return Ok(());
-        }
-        // Every role can read, so naming them all would bury the simple answer.
-        let roles = if matches!(action, Action::Read | Action::ReadRecords) {
-            &action.roles()[..1]
-        } else {
-            action.roles()
-        };
-        let roles = words::list(roles.iter().map(|role| format!("`{project}:{role}`")), " or ");
-        Err(Error::Forbidden(format!("this needs the role {roles}")))
-    }
 }
 
 impl Service {
