@@ -17,6 +17,7 @@ mod identity;
 mod init;
 mod inquiries;
 mod inspect;
+mod interface;
 mod limits;
 mod local;
 mod log;
@@ -209,6 +210,9 @@ enum Command {
     Serve(serve::Serve),
     /// Exit 0 if the service is ready for work
     Ready,
+    /// Print every command and argument as JSON
+    #[command(hide = true)]
+    Interface,
     /// Confine this process, and run Python in it
     #[command(hide = true)]
     Sandbox(python::Sandbox),
@@ -290,6 +294,10 @@ impl Command {
             Self::Serve(serve) => serve.run().await,
             Self::Sandbox(sandbox) => sandbox.run(),
             Self::Ready => client::ready(globals).await,
+            Self::Interface => {
+                print::json(&interface::describe());
+                Ok(Exit::Passed)
+            }
         }
     }
 }

@@ -42,6 +42,7 @@ mod properties;
 mod python;
 mod record;
 mod recovery;
+mod released;
 mod runs;
 mod serve;
 mod speed;

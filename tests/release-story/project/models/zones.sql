@@ -1,0 +1,1 @@
+MODEL (name shop.zones, kind SEED (path '../seeds/zones.csv'), grain country);
