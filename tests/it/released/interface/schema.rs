@@ -12,6 +12,8 @@ pub enum Way {
     Out,
 }
 
+const LOST: &str = "can no longer be";
+
 /// The schema that says nothing.
 static ANY: Value = Value::Null;
 
@@ -117,14 +119,14 @@ impl<'a> Comparison<'a> {
                         || new.constant == old.constant
                         || is_out && old.constant.is_none())
             });
-            let tried = Vec::from_iter(heirs.map(|new| self.shape_breaks(old, new, at)));
-            // A reader that knew one kind of object has no tag by which to pass over another.
-            let is_alone = olds.iter().filter(|other| other.kind == old.kind).count() == 1;
-            let found = match is_out && is_alone {
-                true => tried.into_iter().max_by_key(Vec::len),
-                false => tried.into_iter().min_by_key(Vec::len),
-            };
-            breaks.extend(found.unwrap_or(vec![format!("{at} can no longer be {}", old.name())]));
+            let mut tried = Vec::from_iter(heirs.map(|new| self.shape_breaks(old, new, at)));
+            tried.sort_by_key(Vec::len);
+            let mut tried = tried.into_iter();
+            breaks.extend(tried.next().unwrap_or(vec![format!("{at} {LOST} {}", old.name())]));
+            // A reader that knew one kind of object reads every new kind as that, but for its tag.
+            if is_out && olds.iter().filter(|other| other.kind == old.kind).count() == 1 {
+                breaks.extend(tried.flatten().filter(|it| !it.contains(&format!("{LOST} \""))));
+            }
         }
         for new in news.iter().filter(|new| is_out && !olds.iter().any(|it| it.has_type_of(new))) {
             breaks.push(format!("{at} can now be {}", new.name()));
@@ -187,6 +189,7 @@ fn each_break_is_found_in_the_way_that_it_hurts() {
             "count": {"type": "integer", "format": "int32", "minimum": 1, "default": 1},
             "grade": {"type": "string", "enum": ["good", "bad"]},
             "names": names,
+            "engine": tagged("a"),
             "event": {"oneOf": [tagged("a"), tagged("b")]},
             "children": {"type": "array", "items": {"$ref": "#/$defs/Tree"}},
         }}},
@@ -221,6 +224,7 @@ fn each_break_is_found_in_the_way_that_it_hurts() {
             "longer be \"bad\"",
         ),
         ("properties/names/additionalProperties/type", json!("boolean"), "names[]", "names[]"),
+        ("properties/engine", json!({"oneOf": [tagged("a"), tagged("b")]}), "", ""),
         ("properties/event/oneOf/0", tagged("c"), "", ""),
         ("properties/event", tagged("a"), "longer be \"b\"", "longer be \"b\""),
         ("properties/children/items", flat, "children[].note is gone", "children[].note is gone"),
