@@ -92,7 +92,9 @@ impl<'a> Check<'a> {
 
 #[test]
 fn each_break_of_the_real_document_is_found() {
-    let old = json!(assent::api::openapi());
+    let mut old = json!(assent::api::openapi());
+    let edited_paths = ["/healthz", "/v1/projects/{project}/plans"];
+    old["paths"].as_object_mut().unwrap().retain(|path, _| edited_paths.contains(&path.as_str()));
     let plans = "/paths/~1v1~1projects~1{project}~1plans";
     let parameter = |required| json!({"name": "more", "in": "query", "required": required});
     let at = |start: &str, rest: &str| format!("{start}/{rest}");
