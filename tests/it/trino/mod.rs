@@ -2,6 +2,7 @@
 
 mod credentials;
 mod diff;
+mod evidence;
 mod faults;
 mod protocol;
 mod releases;
