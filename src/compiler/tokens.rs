@@ -63,12 +63,14 @@ pub fn split_commas<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]> {
 pub fn cast_types(tokens: &[Token]) -> Vec<Range<usize>> {
     // For each open bracket, whether it is a cast's, and where its type starts.
     let mut open: Vec<(bool, Option<usize>)> = Vec::new();
-    let mut found = Vec::new();
+    let mut found: Vec<Range<usize>> = Vec::new();
     for (at, token) in tokens.iter().enumerate() {
         if opens(token) {
             open.push((at > 0 && is_any(&tokens[at - 1], &["cast", "try_cast"]), None));
         } else if closes(token) {
-            let start = open.pop().and_then(|(_, start)| start);
+            // No type holds a cast, so none of those that are found overlap.
+            let is_apart = |start: &usize| found.last().is_none_or(|last| last.end < *start);
+            let start = open.pop().and_then(|(_, start)| start).filter(is_apart);
             found.extend(start.map(|start| start..at).filter(|range| !range.is_empty()));
         } else if let Some((true, start)) = open.last_mut().filter(|_| token.is_word("as")) {
             *start = Some(at + 1);

@@ -5,6 +5,7 @@ mod comments;
 mod config;
 pub mod csv;
 pub mod definition;
+mod description;
 pub mod external;
 pub mod header;
 mod kind;

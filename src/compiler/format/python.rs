@@ -97,6 +97,9 @@ impl Program<'_> {
             reader.report.add(at.error("a model that returns frames needs its `columns`"));
         }
         for query in &self.declared.queries {
+            // What is wrong with one is reported when it is run.
+            let admitted = reader.globals.destination.admit_sql(query);
+            let query = admitted.as_deref().unwrap_or(query);
             model.depends_on.extend(analysis::relations(query, &|_| false));
         }
         let order =

@@ -107,6 +107,8 @@ impl Project {
         matters: impl Fn(&Name) -> bool,
     ) -> Result<(), String> {
         let known = [self.graph.parents(&model.name), self.graph.sources(&model.name)].concat();
+        let admitted = self.destination().admit_sql(sql);
+        let sql = admitted.as_deref().unwrap_or(sql);
         let mut reads = analysis::relations(sql, &|_| false).into_iter().filter(matters);
         match reads.find(|read| *read != model.name && !known.contains(&read)) {
             Some(read) => {

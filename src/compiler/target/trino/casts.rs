@@ -153,14 +153,17 @@ pub fn name_columns(sql: &Text) -> Text {
 /// The column of `CAST(t.column AS type)`.
 fn cast_column<'t>(item: &'t [Token<'t>]) -> Option<&'t Token<'t>> {
     let item = tokens::skip(tokens::skip(item, "distinct"), "all");
-    let mut value = tokens::inside(tokens::after(item, "cast")?)?;
+    let mut value = tokens::after(item, "cast")?.get(1..)?;
     while let Some([_, inner @ ..]) = tokens::after(value, "cast") {
         value = inner;
     }
     let (_, rest) = tokens::dotted(value)?;
     let column = &value[value.len() - rest.len() - 1];
-    let only_casts = rest
-        .iter()
-        .all(|token| token.kind != TokenKind::Symbol || matches!(token.text, "(" | ")" | ","));
-    (rest.first()?.is_word("as") && only_casts && !is_any(column, CONSTANTS)).then_some(column)
+    let is_of_type = |token: &Token| match token.kind {
+        TokenKind::Symbol => matches!(token.text, "(" | ")" | ","),
+        _ => !token.is_word("select"),
+    };
+    let only_casts = rest.first()?.is_word("as") && rest.iter().all(is_of_type);
+    let has_no_alias = || tokens::inside(&item[1..]).is_some();
+    (only_casts && has_no_alias() && !is_any(column, CONSTANTS)).then_some(column)
 }
