@@ -263,7 +263,9 @@ async fn test(
             judge(is_of(logical, &column.data_type), mistyped(column, logical))
         }
         (Term::PhysicalType { physical, .. }, Some(column)) => {
-            match refusal(subject.warehouse.type_named(physical).await)? {
+            let spelt = subject.warehouse.target().data_type(physical);
+            let spelt = spelt.as_deref().unwrap_or(physical);
+            match refusal(subject.warehouse.type_named(spelt).await)? {
                 Ok(promised) => {
                     let ((name, sizes), actual) =
                         (type_parts(&promised), type_parts(&column.data_type));
