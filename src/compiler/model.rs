@@ -162,9 +162,6 @@ pub struct Fittings {
     pub checks: Vec<String>,
     /// Each a column, or a transform of one as Iceberg writes it: `day(at)`, `bucket(id, 16)`.
     pub partitioned_by: Vec<String>,
-    /// A time column that the table is partitioned by first, if its type allows: a timestamp by
-    /// its day, and anything else as it is.
-    pub time_partition: Option<String>,
 }
 
 /// From `CREATE INDEX`, or a primary key or unique constraint. Assent chooses its name.

@@ -80,8 +80,9 @@ impl Service {
         check_models_named(&new, &code)?;
         let protected = environment.is_some_and(|environment| environment.protected);
         if new.options.takeover.is_some() {
-            let refused =
-                |error: crate::warehouse::Error| Error::invalid("/options/takeover", error.to_string());
+            let refused = |error: crate::warehouse::Error| {
+                Error::invalid("/options/takeover", error.to_string())
+            };
             self.warehouse(project).await?.moving().map_err(refused)?;
         }
         check_takeover(&new, protected)?;

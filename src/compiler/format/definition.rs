@@ -205,25 +205,22 @@ fn define<'r>(
         partition_columns: Vec::new(),
     };
     describe(&mut definition.model, &header, file, &globals.destination);
-    let by_time = !matches!(written, Some(Written::Unpartitioned(_)));
     match written {
         Some(written) => definition.take_kind(reader, written, program),
         // Without its kind there is no telling what its query may use.
         None => definition.body = Body::default(),
     }
-    definition.partition_columns =
-        partitions::fit(&mut definition.model, &header, reader.target(), by_time);
+    definition.partition_columns = partitions::fit(&mut definition.model, &header, reader.target());
     properties::record(&mut definition.model, &header);
     Some(definition)
 }
 
 impl Definition {
     fn take_kind(&mut self, reader: &Reader, written: Written, program: Option<Program>) {
-        let needs_query =
-            !matches!(written, Written::Kind(Kind::Seed(_)) | Written::Seed(_) | Written::External);
+        let needs_query = matches!(&written, Written::Kind(kind) if !matches!(kind, Kind::Seed(_)));
         match written {
             Written::Kind(Kind::Seed(seed)) => self.take_seed(seed),
-            Written::Kind(kind) | Written::Unpartitioned(kind) => self.model.kind = kind,
+            Written::Kind(kind) => self.model.kind = kind,
             Written::External => self.is_external = true,
             Written::Seed(options) => self.read_seed(reader, &options),
         }

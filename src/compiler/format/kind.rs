@@ -57,8 +57,6 @@ const ON_CHANGE: [(&str, OnChange); 4] = [
 /// A kind as it is written. A seed's file is still to be read.
 pub enum Written<'r> {
     Kind(Kind),
-    /// With `partition_by_time_column false`.
-    Unpartitioned(Kind),
     Seed(Header<'r>),
     External,
 }
@@ -90,11 +88,7 @@ pub fn read<'r>(
         "SEED" => Written::Seed(options),
         _ => {
             let strategy = strategy(name, &options, model, reader)?;
-            let kind = Kind::Incremental(Box::new(incremental(strategy, &options)));
-            match options.flag("partition_by_time_column", true) {
-                true => Written::Kind(kind),
-                false => Written::Unpartitioned(kind),
-            }
+            Written::Kind(Kind::Incremental(Box::new(incremental(strategy, &options))))
         }
     })
 }
@@ -120,6 +114,7 @@ fn strategy(name: &str, options: &Header, model: &Header, reader: &Reader) -> Op
         |list: &Text| partitions::values(list, target)?.map_or_else(|| expressions(list), Ok);
     Some(match name {
         "INCREMENTAL_BY_TIME_RANGE" => {
+            options.flag("partition_by_time_column", true);
             let (column, format) =
                 options.require("time_column", |value| match value.list().as_slice() {
                     [column] => Ok((column.identifier()?, None)),

@@ -1,29 +1,17 @@
 //! `partitioned_by`, for a warehouse that lays its files out by it.
 
 use super::header::Header;
-use crate::compiler::incremental::Strategy;
 use crate::compiler::text::Text;
-use crate::compiler::{Diagnostic, Digest, Model, Target};
+use crate::compiler::{Diagnostic, Model, Target};
 
-/// Gives a table its partitions, and with `by_time` that of its time column, as SQLMesh does.
-/// Returns the columns that they name.
-pub fn fit(
-    model: &mut Model,
-    header: &Header,
-    target: Target,
-    by_time: bool,
-) -> Vec<(String, Text)> {
-    if !target.has_partitions() || !model.kind.has_table() {
+/// Gives a table its partitions, and returns the columns that they name.
+pub fn fit(model: &mut Model, header: &Header, target: Target) -> Vec<(String, Text)> {
+    if !model.kind.has_table() {
         return Vec::new();
     }
     let list = header.get("partitioned_by", |list| target.partitions(list));
-    let (list, fittings) = (list.flatten().unwrap_or_default(), &mut model.fittings);
-    fittings.partitioned_by = list.iter().map(|partition| partition.field.clone()).collect();
-    if let Some(Strategy::TimeRange { column, .. }) = model.kind.strategy().filter(|_| by_time) {
-        let is_named = list.iter().any(|partition| partition.column == *column);
-        fittings.time_partition = (!is_named).then(|| column.clone());
-        model.metadata_properties.insert("partition_by_time_column", Digest::of("true"));
-    }
+    let list = list.flatten().unwrap_or_default();
+    model.fittings.partitioned_by = list.iter().map(|partition| partition.field.clone()).collect();
     let places = header.values.get("partitioned_by").map(Text::list).unwrap_or_default();
     list.into_iter().map(|partition| partition.column).zip(places).collect()
 }

@@ -163,10 +163,6 @@ impl Target {
             }
         }
     }
-
-    pub(super) fn has_partitions(self) -> bool {
-        self == Self::Trino
-    }
 }
 
 impl fmt::Display for Target {

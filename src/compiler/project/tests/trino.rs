@@ -310,15 +310,6 @@ fn partitions_are_icebergs_transforms() {
         model(&table(&format!("kind FULL, partitioned_by {listed}"))).fittings.partitioned_by,
         ["day", "month(at)", "year(zoned)", "bucket(id, 16)", "truncate(day, 4)"]
     );
-    for (options, implied) in [
-        (")", Some("at")),
-        ("), partitioned_by day", Some("at")),
-        ("), partitioned_by hour(at)", None),
-        (", partition_by_time_column false)", None),
-    ] {
-        let kind = format!("kind INCREMENTAL_BY_TIME_RANGE (time_column at{options}");
-        assert_eq!(model(&table(&kind)).fittings.time_partition.as_deref(), implied, "{options}");
-    }
     let replaced = model(&table("kind INCREMENTAL_BY_PARTITION, partitioned_by (id, day(at))"));
     let by = ["\"id\"", "date_trunc('day', \"at\")"].map(String::from).to_vec();
     assert_eq!(
