@@ -78,7 +78,7 @@ fn a_release_and_a_restatement_are_undone_and_the_janitor_takes_what_is_left() {
 
     world.sql("UPDATE raw.t SET n = 2");
     let restated = world.ship(
-        &world.plan_with(json!({"restate": ["s.t"], "execution_time": at["execution_time"]})),
+        &world.plan_with(json!({"options": {"restate": ["s.t"]}, "execution_time": at["execution_time"]})),
     );
     assert_eq!(
         (counts(change(&restated, "s.t")), world.sql("SELECT n FROM s.t")),
