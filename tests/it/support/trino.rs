@@ -58,17 +58,32 @@ struct Answer {
 
 impl Lake {
     pub fn create() -> Self {
+        Self::with(tempfile::tempdir().unwrap(), "")
+    }
+
+    /// Under the rules of Trino's file-based access control. The test's own user is `tests`.
+    pub fn guarded(rules: &Value) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("rules.json");
+        std::fs::write(&file, rules.to_string()).unwrap();
+        let file = file.display();
+        Self::with(
+            folder,
+            &format!(r#", "iceberg.security" = 'FILE', "security.config-file" = '{file}'"#),
+        )
+    }
+
+    fn with(folder: TempDir, properties: &str) -> Self {
         let catalog = format!("lake_{}", uuid::Uuid::new_v4().simple());
         let api = Api::new(&TRINO.url)
             .header("x-trino-user", "tests")
             .header("x-trino-catalog", &catalog)
             .header("x-trino-time-zone", "UTC")
             .header("x-trino-client-capabilities", "PARAMETRIC_DATETIME");
-        let folder = tempfile::tempdir().unwrap();
         let lake = Self { catalog, api, translated: Default::default(), folder };
         lake.run(&format!(
             r#"CREATE CATALOG {} USING iceberg WITH (
-               "iceberg.catalog.type" = 'TESTING_FILE_METASTORE', "hive.metastore.catalog.dir" = 'file://{}')"#,
+               "iceberg.catalog.type" = 'TESTING_FILE_METASTORE', "hive.metastore.catalog.dir" = 'file://{}/lake'{properties})"#,
             lake.catalog,
             lake.folder.path().display()
         ));
@@ -81,10 +96,20 @@ impl Lake {
         self.try_run(sql).unwrap_or_else(|error| panic!("{sql}\n{error}"))
     }
 
+    #[track_caller]
+    pub fn run_as(&self, user: &str, sql: &str) -> String {
+        let api = Api::new(&TRINO.url)
+            .header("x-trino-user", user)
+            .header("x-trino-catalog", &self.catalog);
+        let Answer { rows, .. } = ask(&api, sql).unwrap_or_else(|error| panic!("{sql}\n{error}"));
+        Vec::from_iter(rows.iter().map(|row| line(row, str::to_owned))).join("\n")
+    }
+
     pub fn try_run(&self, sql: &str) -> Result<String, String> {
         let mut lines = vec![];
         for statement in sql.trim_end().trim_end_matches(';').split(";\n") {
-            lines.extend(self.ask(statement)?.rows.iter().map(|row| line(row, str::to_owned)));
+            lines
+                .extend(ask(&self.api, statement)?.rows.iter().map(|row| line(row, str::to_owned)));
         }
         Ok(lines.join("\n"))
     }
@@ -101,7 +126,7 @@ impl Lake {
         let statements = String::from_utf8(output.stdout).unwrap();
         for statement in statements.split_terminator('\0').skip(self.translated.1) {
             self.translated.1 += 1;
-            self.ask(statement).map_err(|error| format!("{statement}\n{error}"))?;
+            ask(&self.api, statement).map_err(|error| format!("{statement}\n{error}"))?;
         }
         Ok(())
     }
@@ -109,7 +134,8 @@ impl Lake {
     /// A query's answer as `psql --csv` prints one, with NULL as `\N`.
     #[track_caller]
     pub fn csv(&self, sql: &str) -> String {
-        let Answer { names, rows } = self.ask(sql).unwrap_or_else(|error| panic!("{sql}\n{error}"));
+        let Answer { names, rows } =
+            ask(&self.api, sql).unwrap_or_else(|error| panic!("{sql}\n{error}"));
         let quote = |text: &str| match text.contains([',', '"', '\n']) {
             true => format!("\"{}\"", text.replace('"', "\"\"")),
             false => text.to_owned(),
@@ -117,39 +143,36 @@ impl Lake {
         let header = names.into_iter().map(Some).collect();
         [header].iter().chain(&rows).map(|row| line(row, quote) + "\n").collect()
     }
-
-    fn ask(&self, sql: &str) -> Result<Answer, String> {
-        let send = |method, path: &str, body: &str| {
-            self.api
-                .try_send(method, path, body.into())
-                .map(|it| it.body)
-                .map_err(|e| e.to_string())
-        };
-        let mut page = send("POST", "/v1/statement", sql)?;
-        let mut data = vec![];
-        while let Some(next) = page["nextUri"].as_str() {
-            page = send("GET", next.strip_prefix(&TRINO.url).unwrap(), "")?;
-            data.extend(page["data"].as_array().into_iter().flatten().cloned());
-        }
-        if page["stats"]["state"] != "FINISHED" {
-            return Err(page["error"]["message"].as_str().map_or(page.to_string(), String::from));
-        }
-        let (Value::Array(columns), Value::Null) = (&page["columns"], &page["updateType"]) else {
-            return Ok(Answer::default());
-        };
-        let field = |column: &Value, name: &str| column[name].as_str().unwrap().to_owned();
-        let row = |row: &Value| {
-            columns.iter().enumerate().map(|(n, it)| text(&row[n], &field(it, "type"))).collect()
-        };
-        let names = columns.iter().map(|column| field(column, "name")).collect();
-        Ok(Answer { names, rows: data.iter().map(row).collect() })
-    }
 }
 
 impl Drop for Lake {
     fn drop(&mut self) {
         self.try_run(&format!("DROP CATALOG {}", self.catalog)).ok();
     }
+}
+
+fn ask(api: &Api, sql: &str) -> Result<Answer, String> {
+    let send = |method, path: &str, body: &str| {
+        api.try_send(method, path, body.into()).map(|it| it.body).map_err(|e| e.to_string())
+    };
+    let mut page = send("POST", "/v1/statement", sql)?;
+    let mut data = vec![];
+    while let Some(next) = page["nextUri"].as_str() {
+        page = send("GET", next.strip_prefix(&TRINO.url).unwrap(), "")?;
+        data.extend(page["data"].as_array().into_iter().flatten().cloned());
+    }
+    if page["stats"]["state"] != "FINISHED" {
+        return Err(page["error"]["message"].as_str().map_or(page.to_string(), String::from));
+    }
+    let (Value::Array(columns), Value::Null) = (&page["columns"], &page["updateType"]) else {
+        return Ok(Answer::default());
+    };
+    let field = |column: &Value, name: &str| column[name].as_str().unwrap().to_owned();
+    let row = |row: &Value| {
+        columns.iter().enumerate().map(|(n, it)| text(&row[n], &field(it, "type"))).collect()
+    };
+    let names = columns.iter().map(|column| field(column, "name")).collect();
+    Ok(Answer { names, rows: data.iter().map(row).collect() })
 }
 
 fn line(row: &[Option<String>], quote: impl Fn(&str) -> String) -> String {

@@ -4,5 +4,7 @@ mod credentials;
 mod diff;
 mod evidence;
 mod faults;
+mod models;
 mod protocol;
 mod releases;
+mod rights;

@@ -77,9 +77,9 @@ fn a_release_and_a_restatement_are_undone_and_the_janitor_takes_what_is_left() {
     assert_contains(world.sql("DESCRIBE s.t"), "n,integer,,A count");
 
     world.sql("UPDATE raw.t SET n = 2");
-    let restated = world.ship(
-        &world.plan_with(json!({"options": {"restate": ["s.t"]}, "execution_time": at["execution_time"]})),
-    );
+    let restated = world.ship(&world.plan_with(
+        json!({"options": {"restate": ["s.t"]}, "execution_time": at["execution_time"]}),
+    ));
     assert_eq!(
         (counts(change(&restated, "s.t")), world.sql("SELECT n FROM s.t")),
         ([1, 1, 0, 0], "2".into())
