@@ -13,7 +13,7 @@ CREATE TABLE journal (
     held_until timestamptz NOT NULL
 );
 
--- Tables and views that are of use to one attempt only, or to one diff, which has no job.
+-- Tables and views that are of use to one attempt only, or for a moment and to no job.
 CREATE TABLE scratch (
     name text PRIMARY KEY,
     is_view boolean NOT NULL,

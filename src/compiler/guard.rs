@@ -1,5 +1,7 @@
 //! What must hold of any text before it is pasted into a larger statement.
 
+use std::borrow::Cow;
+
 use super::Diagnostic;
 use super::lexer::{Token, TokenKind};
 use super::name::RESERVED_PREFIX;
@@ -15,6 +17,7 @@ const PINNED_SETTINGS: &[&str] = &[
     "default_transaction_isolation",
     "default_transaction_read_only",
     "names",
+    "path",
     "role",
     "row_security",
     "schema",
@@ -23,6 +26,7 @@ const PINNED_SETTINGS: &[&str] = &[
     "session_replication_role",
     "standard_conforming_strings",
     "time",
+    "time_zone_id",
     "timezone",
     "transaction",
     "transaction_isolation",
@@ -52,7 +56,9 @@ pub fn check_tokens(text: &Text, tokens: &[Token]) -> Result<(), Diagnostic> {
             return Err(error("`{` is not SQL")
                 .hint("Jinja goes between `JINJA_QUERY_BEGIN;` and `JINJA_END;`"));
         }
-        if qualifies && token.identifier().is_some_and(|name| name.starts_with(RESERVED_PREFIX)) {
+        // In any case, as some engines are blind to it even between quotes.
+        let is_reserved = |name: Cow<str>| name.to_lowercase().starts_with(RESERVED_PREFIX);
+        if qualifies && token.identifier().is_some_and(is_reserved) {
             let message = format!("schemas that start with `{RESERVED_PREFIX}` are Assent's own");
             return Err(error(&message).hint("read a model by its name"));
         }

@@ -1,4 +1,4 @@
-//! New indexes and constraints, rehearsed on the rows of a table that the plan reuses.
+//! New indexes, constraints and partitions, rehearsed on the rows of a table that the plan reuses.
 
 use super::Subject;
 use crate::compiler::Model;
@@ -8,9 +8,7 @@ use crate::warehouse::{Error, Result};
 
 pub async fn check(subject: &Subject<'_>) -> Result<Vec<Finding>> {
     let mut findings = vec![];
-    if !subject.warehouse.abilities().constrains {
-        return Ok(findings);
-    }
+    let constrains = subject.warehouse.abilities().constrains;
     for model in subject
         .comparison
         .changes
@@ -20,6 +18,7 @@ pub async fn check(subject: &Subject<'_>) -> Result<Vec<Finding>> {
         let (name, new) = (&model.name, &model.fittings);
         let is_same = |old: &Model| {
             (&old.fittings.indexes, &old.fittings.checks) == (&new.indexes, &new.checks)
+                && old.fittings.partitioned_by == new.partitioned_by
         };
         let is_reused = subject
             .candidate
@@ -28,11 +27,9 @@ pub async fn check(subject: &Subject<'_>) -> Result<Vec<Finding>> {
             .is_some_and(|snapshot| snapshot.plan_id != subject.plan.id);
         let may_differ =
             subject.replaces(name) || !subject.served.code.model(name).is_some_and(is_same);
-        if !model.kind.has_table()
-            || !is_reused
-            || !may_differ
-            || (new.indexes.is_empty() && new.checks.is_empty())
-        {
+        let is_constrained = constrains && !(new.indexes.is_empty() && new.checks.is_empty());
+        let has_any = is_constrained || !new.partitioned_by.is_empty();
+        if !(model.kind.has_table() && is_reused && may_differ && has_any) {
             continue;
         }
         let Some(rows) = super::rowset(subject.candidate, name, When::at(subject.time))? else {
@@ -41,7 +38,10 @@ pub async fn check(subject: &Subject<'_>) -> Result<Vec<Finding>> {
         let rehearsed = subject.warehouse.rehearse(subject.login, &rows.sql, new).await;
         // Running out of room or time would not show that they fail to hold.
         if let Err(Error::Refused(cause)) = rehearsed {
-            let message = format!("its indexes and constraints do not hold on its rows: {cause}");
+            let message = match is_constrained {
+                true => format!("its indexes and constraints do not hold on its rows: {cause}"),
+                false => format!("its table cannot be partitioned so: {cause}"),
+            };
             findings.push(Finding::new(
                 Check::Audit,
                 Grade::Blocked,

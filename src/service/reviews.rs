@@ -31,7 +31,7 @@ impl Service {
             let plan = find_plan(db, &project, id).await?;
             if plan.status == Status::Promoting && new.decision != Decision::Comment {
                 let environment = find_environment(db, &project, &plan.environment).await?;
-                if self.warehouse(&project).await?.marker(environment.id).await?.plan == Some(id) {
+                if self.warehouse(&project).await?.decided(environment.id).await?.plan == Some(id) {
                     return Err(Error::Conflict(
                         "the plan has just gone live, so it cannot be reviewed".into(),
                     ));

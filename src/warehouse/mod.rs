@@ -213,6 +213,11 @@ pub trait Warehouse: Send + Sync {
 
     async fn marker(&self, environment: EnvironmentId) -> Result<Marker>;
 
+    /// The same, without waiting until a swap that can no longer be stopped is over.
+    async fn decided(&self, environment: EnvironmentId) -> Result<Marker> {
+        self.marker(environment).await
+    }
+
     /// One for each environment that shows a plan of the project.
     async fn markers(&self, project: ProjectId) -> Result<Vec<Marker>>;
 

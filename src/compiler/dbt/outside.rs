@@ -28,7 +28,7 @@ pub struct Exposure {
 /// Those that Assent can run. The others keep books or make objects outside the project, and
 /// change no model's rows, so each is only a warning.
 pub fn hooks(reading: &Reading, index: &Arc<Index>, key: &str) -> Vec<Piece> {
-    let (mut pieces, mut sorter) = (Vec::new(), Sorter::new(None));
+    let (mut pieces, mut sorter) = (Vec::new(), Sorter::new(None, reading.reader.target()));
     for package in reading.packages[1..].iter().chain([reading.project()]) {
         for hook in package.root.get(key).map_or(&[][..], Node::list) {
             let Some(text) = reading.report.keep(hook.sql(&package.file)) else { continue };

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::compiler::Target;
 use crate::compiler::lexer::Token;
 use crate::compiler::model::{Fittings, Index};
 use crate::compiler::name::quote_identifier;
@@ -32,6 +33,8 @@ pub enum Effect {
 /// Takes the statements of one model or hook, in order.
 pub struct Sorter<'a> {
     model: Option<&'a Name>,
+    /// Where there are no temporary tables, a name that looks like one's is a lasting table's.
+    has_temporaries: bool,
     pub temporary: BTreeSet<String>,
     pub fittings: Fittings,
 }
@@ -39,8 +42,9 @@ pub struct Sorter<'a> {
 type Tokens<'t> = &'t [Token<'t>];
 
 impl<'a> Sorter<'a> {
-    pub fn new(model: Option<&'a Name>) -> Self {
-        Self { model, temporary: BTreeSet::new(), fittings: Fittings::default() }
+    pub fn new(model: Option<&'a Name>, target: Target) -> Self {
+        let has_temporaries = target.grammar().temporary_tables;
+        Self { model, has_temporaries, temporary: BTreeSet::new(), fittings: Fittings::default() }
     }
 
     /// The effect of a statement that is to be run. `None` for a fitting, or one with no purpose here.
@@ -173,7 +177,8 @@ impl<'a> Sorter<'a> {
         match after(names, "if exists") {
             Some(names) if self.are_temporary(names) => Some(Some(Effect::Writes)),
             Some(names) => {
-                tokens::split_commas(names).iter().all(is_bare).then_some(Some(Effect::Harmless))
+                let effect = self.has_temporaries.then_some(Effect::Harmless);
+                tokens::split_commas(names).iter().all(is_bare).then_some(effect)
             }
             None => self.are_temporary(names).then_some(Some(Effect::Writes)),
         }
@@ -270,6 +275,7 @@ impl<'a> Sorter<'a> {
     fn temporary_table<'t>(&self, tokens: Tokens<'t>) -> Option<Tokens<'t>> {
         let (parts, rest) = tokens::dotted(tokens)?;
         match parts.as_slice() {
+            _ if !self.has_temporaries => false,
             [name] => self.temporary.contains(name),
             [schema, _] => schema == "pg_temp",
             _ => false,
@@ -286,12 +292,14 @@ fn setting(text: &Text, rest: Tokens) -> Result<Option<Effect>, Diagnostic> {
     let rest = skip(skip(rest, "session"), "local");
     let name =
         tokens::dotted(rest).map(|(parts, _)| parts.join(".").to_lowercase()).unwrap_or_default();
-    let is_zone = matches!(name.as_str(), "time" | "timezone");
+    let is_zone = matches!(name.as_str(), "time" | "timezone" | "time_zone_id");
     let is_utc = rest
         .last()
         .is_some_and(|zone| zone.text.trim_matches(['\'', '"']).eq_ignore_ascii_case("utc"));
     // Sessions are in UTC already, and their time limits are the operator's to set.
-    if is_zone && is_utc || name.ends_with("_timeout") {
+    let is_limit =
+        name.ends_with("_timeout") || name.starts_with("query_max_") && name.ends_with("_time");
+    if is_zone && is_utc || is_limit {
         return Ok(None);
     }
     if name.is_empty() || name == "all" || !guard::may_set(&name) {

@@ -85,7 +85,7 @@ impl Expanded {
         };
         let expander = |stage| Expander::new(shared.globals, locals, columns).at(runtime(stage));
         let mut expanded = Self::default();
-        let mut sorter = Sorter::new(Some(&model.name));
+        let mut sorter = Sorter::new(Some(&model.name), shared.globals.destination.target);
         let evaluated =
             expanded.evaluate(definition, shared, expander(Stage::Evaluating), &mut sorter);
         if let Some(evaluated) = evaluated {
@@ -189,7 +189,7 @@ impl Expanded {
             definition,
             shared,
             expander,
-            &mut Sorter::new(Some(&definition.model.name)),
+            &mut Sorter::new(Some(&definition.model.name), shared.globals.destination.target),
         );
         self.query =
             self.query.take().zip(later.query).map(|(first, later)| dbt::either(&first, &later));

@@ -237,6 +237,7 @@ impl Loose {
         let runtime = Runtime { stage: hook.stage(), times, model: None };
         let locals = Locals { dialect: self.dialect.clone(), ..Locals::default() };
         let mut expander = Expander::new(globals, &locals, &|_| None).at(runtime).given(given);
-        expand::runs(pieces, &mut expander, &mut Sorter::new(None), report)
+        let mut sorter = Sorter::new(None, expander.target());
+        expand::runs(pieces, &mut expander, &mut sorter, report)
     }
 }

@@ -83,7 +83,8 @@ impl Project {
         let runtime = linker.runtime(Some(&model.name), expand::has_interval(&model.kind));
         let mut expander =
             Expander::new(&self.globals, &recipe.locals, &columns).at(runtime).given(given);
-        let (mut sorter, report) = (Sorter::new(Some(&model.name)), Report::default());
+        let (mut sorter, report) =
+            (Sorter::new(Some(&model.name), expander.target()), Report::default());
         let mut statements = |pieces| expand::runs(pieces, &mut expander, &mut sorter, &report);
         let (pre, post) = (statements(&recipe.body.pre), statements(&recipe.body.post));
         if let Some(error) =
@@ -252,6 +253,7 @@ impl<'a> Linker<'a> {
                 self.inline(embedded).map_err(|error| failure.replace(Some(error))).ok()
             })
         });
+        let sql = self.project.target().respell_write(sql);
         failure
             .into_inner()
             .map_or(Ok(Statement { sql, uses_this_model: uses_this_model.get() }), Err)

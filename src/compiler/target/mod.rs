@@ -39,6 +39,8 @@ pub(super) struct Grammar {
     pub aliases_are_complete: bool,
     /// A string takes the type of what it is compared with, and `DATE '…'` is only a cast of one.
     pub untyped_strings: bool,
+    /// A session can have tables of its own.
+    pub temporary_tables: bool,
 }
 
 /// The names of an engine's own functions, between spaces.
@@ -151,6 +153,14 @@ impl Target {
         match self {
             Self::Postgres => Ok(sql.clone()),
             Self::Trino => trino::respell(sql),
+        }
+    }
+
+    /// A statement that is pointed at its tables, in which the one that it writes may have an alias.
+    pub(super) fn respell_write(self, sql: String) -> String {
+        match self {
+            Self::Postgres => sql,
+            Self::Trino => trino::without_alias(&sql).unwrap_or(sql),
         }
     }
 

@@ -16,6 +16,7 @@ pub const GRAMMAR: Grammar = Grammar {
     using_hides_columns: false,
     aliases_are_complete: false,
     untyped_strings: true,
+    temporary_tables: true,
 };
 
 pub const FUNCTIONS: Functions = Functions {

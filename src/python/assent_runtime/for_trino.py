@@ -40,6 +40,19 @@ def mended(node: Any, dialect: str) -> Any:
             return exp.DataType.build(FINE_TYPES[node.this], dialect="trino")
         case exp.DataType() if node.is_type("decimal") and not node.expressions and dialect in WITH_FRACTIONS:
             return exp.DataType.build("decimal(38, 9)")
+        case exp.Div() if dialect in WITH_FRACTIONS and any(map(_is_decimal, node.args.values())):
+            node.set("this", exp.paren(_widened(node.this)))
+        case exp.Avg() if dialect in WITH_FRACTIONS or dialect == "duckdb":
+            if isinstance(distinct := node.this, exp.Distinct):
+                distinct.set("expressions", [_widened(it) for it in distinct.expressions])
+            else:
+                node.set("this", _widened(node.this))
+        case exp.Substring() if dialect == "postgres" and (start := node.args.get("start")) and start.is_int:
+            # PostgreSQL counts on before the first character, and Trino from the end.
+            if (missing := 1 - int(start.to_py())) > 0:
+                node.set("start", _number(1))
+                if length := node.args.get("length"):
+                    node.set("length", exp.Sub(this=exp.paren(length), expression=_number(missing)))
         case exp.Is(expression=exp.Boolean() as value):
             kind = exp.NullSafeNEQ if node.args.get("negate") else exp.NullSafeEQ
             return exp.paren(kind(this=exp.paren(node.this), expression=value))
@@ -63,6 +76,25 @@ def mended(node: Any, dialect: str) -> Any:
 
 def _number(value: int) -> Any:
     return exp.Literal.number(value)
+
+
+def _is_decimal(node: Any) -> bool:
+    """Whether it is no integer, as far as its text shows."""
+    match node:
+        case exp.Literal():
+            return bool(node.is_number and not node.is_int)
+        case exp.Cast():
+            return bool(node.is_type("decimal"))
+        case exp.Add() | exp.Sub() | exp.Mul() | exp.Div():
+            return _is_decimal(node.left) or _is_decimal(node.right)
+        case exp.Paren() | exp.Neg() | exp.Sum() | exp.Nullif() | exp.Coalesce():
+            return _is_decimal(node.this)
+    return False
+
+
+def _widened(value: Any) -> Any:
+    """Trino's quotient of decimals has only as many places as they have. A float stays a float."""
+    return exp.Add(this=exp.paren(value), expression=exp.Literal.number("0.000000000000"))
 
 
 def _replacing_all(call: Any) -> Any:

@@ -13,11 +13,13 @@ const PASSING: &[&str] = &[
 ];
 /// Somebody stopped it, and would not want it back.
 const STOPPED: &[&str] = &["ADMINISTRATIVELY_", "USER_CANCELED"];
-/// Those whose messages name objects at most.
-#[rustfmt::skip]
-const WITHOUT_VALUES: &[&str] = &[
-    "DIVISION_BY_ZERO", "EXCEEDED_", "HIVE_TOO_MANY_OPEN_PARTITIONS", "ICEBERG_TOO_MANY_OPEN_PARTITIONS",
-    "MERGE_TARGET_ROW_MULTIPLE_MATCHES", "PERMISSION_DENIED", "SUBQUERY_MULTIPLE_ROWS", "TYPE_MISMATCH",
+/// The setting that an error runs into, by the error's name.
+const HINTS: [(&str, &str); 2] = [
+    ("EXCEEDED_TIME_LIMIT", "ASSENT_STATEMENT_SECONDS limits each statement of submitted SQL"),
+    (
+        "ICEBERG_TOO_MANY_OPEN_PARTITIONS",
+        "partition more coarsely, or raise `iceberg.max-partitions-per-writer`",
+    ),
 ];
 
 /// It comes inside an answer whose status is 200.
@@ -34,10 +36,10 @@ impl Failure {
     /// A `discreet` error quotes no value from the data.
     pub fn into_error(self, discreet: bool) -> Error {
         let is_among = |names: &[&str]| names.iter().any(|it| self.error_name.starts_with(it));
-        // An error at a place in the statement's text came before any row was read.
-        let is_safe = self.error_location.is_some()
-            || [WITHOUT_VALUES, PASSING, STOPPED].into_iter().any(is_among);
-        let message = match self.message.as_deref() {
+        // An error at a place in the statement's text came before any row was read. No other is
+        // safe whatever its name, which a query can choose with `fail`.
+        let is_safe = self.error_location.is_some();
+        let mut message = match self.message.as_deref() {
             Some(_) if discreet && !is_safe => format!(
                 "the query failed ({}; the message is withheld, as it could hold a restricted value)",
                 self.error_name
@@ -45,11 +47,10 @@ impl Failure {
             Some(message) => without_place(message).into(),
             None => self.error_name.clone(),
         };
+        let hints = HINTS.iter().filter(|(name, _)| *name == self.error_name);
+        message.extend(hints.map(|(_, hint)| format!(" ({hint})")));
         match self.error_type.as_str() {
             _ if is_among(PASSING) => Error::Unavailable(message),
-            _ if self.error_name == "EXCEEDED_TIME_LIMIT" => Error::Exhausted(format!(
-                "{message} (ASSENT_STATEMENT_SECONDS limits each statement of submitted SQL)"
-            )),
             _ if is_among(STOPPED) => Error::Exhausted(message),
             "INSUFFICIENT_RESOURCES" => Error::Exhausted(message),
             // The metastore or the files.
@@ -91,6 +92,7 @@ mod tests {
         let cast =
             |discreet| error("INVALID_CAST_ARGUMENT", "USER_ERROR", "Cannot cast 'ann'", discreet);
         assert!(cast(false).contains("'ann'") && !cast(true).contains("ann"));
+        assert!(!error("DIVISION_BY_ZERO", "USER_ERROR", "ann", true).contains("ann"));
         let unknown = error("COLUMN_NOT_FOUND", "USER_ERROR", "line 2:8: Column 'x' is gone", true);
         assert_eq!(unknown, r#"Refused("Column 'x' is gone")"#);
     }

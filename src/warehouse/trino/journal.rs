@@ -42,11 +42,13 @@ pub struct Scope<'a> {
     pub is_swap: bool,
     pub job: Option<JobId>,
     pub is_all: bool,
+    pub only_swaps: bool,
 }
 
 const IN_SCOPE: &str =
     "($1->'tables' ?| tables OR ($1->>'is_all')::bool OR job = ($1->>'job')::uuid
-    OR environment = ($1->>'environment')::uuid AND (is_swap OR ($1->>'is_swap')::bool))";
+    OR environment = ($1->>'environment')::uuid AND (is_swap OR ($1->>'is_swap')::bool))
+    AND (is_swap OR NOT ($1->>'only_swaps')::bool)";
 
 /// The hold of one worker on one entry.
 #[derive(Clone, Copy, Serialize, Deserialize)]

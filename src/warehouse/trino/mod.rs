@@ -214,7 +214,10 @@ impl Warehouse for Trino {
     }
 
     async fn published(&self, relations: &[&Name]) -> Result<Tables> {
-        self.settle_lapsed(&Scope { tables: relations.into(), ..Scope::default() }).await?;
+        let scope = Scope { tables: relations.into(), ..Scope::default() };
+        self.settle_lapsed(&scope).await?;
+        // A publish is recorded after its rows are in, but a swap before.
+        self.settle(&Scope { only_swaps: true, ..scope }).await?;
         bookkeeping::published(&mut self.books.session().await?, relations).await
     }
 
@@ -273,8 +276,16 @@ impl Warehouse for Trino {
             .map(drop)
     }
 
-    async fn rehearse(&self, _: Login, _: &str, _: &Fittings) -> Result<()> {
-        unable("enforce constraints")
+    /// Only its partitions, and on no row: those that a table has stay where they are.
+    async fn rehearse(&self, login: Login, rows: &str, fittings: &Fittings) -> Result<()> {
+        let by = &stage::partitioning(&fittings.partitioned_by);
+        let tried = scratch::with_table(self, |table| async move {
+            let query = format!("SELECT * FROM {rows} AS model WITH NO DATA");
+            self.login(login)
+                .write(&format!("CREATE TABLE {} WITH ({by}) AS {query}", table.sql()))
+                .await
+        });
+        tried.await.map(drop)
     }
 
     async fn lend(&self, login: Login) -> Result<Box<dyn Loan>> {
@@ -380,6 +391,10 @@ impl Warehouse for Trino {
 
     async fn marker(&self, environment: EnvironmentId) -> Result<Marker> {
         self.settle_swaps(environment).await?;
+        self.decided(environment).await
+    }
+
+    async fn decided(&self, environment: EnvironmentId) -> Result<Marker> {
         bookkeeping::marker(&mut self.books.session().await?, environment).await
     }
 

@@ -48,13 +48,11 @@ pub async fn replacement(
     removal: &Removal,
     rows: &Name,
 ) -> Result<String> {
-    let (table, rows) = (table.sql(), rows.sql());
+    let (name, table, rows) = (table, table.sql(), rows.sql());
     let (places, place, condition) = match removal {
         Removal::Nothing => return Ok(format!("INSERT INTO {table} SELECT * FROM {rows}")),
         Removal::All => {
-            let (definition,): (String,) =
-                client.fetch_one(&format!("SHOW CREATE TABLE {table}")).await?;
-            let with = properties(&definition);
+            let with = properties(client, name).await?;
             return Ok(format!("CREATE OR REPLACE TABLE {table} {with} AS SELECT * FROM {rows}"));
         }
         Removal::Where(condition) => {
@@ -80,8 +78,13 @@ pub async fn replacement(
     ))
 }
 
-/// The `WITH (…)` of a table's definition, which replacing the table would otherwise lose.
-fn properties(definition: &str) -> String {
+/// The `WITH (…)` that makes a table like this one. Replacing it would otherwise lose that.
+pub async fn properties(client: &Client, table: &Name) -> Result<String> {
+    let sql = format!("SHOW CREATE TABLE {}", table.sql());
+    Ok(properties_in(&client.fetch_one::<(String,)>(&sql).await?.0))
+}
+
+fn properties_in(definition: &str) -> String {
     let Some((_, with)) = definition.rsplit_once("\nWITH (\n") else { return String::new() };
     let lines = with.lines().map(|line| line.trim().trim_end_matches(','));
     let kept = lines.filter(|line| *line != ")" && !line.starts_with("location ="));
@@ -96,6 +99,9 @@ mod tests {
     fn a_replaced_table_keeps_its_properties() {
         let definition = "CREATE TABLE t (\n   a date\n)\nWITH (\n   format = 'ORC',\n   \
                           location = 's3://x',\n   partitioning = ARRAY['a','b']\n)";
-        assert_eq!(properties(definition), "WITH (format = 'ORC', partitioning = ARRAY['a','b'])");
+        assert_eq!(
+            properties_in(definition),
+            "WITH (format = 'ORC', partitioning = ARRAY['a','b'])"
+        );
     }
 }

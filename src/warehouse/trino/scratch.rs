@@ -2,6 +2,7 @@
 
 use futures_util::future::try_join_all;
 use serde_json::json;
+use uuid::Uuid;
 
 use super::Trino;
 use super::journal::Scope;
@@ -28,6 +29,19 @@ pub async fn note(
 
 pub async fn forget(session: &mut Session, name: &Name) -> Result<()> {
     session.execute_with("DELETE FROM scratch WHERE name = $1->>0", &json!([name])).await.map(drop)
+}
+
+/// Lends `work` the name of a table that is dropped afterwards.
+pub async fn with_table<T, F>(warehouse: &Trino, work: impl FnOnce(Name) -> F) -> Result<T>
+where
+    F: Future<Output = Result<T>>,
+{
+    let table =
+        Name::new(warehouse.naming.stage_schema(), format!("t_{}", Uuid::new_v4().simple()));
+    note(&mut warehouse.books.session().await?, None, &table, false).await?;
+    let outcome = work(table.clone()).await;
+    discard(warehouse, &[&table]).await?;
+    outcome
 }
 
 /// Drops those of `names` that are noted.

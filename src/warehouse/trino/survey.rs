@@ -124,13 +124,35 @@ fn anothers(name: &Name) -> String {
     format!("the name `{name}` is held by a view of another project or environment")
 }
 
-/// Other people's views that may read one of `names`.
+/// Views that may read one of `names`, each with the query that does. That of another project's VIEW
+/// model is a snapshot's, and counts for as long as some view shows it.
 async fn dependents(warehouse: &Trino, names: &[&Name]) -> Result<Vec<(Name, String)>> {
-    let mut found = catalog::views_on(&warehouse.publisher, names).await?;
-    let names = Vec::from_iter(found.iter().map(|(view, _)| view));
-    let own = recorded(&mut warehouse.books.session().await?, &names).await?;
-    found.retain(|(view, _)| !view.schema.starts_with(RESERVED_PREFIX) && !own.contains_key(view));
+    let mut found = vec![];
+    for (view, query) in catalog::views_on(&warehouse.publisher, names).await? {
+        found.extend(shown_as(warehouse, view).await?.map(|view| (view, query)));
+    }
     Ok(found)
+}
+
+/// The nearest view outside Assent's own schemas that is, or reads, this one.
+async fn shown_as(warehouse: &Trino, view: Name) -> Result<Option<Name>> {
+    let (mut level, mut seen) = (vec![view], BTreeSet::new());
+    while !level.is_empty() {
+        if let Some(open) = level.iter().find(|view| !is_reserved(view)) {
+            return Ok(Some(open.clone()));
+        }
+        let above = catalog::views_on(&warehouse.publisher, &Vec::from_iter(&level)).await?;
+        seen.extend(level);
+        let above = above.into_iter().filter(|(view, query)| {
+            !seen.contains(view) && !catalog::read_by(view, query).is_disjoint(&seen)
+        });
+        level = above.map(|(view, _)| view).collect();
+    }
+    Ok(None)
+}
+
+fn is_reserved(view: &Name) -> bool {
+    view.schema.starts_with(RESERVED_PREFIX)
 }
 
 /// Trino would let the change through, and fail whoever reads the dependent view afterwards.
@@ -171,7 +193,8 @@ fn spellings(query: &str) -> Vec<String> {
 
 pub async fn readers(warehouse: &Trino, views: &[Name]) -> Result<Vec<Reader>> {
     let mut readers = vec![];
-    for (reader, query) in dependents(warehouse, &Vec::from_iter(views)).await? {
+    let found = catalog::views_on(&warehouse.publisher, &Vec::from_iter(views)).await?;
+    for (reader, query) in found.into_iter().filter(|(reader, _)| !is_reserved(reader)) {
         let (read, Name { schema, table: name }) = (catalog::read_by(&reader, &query), reader);
         let found = suggestion::Found::View { schema, name, owner: String::new() };
         let places = (0..views.len()).filter(|at| read.contains(&views[*at]));

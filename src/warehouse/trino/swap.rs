@@ -15,7 +15,7 @@ use uuid::Uuid;
 
 use super::client::Effect;
 use super::journal::{Entry, Lease, Scope};
-use super::{Trino, removal, survey};
+use super::{Trino, removal, scratch, survey};
 use crate::compiler::name::{RESERVED_PREFIX, quote_identifier, quote_literal};
 use crate::compiler::{Column, Name};
 use crate::domain::abilities::Caveat;
@@ -25,7 +25,7 @@ use crate::domain::words;
 use crate::failure;
 use crate::warehouse::postgres::bookkeeping;
 use crate::warehouse::postgres::session::Session;
-use crate::warehouse::{Error, Pending, Removal, Result, RowPatch, Turnover};
+use crate::warehouse::{Error, Pending, Removal, Result, RowPatch, Turnover, refusal};
 
 /// Time for the queries that are being planned to have read all their views and the pointer.
 const GRACE: Duration = Duration::from_secs(2);
@@ -62,6 +62,7 @@ pub async fn swap(warehouse: &Trino, fence: Fence, turnover: Turnover<'_>) -> Re
     let mut rewrites = vec![];
     for patch in patches.iter().filter(|patch| patch.removal != Removal::Nothing) {
         let RowPatch { table, removal, rows, .. } = patch;
+        rehearse_patch(warehouse, patch).await?;
         rewrites
             .push((patch, removal::replacement(&warehouse.publisher, table, removal, rows).await?));
     }
@@ -123,6 +124,24 @@ async fn rehearse(
         client.write(&format!("CREATE TABLE IF NOT EXISTS {} ({columns})", pointers.sql())).await?;
     }
     Ok(())
+}
+
+/// Rows that were built batch by batch go in by one statement, which may be too many partitions.
+async fn rehearse_patch(warehouse: &Trino, patch: &RowPatch) -> Result<()> {
+    let (client, RowPatch { table, removal, rows, .. }) = (&warehouse.publisher, patch);
+    let with = &removal::properties(client, table).await?;
+    if !with.contains("partitioning =") {
+        return Ok(());
+    }
+    let tried = scratch::with_table(warehouse, |twin| async move {
+        let create =
+            format!("CREATE TABLE {} {with} AS TABLE {} WITH NO DATA", twin.sql(), table.sql());
+        client.write(&create).await?;
+        client.write(&removal::replacement(client, &twin, removal, rows).await?).await
+    });
+    let refused =
+        |cause| Error::Refused(format!("the restated rows cannot be put into {table}: {cause}"));
+    refusal(tried.await)?.map(drop).map_err(refused)
 }
 
 /// The views that the pointer switches, each as it was and as it will be. One alone needs no pointer.

@@ -72,3 +72,41 @@ fn null_is_a_key_like_any_other_and_a_month_is_of_one_year() {
     assert_eq!(world.sql("SELECT k, n FROM s.keyed ORDER BY n"), "null,4\na,11\n\\N,22\n,40");
     assert_eq!(world.sql("SELECT n FROM s.months ORDER BY n"), "1\n10\n20\n40");
 }
+
+#[test]
+#[ignore = "needs Trino: make trino-test"]
+fn statements_write_the_model_and_nothing_else() {
+    let mut world = World::on_trino(&[]);
+    world.sql("CREATE SCHEMA public;\nCREATE TABLE public.kept AS SELECT 1 AS n");
+    let statements = "DROP TABLE IF EXISTS kept;
+                      SET SESSION query_max_execution_time = '1ms';
+                      SELECT * FROM UNNEST(ARRAY[1, 2]) AS given (n);
+                      INSERT INTO s.t SELECT 3;
+                      DELETE FROM @this_model WHERE t.n = 1;
+                      UPDATE @this_model SET n = n * 10";
+    world.model("s.t", "kind FULL", statements);
+    world.release();
+    assert_eq!(world.sql("SELECT n FROM s.t ORDER BY n;\nTABLE public.kept"), "20\n30\n1");
+
+    let key = r#"unique_key '(SELECT max(n) FROM "_ASSENT_data__lake".t)'"#;
+    for (kind, statement, cause) in [
+        ("FULL", "DELETE FROM pg_temp.t;", "may write only"),
+        ("FULL", "SET SESSION time_zone_id = 'Asia/Tokyo';", "cannot be changed"),
+        (&format!("INCREMENTAL_BY_UNIQUE_KEY ({key})"), "", "Assent's own"),
+    ] {
+        world.model("s.t", &format!("kind {kind}"), &format!("{statement}\nSELECT 1 AS n"));
+        assert_contains(world.submit(json!({})).expect(422), cause);
+    }
+}
+
+#[test]
+#[ignore = "needs Trino: make trino-test"]
+fn a_quotient_that_is_written_for_postgres_keeps_its_places() {
+    let mut world = World::on_trino(&[("ASSENT_PYTHON", &python())]);
+    world.dialect("postgres");
+    let query = "SELECT a / b AS whole, round(a * 1.0 / b, 4) AS share, avg(c) AS mean, substring('abc', 0, 2) AS part
+                 FROM (VALUES (2, 3, 0.1), (2, 3, 0.2)) AS t (a, b, c) GROUP BY a, b";
+    world.model("s.t", "kind VIEW", query);
+    world.release();
+    assert_eq!(world.sql("SELECT whole, share = 0.6667, mean = 0.15, part FROM s.t"), "0,t,t,a");
+}

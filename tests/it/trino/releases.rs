@@ -129,3 +129,58 @@ fn other_peoples_tables_and_views_stop_a_plan_and_drift_is_put_back() {
     world.ci().post("environments/prod/restore", json!({})).expect(200);
     assert_eq!(world.sql("TABLE bi.report"), "2");
 }
+
+#[test]
+#[ignore = "needs Trino: make trino-test"]
+fn another_projects_view_stops_a_plan_too() {
+    let mut world = World::on_trino(&[]);
+    world.model("s.t", "kind VIEW", "SELECT 1 AS a, 2 AS b");
+    world.release();
+    // As a project in a warehouse `other` of the same catalog would have them.
+    world.sql(
+        "CREATE SCHEMA _assent_data__other;
+         CREATE SCHEMA r;
+         CREATE VIEW _assent_data__other.unused AS SELECT b FROM s.t;
+         CREATE VIEW _assent_data__other.served AS SELECT b FROM s.t;
+         CREATE VIEW r.v AS SELECT b FROM _assent_data__other.served",
+    );
+    world.model("s.t", "kind VIEW", "SELECT 1 AS a");
+    assert_contains(&world.plan()["findings"], "view r.v uses `b` of `s.t`");
+    world.sql("DROP VIEW r.v");
+    world.release();
+}
+
+#[test]
+#[ignore = "needs Trino: make trino-test"]
+fn partitions_that_iceberg_would_refuse_stop_a_plan_before_anything_changes() {
+    let mut world = World::on_trino(&[]);
+    world.sql("CREATE SCHEMA raw;\nCREATE TABLE raw.t AS SELECT 1 AS n");
+    let define = |world: &mut World, by: &str| {
+        let query = "SELECT DATE '2024-01-01' AS ds, 'x' AS label, id
+                     FROM raw.t, UNNEST(sequence(1, n)) AS ids (id)";
+        world.model("s.t", &format!("kind FULL, partitioned_by ({by})"), query);
+    };
+    define(&mut world, "id");
+    world.release();
+    define(&mut world, "month(label)");
+    assert_contains(
+        &findings(&world.plan(), "audit")[0],
+        "blocked s.t: its table cannot be partitioned",
+    );
+
+    // The patch is staged without partitions, as if each of its batches had had few.
+    define(&mut world, "id");
+    let plan = world.plan_with(json!({"options": {"restate": ["s.t"]}}));
+    let patch = table_of(&world, "s.t").lines().max().unwrap().to_owned();
+    world.sql(&format!(
+        "CREATE OR REPLACE TABLE {DATA}.{patch} AS
+         SELECT DATE '2024-01-01' AS ds, CAST('x' AS varchar) AS label, id FROM UNNEST(sequence(1, 9000)) AS ids (id)"
+    ));
+    world.approve(&plan);
+    let plan = world.promote(&plan);
+    assert_contains(&plan["error"], "raise `iceberg.max-partitions-per-writer`");
+    assert_eq!(
+        (&plan["status"], world.sql("SELECT count(*) FROM s.t")),
+        (&json!("approved"), "1".into())
+    );
+}

@@ -8,6 +8,7 @@ mod types;
 mod values;
 
 pub use self::functions::FUNCTIONS;
+pub use self::names::without_alias;
 pub use self::partition::partition;
 pub use self::types::{data_type, exact_type};
 pub use self::values::literal;
@@ -25,6 +26,7 @@ pub const GRAMMAR: Grammar = Grammar {
     using_hides_columns: true,
     aliases_are_complete: true,
     untyped_strings: false,
+    temporary_tables: false,
 };
 
 /// Doing it again changes nothing.

@@ -5,13 +5,10 @@ mod form;
 mod profile;
 mod summary;
 
-use uuid::Uuid;
-
 use self::form::Form;
 use self::profile::profile;
 use super::client::Client;
 use super::{Trino, query, scratch};
-use crate::compiler::Name;
 use crate::domain::diff::{DiffRules, RowCounts, RowDiff};
 use crate::warehouse::diff::{self, Census, delta, each};
 use crate::warehouse::{Result, Rowset, SAMPLE_ROWS};
@@ -40,17 +37,12 @@ pub async fn diff(
     }
 
     let census = census(login, sides).await?;
-    let table =
-        Name::new(warehouse.naming.stage_schema(), format!("delta_{}", Uuid::new_v4().simple()));
-    scratch::note(&mut warehouse.books.session().await?, None, &table, false).await?;
-    let summary = async {
-        let rows = format!("{} SELECT * FROM ({})", sides.with(), delta::delta(sides, &census));
+    let rows = &format!("{} SELECT * FROM ({})", sides.with(), delta::delta(sides, &census));
+    let summary = scratch::with_table(warehouse, |table| async move {
         let differing = login.write(&format!("CREATE TABLE {} AS {rows}", table.sql())).await?;
         summary::summary(login, sides, (&table.sql(), differing), rules).await
-    };
-    let summary = summary.await;
-    scratch::discard(warehouse, &[&table]).await?;
-    let summary = summary?;
+    });
+    let summary = summary.await?;
 
     let numbers = sides.measures(&summary);
     let old = profile(login, sides, "b", &numbers, &summary.clusters);
