@@ -19,7 +19,7 @@ macro_rules! cases {
 
 cases! {
     change_add_column change_alias_rename change_cosmetic change_distinct
-    change_drop_unread_column change_filter_column change_first_aggregate
+    change_drop_unread_column change_filter_column change_first_aggregate change_natural_join
     change_set_returning change_through_star change_union change_unread_column change_where
     format_custom_audit format_header_syntax format_jinja format_macros format_sql_macros
     kind_full_view_embedded kind_seed
@@ -33,7 +33,6 @@ cases! {
     python_macro python_model;
 
     only on PostgreSQL:
-    change_natural_join: "Trino has no NATURAL JOIN.",
     change_whole_row: "Trino cannot use a table's alias as a value, and has no jsonb.",
     safe_consumer_objects: "It asks HAS_TABLE_PRIVILEGE about the role pg_monitor.",
 }

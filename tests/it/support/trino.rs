@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{Api, python, repository};
+use super::{Api, eventually, python, repository};
 
 pub static TRINO: LazyLock<Trino> = LazyLock::new(Trino::find);
 
@@ -87,6 +87,15 @@ impl Lake {
             lake.catalog,
             lake.folder.path().display()
         ));
+        // The worker loads a catalog at its first task, and Trino 434 may fail that task meanwhile.
+        lake.run("CREATE SCHEMA probe");
+        eventually("the worker to load the catalog", || {
+            match lake.try_run("CREATE TABLE probe.probe AS SELECT 1 AS one") {
+                Err(error) if error.starts_with("No catalog") => None,
+                outcome => Some(outcome.unwrap()),
+            }
+        });
+        lake.run("DROP TABLE probe.probe;\nDROP SCHEMA probe");
         lake
     }
 
