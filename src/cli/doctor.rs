@@ -10,7 +10,7 @@ use super::client::{self, Client};
 use super::exit::Exit;
 use super::logins::{self, Logins};
 use super::{Globals, files, offline, print, projects};
-use crate::compiler::{Catalog, Diagnostics};
+use crate::compiler::{Catalog, Destination, Diagnostics};
 use crate::domain::checkup::{Bearing, Checkup, Mend};
 use crate::domain::code::Code;
 use crate::domain::governance;
@@ -111,7 +111,9 @@ async fn compile(
     globals: &Globals,
     warehouse: Option<&Postgres>,
 ) -> Result<Result<Arc<Code>, Diagnostics>> {
-    let (bundle, draft) = match offline::load(&globals.folder) {
+    // Given logins are PostgreSQL's, wherever the project's own config points.
+    let destination = warehouse.map(|_| Destination::default());
+    let (bundle, draft) = match offline::load_for(&globals.folder, destination) {
         Ok(loaded) => loaded,
         Err(error) => return error.downcast().map(Err),
     };

@@ -36,7 +36,7 @@ fn a_python_model_reads_and_writes_values_of_every_type() {
         "models/copy.py",
         "from sqlmesh import model
 types = 'i:int big:bigint f:double n:decimal(4,2) b:boolean t:text d:date ts:timestamp tz:timestamptz \
-         list:array<varchar> bytes:varbinary'
+         list:array(varchar) bytes:varbinary'
 @model('s.copy', kind='FULL', columns=dict(it.split(':') for it in types.split()))
 def execute(context, **rest):
     frame = context.fetchdf('SELECT * FROM raw.kinds ORDER BY big DESC')

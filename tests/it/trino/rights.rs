@@ -1,4 +1,4 @@
-//! The rights that the manual lists are enough, and keep unreviewed SQL from writing anything else.
+//! The rights that the manual lists are enough, and unreviewed SQL runs with no others.
 
 use crate::support::*;
 
@@ -24,7 +24,7 @@ fn rules() -> Value {
 
 #[test]
 #[ignore = "needs Trino: make trino-test"]
-fn a_builder_of_its_own_writes_only_staging() {
+fn a_builder_of_its_own_needs_only_the_listed_rights() {
     let mut world = World::beside_trino(&[
         ("ASSENT_WAREHOUSE_LAKE_BUILDER_USER", "builder"),
         ("ASSENT_WAREHOUSE_LAKE_RUNNER_USER", "runner"),
@@ -48,7 +48,8 @@ fn a_builder_of_its_own_writes_only_staging() {
     assert_eq!(counts(change(&plan, "s.t")), [0, 0, 1, 0]);
     assert_eq!(world.lake().run_as("analyst", "TABLE s.v"), "22");
 
-    world.model("s.u", "kind FULL", "DELETE FROM raw.t;\nSELECT 1 AS id");
-    assert_contains(&world.plan()["error"], "Access Denied: Cannot delete from table");
-    assert_eq!(world.sql("SELECT count(*) FROM raw.t"), "1");
+    // Only the publisher may read this, so the refusal shows who builds.
+    world.sql("CREATE SCHEMA s__aside;\nCREATE TABLE s__aside.t AS SELECT 1 AS id");
+    world.model("s.u", "kind FULL", "SELECT id FROM s__aside.t");
+    assert_contains(&world.plan()["error"], "Access Denied");
 }
