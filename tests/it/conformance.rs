@@ -21,7 +21,7 @@ cases! {
     change_add_column change_alias_rename change_cosmetic change_distinct
     change_drop_unread_column change_filter_column change_first_aggregate change_natural_join
     change_set_returning change_through_star change_union change_unread_column change_where
-    format_custom_audit format_header_syntax format_jinja format_macros format_sql_macros
+    format_custom_audit format_jinja format_macros format_sql_macros
     kind_full_view_embedded kind_seed
     safe_long_name safe_seed_text safe_view_follows_parent
     kind_destructive_change kind_effective_from kind_forward_only kind_partition
@@ -34,6 +34,7 @@ cases! {
 
     only on PostgreSQL:
     change_whole_row: "Trino cannot use a table's alias as a value, and has no jsonb.",
+    format_header_syntax: "It expects a column's name to keep its capitals.",
     safe_consumer_objects: "It asks HAS_TABLE_PRIVILEGE about the role pg_monitor.",
 }
 
