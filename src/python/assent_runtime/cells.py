@@ -1,4 +1,4 @@
-"""Values on their way between PostgreSQL and pandas."""
+"""Values on their way between the warehouse and pandas."""
 
 import json
 import math
@@ -9,6 +9,8 @@ from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
 INTEGER = re.compile(r"(small|big)?int(eger|[248])?")
+# Trino's spelling. What nests deeper is written as plain JSON.
+FLAT_ARRAY = re.compile(r"array\((?!array|map|row)(.+)\)")
 SECONDS = {"year": 365 * 86400, "mon": 30 * 86400, "day": 86400}
 
 
@@ -59,11 +61,13 @@ def read(values: list[Any], data_type: str) -> list[Any]:
 
 
 def write(series: Any, data_type: str) -> list[str | None]:
-    """One column of a frame, as text that PostgreSQL reads as `data_type`."""
+    """One column of a frame, as text that the warehouse reads as `data_type`."""
     data_type = data_type.lower()
     text = _writer(data_type.partition("[")[0].strip())
     if "[" in data_type:
         text = _array_of(text)
+    elif inner := FLAT_ARRAY.fullmatch(data_type):
+        text = _list_of(_writer(inner[1]))
     pairs = zip(series.astype(object).tolist(), series.isna().tolist(), strict=True)
     return [None if is_missing else text(_plain(value)) for value, is_missing in pairs]
 
@@ -121,3 +125,12 @@ def _array_of(text: Callable[[Any], str]) -> Callable[[Any], str]:
         return '"' + text(value).replace("\\", "\\\\").replace('"', '\\"') + '"'
 
     return lambda value: value if isinstance(value, str) else item(value)
+
+
+def _list_of(text: Callable[[Any], str]) -> Callable[[Any], str]:
+    def item(value: Any) -> str | None:
+        if (value := _plain(value)) is None or value != value:
+            return None
+        return text(value).replace("inf", "Infinity") if isinstance(value, float) else text(value)
+
+    return lambda value: value if isinstance(value, str) else json.dumps([item(it) for it in value])

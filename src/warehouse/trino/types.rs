@@ -132,9 +132,21 @@ impl Type {
 
     /// Reads text as a seed's file or a program writes it. Trino's own casts take fewer spellings.
     pub fn read(&self, text: &str) -> String {
+        // JSON casts to none of these.
+        if let Self::Array(of) = self
+            && ["date", "time", "timestamp", INSTANT, "uuid", "varbinary"].contains(&of.name())
+        {
+            let item = of.read("_item");
+            return format!(
+                "transform(CAST(json_parse({text}) AS array(varchar)), _item -> {item})"
+            );
+        }
         let read = match self.name() {
             "varchar" => return text.into(),
             "" => format!("json_parse({text})"),
+            "real" | "double" => format!(
+                "regexp_replace(regexp_replace(trim({text}), '(?i)inf(inity)?$', 'Infinity'), '(?i)^nan$', 'NaN')"
+            ),
             "varbinary" => {
                 format!("IF(starts_with({text}, '\\x'), from_hex(substr({text}, 3)), to_utf8({text}))")
             }

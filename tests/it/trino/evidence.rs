@@ -274,7 +274,7 @@ fn what_trino_cannot_do_is_said_or_refused() {
     assert_contains(definition, "partitioning = ARRAY['month(ds)']");
 
     let ejection = world.ci().post("ejections", json!({"owner": "analyst"}));
-    assert_contains(ejection.expect(409), "cannot be ejected");
+    assert_contains(ejection.expect(409), "leave plain tables");
     let adoption = world.submit(json!({"options": {"takeover": {"mode": "adopt", "from": "dbt"}}}));
     assert_contains(adoption.expect(422), "cannot shadow or adopt");
 }

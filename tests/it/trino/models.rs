@@ -28,15 +28,16 @@ fn a_python_model_reads_and_writes_values_of_every_type() {
         r#"CREATE SCHEMA raw;
            CREATE TABLE raw.kinds AS SELECT * FROM (VALUES
            (1, 9007199254740993, 1.5e0, 12.25, true, 'a"b''', DATE '2024-02-29', TIMESTAMP '2024-01-01 10:00:00.120000',
-            TIMESTAMP '2024-01-01 10:00:00.000000 +02:00', ARRAY['x"y', NULL], X'00ff'),
-           (NULL, 2, infinity(), NULL, NULL, '', NULL, NULL, NULL, ARRAY[], NULL)
-           ) AS t (i, big, f, n, b, t, d, ts, tz, list, bytes)"#,
+            TIMESTAMP '2024-01-01 10:00:00.000000 +02:00', ARRAY['x"y', NULL], X'00ff',
+            ARRAY[DATE '2024-01-01', NULL], ARRAY[-infinity(), 0.5e0]),
+           (NULL, 2, infinity(), NULL, NULL, '', NULL, NULL, NULL, ARRAY[], NULL, NULL, ARRAY[])
+           ) AS t (i, big, f, n, b, t, d, ts, tz, list, bytes, days, floats)"#,
     );
     world.file(
         "models/copy.py",
         "from sqlmesh import model
 types = 'i:int big:bigint f:double n:decimal(4,2) b:boolean t:text d:date ts:timestamp tz:timestamptz \
-         list:array(varchar) bytes:varbinary'
+         list:array(varchar) bytes:varbinary days:array(date) floats:array(double)'
 @model('s.copy', kind='FULL', columns=dict(it.split(':') for it in types.split()))
 def execute(context, **rest):
     frame = context.fetchdf('SELECT * FROM raw.kinds ORDER BY big DESC')

@@ -41,10 +41,21 @@ pub fn literal(value: &Value, data_type: &str) -> String {
         ("varbinary", ..) if let Some(digits) = text.strip_prefix(r"\x") => {
             format!("FROM_HEX({})", quote_literal(digits))
         }
+        ("real" | "double", ..) if let Some(name) = unbounded(&text) => quote_literal(name),
         _ if let Some(time) = TimeType::of(&data_type) => return super::time(&text, time),
         _ => quote_literal(&text),
     };
     format!("CAST({sql} AS {data_type})")
+}
+
+/// Trino has one spelling for each.
+fn unbounded(text: &str) -> Option<&'static str> {
+    match text.to_ascii_lowercase().as_str() {
+        "inf" | "infinity" => Some("Infinity"),
+        "-inf" | "-infinity" => Some("-Infinity"),
+        "nan" => Some("NaN"),
+        _ => None,
+    }
 }
 
 fn array(items: impl Iterator<Item = String>) -> String {
@@ -71,6 +82,7 @@ mod tests {
         for (value, data_type, expected) in [
             (json!(null), "text", "CAST(NULL AS varchar)"),
             (json!("[it's]"), "varchar", "CAST('[it''s]' AS varchar)"),
+            (json!("-inf"), "double", "CAST('-Infinity' AS double)"),
             (json!({"a": 1}), "jsonb", r#"CAST(JSON_PARSE('{"a":1}') AS json)"#),
             (
                 json!(r#"["2024-01-01", null]"#),
