@@ -133,6 +133,20 @@ pub enum Removal {
     },
 }
 
+impl Removal {
+    /// As a condition on the row that is called `old`.
+    pub(super) fn takes(&self) -> String {
+        match self {
+            Self::Nothing => "false".into(),
+            Self::All => "true".into(),
+            Self::Where(condition) => format!("({condition})"),
+            Self::Listed { list, place, .. } => {
+                format!("({place} IN (SELECT place FROM {}))", list.sql())
+            }
+        }
+    }
+}
+
 pub struct Publication<'a> {
     pub staging: &'a Name,
     pub removal: &'a Removal,

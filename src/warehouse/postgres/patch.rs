@@ -1,6 +1,5 @@
 //! The row work of a swap: patches go into their tables, and other environments' intervals are cleared.
 
-use super::removal::taken;
 use super::session::Session;
 use super::{Postgres, bookkeeping};
 use crate::warehouse::{Removal, Result, RowPatch};
@@ -17,7 +16,7 @@ pub async fn apply(warehouse: &Postgres, session: &mut Session, patch: &RowPatch
          WITH gone AS (DELETE FROM {to} AS old WHERE {} RETURNING *) INSERT INTO {aside} TABLE gone;
          INSERT INTO {to} TABLE {from}; DROP TABLE {from}",
         warehouse.readers(),
-        taken(&patch.removal)
+        patch.removal.takes()
     );
     session.script(&script).await
 }

@@ -1,6 +1,5 @@
 //! Publishing: what turns staged rows, or a query, into a snapshot.
 
-use super::removal::taken;
 use super::session::Session;
 use super::{Postgres, bookkeeping, catalog, fittings, stage};
 use crate::compiler::name::{DEFAULT_SCHEMA, quote_identifier};
@@ -26,7 +25,7 @@ pub async fn publish(mut session: Session, publication: Publication<'_>) -> Resu
         session
             .script(&format!(
                 "DELETE FROM {to} AS old WHERE {}; INSERT INTO {to} TABLE {from}",
-                taken(removal)
+                removal.takes()
             ))
             .await?;
         if let Removal::Listed { file: Some(file), .. } = removal

@@ -10,18 +10,6 @@ pub fn instant(time: DateTime, data_type: &str) -> String {
     format!("'{}'", time.format(if data_type == "date" { "%F" } else { "%F %T%.6f+00" }))
 }
 
-/// The rows of `table` that `removal` takes, as the end of a statement that names it `old`.
-pub fn taken(removal: &Removal) -> String {
-    match removal {
-        Removal::Nothing => "false".into(),
-        Removal::All => "true".into(),
-        Removal::Where(condition) => format!("({condition})"),
-        Removal::Listed { list, place, .. } => {
-            format!("{place} IN (SELECT place FROM {})", list.sql())
-        }
-    }
-}
-
 /// `table` as it would look with `rows` in place of what `removal` takes.
 pub fn overlay(table: &Name, columns: &[Column], removal: &Removal, rows: &Name) -> String {
     let kept = match removal {
@@ -29,7 +17,7 @@ pub fn overlay(table: &Name, columns: &[Column], removal: &Removal, rows: &Name)
         Removal::Listed { list, place, .. } => {
             format!("NOT EXISTS (SELECT FROM {} l WHERE l.place = {place})", list.sql())
         }
-        other => format!("{} IS NOT TRUE", taken(other)),
+        other => format!("{} IS NOT TRUE", other.takes()),
     };
     let columns = column_list(columns.iter().map(|column| &column.name));
     let parts = [format!("{} AS old WHERE {kept}", table.sql()), rows.sql()];

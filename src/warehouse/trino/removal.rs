@@ -15,18 +15,6 @@ pub fn instant(time: DateTime, data_type: &str) -> String {
     time.format(format).to_string()
 }
 
-/// Whether `removal` takes the row that is called `old`.
-pub fn taken(removal: &Removal) -> String {
-    match removal {
-        Removal::Nothing => "false".into(),
-        Removal::All => "true".into(),
-        Removal::Where(condition) => format!("({condition})"),
-        Removal::Listed { list, place, .. } => {
-            format!("({place} IN (SELECT place FROM {}))", list.sql())
-        }
-    }
-}
-
 /// `table` as it would look with `rows` in place of what `removal` takes.
 pub fn overlay(table: &Name, columns: &[Column], removal: &Removal, rows: &Name) -> String {
     if *removal == Removal::All {
@@ -36,7 +24,7 @@ pub fn overlay(table: &Name, columns: &[Column], removal: &Removal, rows: &Name)
     format!(
         "(SELECT {columns} FROM {} AS old WHERE NOT coalesce({}, false) UNION ALL SELECT {columns} FROM {})",
         table.sql(),
-        taken(removal),
+        removal.takes(),
         rows.sql()
     )
 }

@@ -167,8 +167,7 @@ fn steps(changes: &[&ViewChange], rewrites: &[(&RowPatch, String)], pointers: &N
         vec![define(name, before, &query)]
     });
     let set_aside = rewrites.iter().map(|(RowPatch { table, displaced, removal, .. }, _)| {
-        let rows =
-            format!("SELECT * FROM {} AS old WHERE {}", table.sql(), removal::taken(removal));
+        let rows = format!("SELECT * FROM {} AS old WHERE {}", table.sql(), removal.takes());
         vec![format!("CREATE TABLE IF NOT EXISTS {} AS {rows}", displaced.sql())]
     });
     let switch = format!("INSERT INTO {pointers} VALUES ('{id}', current_timestamp)");
