@@ -67,7 +67,8 @@ fn notes_show_the_evidence_to_those_who_may_see_it() {
     }
     let bare = notes(&catalog(&world), "releases/2");
     assert_contains(&bare, "`sales` moved.");
-    assert!(!full.contains("zq") && !bare.contains("45,063") && !bare.contains("1007"));
+    assert!(!full.contains("zq") && !bare.contains("45,063"));
+    assert_lacks_number(&bare, "1007");
 
     let of_finance = notes(&steward, "products/finance");
     assert_eq!(

@@ -81,7 +81,7 @@ fn the_pages_keep_to_the_roles_and_hide_what_is_restricted() {
         "/ui/shop/releases/2",
         "/ui/shop/lineage/s.orders?column=total",
     ] {
-        assert!(!text(with("shop:catalog").get(page), 200).contains("1007"), "{page}");
+        assert_lacks_number(&text(with("shop:catalog").get(page), 200), "1007");
     }
 }
 

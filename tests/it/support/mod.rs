@@ -73,3 +73,10 @@ pub fn python() -> String {
 pub fn repository() -> &'static std::path::Path {
     env!("CARGO_MANIFEST_DIR").as_ref()
 }
+
+/// Digits that are only part of an id or a digest do not count, since those are random.
+#[track_caller]
+pub fn assert_lacks_number(text: &str, number: &str) {
+    let mut words = text.split(|it: char| !it.is_ascii_alphanumeric() && it != '-');
+    assert!(!words.any(|word| word == number), "did not expect {number} in:\n{text}");
+}

@@ -69,7 +69,7 @@ fn one_is_checked_and_used_through_the_operators_settings_alone() {
     let listed = world.ci().get("/v1/warehouses").expect(200);
     assert_eq!(pluck(&listed["items"], "name"), json!(["east-1", "default"]));
     let log = world.ci().get("/v1/log?action=register_warehouse").expect(200);
-    assert_eq!(log["items"].as_array().unwrap().len(), 12);
+    assert_eq!(log["items"].as_array().unwrap().len(), 14);
     let told = [listed.to_string(), log.to_string(), world.server.log()].concat();
     assert!(!told.contains("hunter2") && !told.contains("postgresql://"), "{told}");
 
