@@ -2,10 +2,13 @@
 
 import json
 import re
+import signal
 import statistics
+import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from urllib.request import ProxyHandler, Request, build_opener
 
 import changes
@@ -22,9 +25,15 @@ def get(stage: Stage, path: str) -> bytes:
         return bytes(answer.read())
 
 
-def load(stage: Stage, seconds: int) -> list[str]:
+def load(stage: Stage, meanwhile: Callable[[], object]) -> list[str]:
     header = f"Authorization: Bearer {stage.token}"
-    out = stage.run("wrk", "-t1", "-c16", f"-d{seconds}s", "--latency", "-H", header, stage.url + STATUS)
+    command = ["wrk", "-t1", "-c16", "-d1h", "--latency", "-H", header, stage.url + STATUS]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as wrk:
+        try:
+            meanwhile()
+        finally:
+            wrk.send_signal(signal.SIGINT)
+        out = wrk.communicate()[0]
     rate, slow = re.search(r"Requests/sec: +([\d.]+)", out), re.search(r"99% +([\d.]+)(us|ms|s)", out)
     if not rate or not slow or "Non-2xx" in out or "Socket errors" in out:
         sys.exit(out)
@@ -33,16 +42,13 @@ def load(stage: Stage, seconds: int) -> list[str]:
 
 def status(stage: Stage, models: int) -> None:
     get(stage, STATUS)
-    alone = load(stage, 10)
+    alone = load(stage, lambda: time.sleep(10))
     stage.write_project(models)
     building = threading.Thread(target=changes.plan, args=[stage])
     building.start()
     while not json.loads(get(stage, f"{PROJECT}/plans?status=building"))["items"]:
         time.sleep(0.05)
-    beside = load(stage, 10)
-    if not building.is_alive():
-        sys.exit("The plan ended before the load did.")
-    building.join()
+    beside = load(stage, building.join)
     stage.write_project(models, "filter")
     table(["Product status", "Requests a second", "p99"], ["Alone", *alone], ["While a plan builds", *beside])
 
