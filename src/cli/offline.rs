@@ -133,15 +133,11 @@ impl Graph {
 }
 
 fn compile(folder: &Path) -> Result<Code> {
-    let (bundle, draft) = load(folder)?;
+    let (bundle, draft) = load_for(folder, None)?;
     Ok(finish(&bundle, draft, Catalog::default())?)
 }
 
-/// For the warehouse that the project's own connection names.
-pub fn load(folder: &Path) -> Result<(Bundle, Draft)> {
-    load_for(folder, None)
-}
-
+/// Without a `destination`, for the warehouse that the project's own connection names.
 pub fn load_for(folder: &Path, destination: Option<Destination>) -> Result<(Bundle, Draft)> {
     let bundle = files::bundle(folder)?;
     let destination = destination.unwrap_or_else(|| files::destination(folder, &bundle));

@@ -1,7 +1,5 @@
 //! What must hold of any text before it is pasted into a larger statement.
 
-use std::borrow::Cow;
-
 use super::Diagnostic;
 use super::lexer::{Token, TokenKind};
 use super::name::RESERVED_PREFIX;
@@ -56,9 +54,7 @@ pub fn check_tokens(text: &Text, tokens: &[Token]) -> Result<(), Diagnostic> {
             return Err(error("`{` is not SQL")
                 .hint("Jinja goes between `JINJA_QUERY_BEGIN;` and `JINJA_END;`"));
         }
-        // In any case, as some engines are blind to it even between quotes.
-        let is_reserved = |name: Cow<str>| name.to_lowercase().starts_with(RESERVED_PREFIX);
-        if qualifies && token.identifier().is_some_and(is_reserved) {
+        if qualifies && token.identifier().is_some_and(|name| is_reserved(&name)) {
             let message = format!("schemas that start with `{RESERVED_PREFIX}` are Assent's own");
             return Err(error(&message).hint("read a model by its name"));
         }
@@ -83,6 +79,11 @@ pub fn check_tokens(text: &Text, tokens: &[Token]) -> Result<(), Diagnostic> {
         }
     }
     Ok(())
+}
+
+/// In any letter case, as some engines are blind to it even between quotes.
+fn is_reserved(name: &str) -> bool {
+    name.get(..RESERVED_PREFIX.len()).is_some_and(|it| it.eq_ignore_ascii_case(RESERVED_PREFIX))
 }
 
 pub fn may_set(setting: impl AsRef<str>) -> bool {
