@@ -133,10 +133,10 @@ pub trait Warehouse: Send + Sync {
         declared: &[Column],
     ) -> Result<()>;
 
-    /// Gives a published table exactly these indexes and constraints.
+    /// Gives a published table exactly these indexes, constraints and partitions.
     async fn fit(&self, fence: Fence, table: &Name, fittings: &Fittings) -> Result<()>;
 
-    /// Tries them on a temporary copy of `rows`.
+    /// Tries them on a temporary table like `rows`.
     async fn rehearse(&self, login: Login, rows: &str, fittings: &Fittings) -> Result<()>;
 
     async fn lend(&self, login: Login) -> Result<Box<dyn Loan>>;
